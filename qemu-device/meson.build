@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: MIT
+subdir('isa')
+subdir('simt')

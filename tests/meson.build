@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: MIT
+# Every test speaks TAP. Those that need whole programs use the tree staged in build/.
+stage_dir = meson.project_build_root() / '..'
+heddle = stage_dir / 'bin' / 'heddle'
+test_env = environment({
+  'HEDDLE_STAGE': stage_dir,
+  'HEDDLE_SOURCE': meson.project_source_root(),
+  'HEDDLE_CACHE_DIR': stage_dir / 'test-cache',
+})
+
+check_dep = declare_dependency(
+  link_with: static_library('check-main', 'support/check_main.c',
+    include_directories: top_inc, dependencies: dependency('check'), build_by_default: false),
+  include_directories: top_inc,
+  dependencies: [dependency('check'), threads_dep, math_dep])
+
+subdir('isa')
+subdir('device')
+subdir('qtest')
+subdir('compiler')
+subdir('hosted')
+subdir('runtime')
+subdir('driver')
+subdir('run')
+subdir('examples')

@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: MIT
+subdir('heddle')
+subdir('guest')
+subdir('hosted')
