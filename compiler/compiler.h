@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The compiler, as the runtime and the tools use it. The work happens in a helper process, so
+ * linking this brings in no LLVM. Everything here is thread-safe.
+ */
+#ifndef HEDDLE_COMPILER_H
+#define HEDDLE_COMPILER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* What the device supports. One table drives Clang, its macros and the device queries. */
+
+enum compiler_feature_kind {
+    COMPILER_EXTENSION, /* such as cl_khr_fp64 */
+    COMPILER_C_FEATURE, /* such as __opencl_c_images */
+};
+
+struct compiler_feature {
+    const char *name;
+    enum compiler_feature_kind kind;
+};
+
+extern const struct compiler_feature compiler_features[];
+extern const size_t compiler_feature_count;
+
+/* Building. */
+
+struct compiler_blob {
+    const void *data;
+    size_t size;
+};
+
+struct compiler_header {
+    const char *name;
+    struct compiler_blob text;
+};
+
+enum compiler_action {
+    COMPILER_BUILD,   /* source to an executable */
+    COMPILER_COMPILE, /* source to an object */
+    COMPILER_LINK,    /* objects and libraries to an executable, or a library if options say so */
+};
+
+struct compiler_request {
+    enum compiler_action action;
+    /* OpenCL's options, as the application wrote them; may be NULL. */
+    const char *options;
+    /* What diagnostics and line tables call the source; may be NULL. */
+    const char *source_name;
+    struct compiler_blob source;
+    const struct compiler_header *headers;
+    size_t header_count;
+    const struct compiler_blob *inputs;
+    size_t input_count;
+};
+
+enum compiler_status {
+    COMPILER_OK,
+    COMPILER_BAD_OPTIONS,
+    COMPILER_FAILED,      /* the program is wrong, or the helper crashed on it */
+    COMPILER_UNAVAILABLE, /* the helper could not be started */
+    COMPILER_NO_MEMORY,
+};
+
+/* The caller frees binary and log. Either may be NULL; the log explains any failure. */
+struct compiler_result {
+    enum compiler_status status;
+    void *binary;
+    size_t binary_size;
+    char *log;
+};
+
+struct compiler_result compiler_run(const struct compiler_request *request);
+
+/* Reading what it built. */
+
+enum binary_kind {
+    BINARY_OBJECT,
+    BINARY_LIBRARY,
+    BINARY_EXECUTABLE,
+};
+
+/* Arguments of every kind but ARGUMENT_VALUE take 8 bytes of the argument block. */
+enum argument_kind {
+    ARGUMENT_VALUE,    /* its bytes */
+    ARGUMENT_GLOBAL,   /* a device address */
+    ARGUMENT_CONSTANT, /* a device address */
+    ARGUMENT_LOCAL,    /* an address in the local window, past the kernel's own variables */
+    ARGUMENT_IMAGE,    /* see uapi/heddle_image.h */
+    ARGUMENT_SAMPLER,
+};
+
+enum argument_access {
+    ACCESS_NONE,
+    ACCESS_READ_ONLY,
+    ACCESS_WRITE_ONLY,
+    ACCESS_READ_WRITE,
+};
+
+#define QUALIFIER_CONST    0x1
+#define QUALIFIER_RESTRICT 0x2
+#define QUALIFIER_VOLATILE 0x4
+
+struct binary_argument {
+    enum argument_kind kind;
+    enum argument_access access;
+    uint32_t qualifiers;
+    uint32_t offset;
+    uint32_t size;
+    /* For a local pointer, what its memory must be aligned to. */
+    uint32_t pointee_alignment;
+    /* As clGetKernelArgInfo spells them. */
+    const char *name;
+    const char *type_name;
+};
+
+#define BINARY_ARGUMENT_BLOCK_ALIGNMENT 128
+
+struct binary_kernel {
+    const char *name;
+    /* As CL_KERNEL_ATTRIBUTES spells them. */
+    const char *attributes;
+    /* Offset into the code. */
+    uint32_t entry;
+    /* Its own local variables, which lie at the start of the window. */
+    uint32_t local_size;
+    uint32_t private_size;
+    /* All zero unless the kernel requires a size. */
+    uint32_t required_group_size[3];
+    bool uses_printf;
+    uint32_t argument_block_size;
+    uint32_t argument_count;
+    const struct binary_argument *arguments;
+};
+
+/* Only an executable has kernels and an image. */
+struct binary {
+    enum binary_kind kind;
+    uint32_t kernel_count;
+    const struct binary_kernel *kernels;
+    /* The image is the code and its constants, as they lie in device memory, page-aligned. */
+    uint64_t image_size;
+    uint64_t code_offset;
+    uint32_t code_size;
+};
+
+/*
+ * Checks a file thoroughly, and keeps no pointer to it. If it is damaged or foreign, returns NULL
+ * and points *reason at a constant sentence.
+ */
+struct binary *binary_open(const void *data, size_t size, const char **reason);
+void binary_close(struct binary *binary);
+
+/* Writes the image_size bytes of an executable, relocated for a device address. */
+void binary_load_image(const struct binary *binary, uint64_t device_address, void *image);
+
+#endif

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * All that the runtime asks of a driver. One implementation makes ioctls; the other, for runs with
+ * no VM, does the kernel's work in the process. Each call means what the ioctl of the same name
+ * does, is thread-safe, and returns 0 or a negative errno.
+ */
+#ifndef HEDDLE_DRIVER_H
+#define HEDDLE_DRIVER_H
+
+#include "uapi/heddle_accel.h"
+
+#include <stdint.h>
+
+/* An open card: one address space. Each driver defines it in its own way. */
+struct driver_file;
+
+struct driver_job {
+    uint32_t queue;
+    uint32_t size;
+    uint64_t commands;
+    /* Binary syncobjs: unlike a timeline's old points, they keep a failed job's error. */
+    const uint32_t *waits;
+    uint32_t wait_count;
+    uint32_t signal;
+};
+
+struct driver {
+    /* Counting cards, opening one and get_info start no thread, so a process may fork after. */
+    unsigned (*count_cards)(void);
+    int (*open)(unsigned card, struct driver_file **file);
+    /* Ends the file's jobs and frees all that it owns. Unmap its buffers first. */
+    void (*close)(struct driver_file *file);
+
+    int (*get_info)(struct driver_file *file, struct drm_heddle_get_info *info);
+    int (*get_time)(struct driver_file *file, struct drm_heddle_get_time *time);
+
+    int (*bo_create)(struct driver_file *file, uint64_t size, uint32_t flags, uint32_t *handle);
+    int (*bo_userptr)(struct driver_file *file, void *address, uint64_t size, uint32_t flags,
+                      uint32_t *handle);
+    void (*bo_close)(struct driver_file *file, uint32_t handle);
+    /* Maps a whole buffer for the CPU. Unmap it before closing its handle. */
+    int (*bo_map)(struct driver_file *file, uint32_t handle, uint64_t size, void **address);
+    void (*bo_unmap)(struct driver_file *file, void *address, uint64_t size);
+
+    /* An unmap names exactly the range of one earlier map, and maps never overlap. */
+    int (*bind)(struct driver_file *file, const struct drm_heddle_bind_op *op);
+
+    int (*queue_create)(struct driver_file *file, uint32_t priority, uint32_t *queue);
+    void (*queue_destroy)(struct driver_file *file, uint32_t queue);
+    /* Never waits for earlier jobs, however many there are. */
+    int (*submit)(struct driver_file *file, const struct driver_job *job);
+
+    int (*sync_create)(struct driver_file *file, uint32_t *sync);
+    void (*sync_destroy)(struct driver_file *file, uint32_t sync);
+    /*
+     * Waits for the job last submitted with this syncobj to end, well or badly: its records say
+     * which. -ETIME once CLOCK_MONOTONIC passes the deadline.
+     */
+    int (*sync_wait)(struct driver_file *file, uint32_t sync, int64_t deadline_ns);
+};
+
+/* With HEDDLE_HOSTED=1, the runtime loads this library from beside itself for this symbol. */
+#define HOSTED_DRIVER_LIBRARY "libheddle-hosted.so"
+#define HOSTED_DRIVER_SYMBOL  "heddle_hosted_driver"
+
+#endif

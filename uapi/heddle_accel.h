@@ -1,0 +1,256 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The ioctls of /dev/accel/accelN.
+ *
+ * Rules for extending them:
+ * - Use fixed-width types, natural alignment and explicit padding to 8 bytes.
+ *   Pointers are __u64. Padding and unknown flags must be zero.
+ * - Add ioctls at the end and fields at the end, with zero keeping the old
+ *   meaning. Never reuse a number. Raise the driver's minor version each time.
+ * - Pass arrays as struct drm_heddle_array, so that their elements can grow.
+ *
+ * Each open file has an address space, handles and queues of its own. The
+ * generic GEM_CLOSE, PRIME and SYNCOBJ ioctls complete the interface.
+ */
+#ifndef HEDDLE_ACCEL_H
+#define HEDDLE_ACCEL_H
+
+#ifdef __KERNEL__
+#include <uapi/drm/drm.h>
+#else
+#include <drm.h>
+#endif
+
+#include "heddle_types.h"
+
+#define DRM_HEDDLE_NAME			"heddle"
+#define DRM_HEDDLE_MAJOR		1
+#define DRM_HEDDLE_MINOR		0
+
+#define DRM_HEDDLE_MAX_BIND_OPS		1024	/* in one VM_BIND */
+#define DRM_HEDDLE_MAX_SYNCS		1024	/* in each array of one SUBMIT */
+
+/**
+ * struct drm_heddle_array - an array in user memory
+ * @pointer: its address
+ * @count: how many elements it has
+ * @stride: the size of one. Bytes past those that the driver knows must be zero.
+ */
+struct drm_heddle_array {
+	__u64 pointer;
+	__u32 count;
+	__u32 stride;
+};
+
+/**
+ * struct drm_heddle_get_info - describes the card; every field is an output
+ * @hardware_version: major << 16 | minor
+ * @firmware_version: major << 16 | minor
+ * @vram_size: bytes of VRAM
+ * @vram_free: bytes not allocated at the moment
+ * @group_private_size: bytes of stack that a whole work-group may use
+ * @private_size: bytes of stack that a work-item may use
+ * @local_size: bytes of local memory that a work-group may use
+ * @max_group_size: work-items in a work-group
+ * @compute_units: how many the card has
+ * @clock_mhz: their nominal clock
+ * @max_queues: how many queues one file may have
+ */
+struct drm_heddle_get_info {
+	__u32 hardware_version;
+	__u32 firmware_version;
+	__u64 vram_size;
+	__u64 vram_free;
+	__u64 group_private_size;
+	__u32 private_size;
+	__u32 local_size;
+	__u32 max_group_size;
+	__u32 compute_units;
+	__u32 clock_mhz;
+	__u32 max_queues;
+};
+
+/**
+ * struct drm_heddle_get_time - reads both clocks at nearly the same moment
+ * @device_ns: out: the clock of completion records
+ * @host_ns: out: CLOCK_MONOTONIC
+ */
+struct drm_heddle_get_time {
+	__u64 device_ns;
+	__u64 host_ns;
+};
+
+/* Place the buffer in host memory, not in VRAM. */
+#define DRM_HEDDLE_BO_HOST		0x1
+
+/**
+ * struct drm_heddle_bo_create - makes a zeroed buffer
+ * @size: a nonzero multiple of 4 KiB
+ * @flags: DRM_HEDDLE_BO_* flags
+ * @handle: out: its GEM handle
+ */
+struct drm_heddle_bo_create {
+	__u64 size;
+	__u32 flags;
+	__u32 handle;
+};
+
+/* The card only reads these pages; they cannot be bound writable. */
+#define DRM_HEDDLE_USERPTR_READ_ONLY	0x1
+
+/**
+ * struct drm_heddle_bo_userptr - makes a buffer of the caller's own pages
+ * @address: the first one, 4 KiB aligned
+ * @size: a nonzero multiple of 4 KiB
+ * @flags: DRM_HEDDLE_USERPTR_* flags
+ * @handle: out: its GEM handle
+ *
+ * The pages stay pinned while the buffer lives, and count against
+ * RLIMIT_MEMLOCK. Such a buffer cannot be mapped or exported.
+ */
+struct drm_heddle_bo_userptr {
+	__u64 address;
+	__u64 size;
+	__u32 flags;
+	__u32 handle;
+};
+
+/**
+ * struct drm_heddle_bo_mmap_offset - prepares a buffer for mmap()
+ * @handle: the buffer
+ * @pad: zero
+ * @offset: out: the offset to pass
+ */
+struct drm_heddle_bo_mmap_offset {
+	__u32 handle;
+	__u32 pad;
+	__u64 offset;
+};
+
+#define DRM_HEDDLE_BIND_MAP		0
+#define DRM_HEDDLE_BIND_UNMAP		1
+
+/* A mapping is always readable. */
+#define DRM_HEDDLE_BIND_WRITE		0x1
+#define DRM_HEDDLE_BIND_EXEC		0x2
+
+/**
+ * struct drm_heddle_bind_op - one change to the file's address space
+ * @op: DRM_HEDDLE_BIND_MAP or DRM_HEDDLE_BIND_UNMAP
+ * @flags: the rights of a mapping; zero to unmap
+ * @handle: the buffer; zero to unmap
+ * @pad: zero
+ * @offset: where in the buffer the mapping starts; zero to unmap
+ * @address: the device address, within one of the ranges of heddle_mmu.h
+ * @size: its length; like @offset and @address, a multiple of 4 KiB
+ *
+ * Both operations replace whatever lay in the range, splitting mappings as
+ * needed. A mapping keeps its buffer alive.
+ */
+struct drm_heddle_bind_op {
+	__u32 op;
+	__u32 flags;
+	__u32 handle;
+	__u32 pad;
+	__u64 offset;
+	__u64 address;
+	__u64 size;
+};
+
+/**
+ * struct drm_heddle_vm_bind - changes the address space, at once
+ * @ops: struct drm_heddle_bind_op, applied in order
+ * @done: out: how many were applied, on failure too
+ * @pad: zero
+ *
+ * It does not wait for jobs: one that still uses an unmapped range faults.
+ */
+struct drm_heddle_vm_bind {
+	struct drm_heddle_array ops;
+	__u32 done;
+	__u32 pad;
+};
+
+#define DRM_HEDDLE_PRIORITY_LOW		0
+#define DRM_HEDDLE_PRIORITY_NORMAL	1
+#define DRM_HEDDLE_PRIORITY_HIGH	2	/* needs CAP_SYS_NICE */
+
+/**
+ * struct drm_heddle_queue_create - makes a queue, whose jobs run in order
+ * @priority: a DRM_HEDDLE_PRIORITY_* value
+ * @queue: out: its id
+ */
+struct drm_heddle_queue_create {
+	__u32 priority;
+	__u32 queue;
+};
+
+/**
+ * struct drm_heddle_queue_destroy - ends a queue; unfinished jobs fail
+ * @queue: its id
+ * @pad: zero
+ */
+struct drm_heddle_queue_destroy {
+	__u32 queue;
+	__u32 pad;
+};
+
+/**
+ * struct drm_heddle_sync - a syncobj, or a point on one
+ * @handle: the syncobj
+ * @pad: zero
+ * @point: the timeline point, or 0 for a binary syncobj
+ */
+struct drm_heddle_sync {
+	__u32 handle;
+	__u32 pad;
+	__u64 point;
+};
+
+/**
+ * struct drm_heddle_submit - queues one job
+ * @queue: where
+ * @size: bytes of packets, a nonzero multiple of 8, at most HEDDLE_MAX_JOB_SIZE
+ * @commands: their device address, 8-byte aligned; see heddle_packets.h
+ * @waits: struct drm_heddle_sync that the job waits for. Each must have a fence
+ *	already. If one of them fails, the job is cancelled.
+ * @signals: struct drm_heddle_sync that receive the job's fence
+ *
+ * The fence of a failed job carries an error: -EFAULT for a bad address,
+ * -EINVAL for a bad packet, -ECANCELED, -ETIMEDOUT, or else -EIO.
+ */
+struct drm_heddle_submit {
+	__u32 queue;
+	__u32 size;
+	__u64 commands;
+	struct drm_heddle_array waits;
+	struct drm_heddle_array signals;
+};
+
+#define DRM_HEDDLE_GET_INFO		0x00
+#define DRM_HEDDLE_GET_TIME		0x01
+#define DRM_HEDDLE_BO_CREATE		0x02
+#define DRM_HEDDLE_BO_USERPTR		0x03
+#define DRM_HEDDLE_BO_MMAP_OFFSET	0x04
+#define DRM_HEDDLE_VM_BIND		0x05
+#define DRM_HEDDLE_QUEUE_CREATE		0x06
+#define DRM_HEDDLE_QUEUE_DESTROY	0x07
+#define DRM_HEDDLE_SUBMIT		0x08
+
+#define DRM_HEDDLE_IOWR(number, tag)	DRM_IOWR(DRM_COMMAND_BASE + (number), struct tag)
+
+#define DRM_IOCTL_HEDDLE_GET_INFO	DRM_HEDDLE_IOWR(DRM_HEDDLE_GET_INFO, drm_heddle_get_info)
+#define DRM_IOCTL_HEDDLE_GET_TIME	DRM_HEDDLE_IOWR(DRM_HEDDLE_GET_TIME, drm_heddle_get_time)
+#define DRM_IOCTL_HEDDLE_BO_CREATE	DRM_HEDDLE_IOWR(DRM_HEDDLE_BO_CREATE, drm_heddle_bo_create)
+#define DRM_IOCTL_HEDDLE_BO_USERPTR \
+	DRM_HEDDLE_IOWR(DRM_HEDDLE_BO_USERPTR, drm_heddle_bo_userptr)
+#define DRM_IOCTL_HEDDLE_BO_MMAP_OFFSET \
+	DRM_HEDDLE_IOWR(DRM_HEDDLE_BO_MMAP_OFFSET, drm_heddle_bo_mmap_offset)
+#define DRM_IOCTL_HEDDLE_VM_BIND	DRM_HEDDLE_IOWR(DRM_HEDDLE_VM_BIND, drm_heddle_vm_bind)
+#define DRM_IOCTL_HEDDLE_QUEUE_CREATE \
+	DRM_HEDDLE_IOWR(DRM_HEDDLE_QUEUE_CREATE, drm_heddle_queue_create)
+#define DRM_IOCTL_HEDDLE_QUEUE_DESTROY \
+	DRM_HEDDLE_IOWR(DRM_HEDDLE_QUEUE_DESTROY, drm_heddle_queue_destroy)
+#define DRM_IOCTL_HEDDLE_SUBMIT		DRM_HEDDLE_IOWR(DRM_HEDDLE_SUBMIT, drm_heddle_submit)
+
+#endif

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The instructions that Heddle adds to RISC-V, as the compiler emits them.
+ * All but hd.sfu and hd.shuffle use the I format, in the custom-0 opcode:
+ *
+ *    31            20 19 15 14    12 11  7 6       0
+ *   |   immediate    | rs1 | funct3 |  rd | 0001011 |
+ *
+ * Those two use the R format, with the immediate's top seven bits as funct7.
+ * Fields that an instruction does not use are zero.
+ */
+#ifndef HEDDLE_ISA_H
+#define HEDDLE_ISA_H
+
+#define HEDDLE_WARP_SIZE		32
+
+#define HEDDLE_OPCODE_CUSTOM		0x0b
+
+#define HEDDLE_FUNCT3_ID		0	/* hd.id rd, HEDDLE_ID_* */
+#define HEDDLE_FUNCT3_CONTROL		1	/* the immediate is a HEDDLE_CONTROL_* */
+#define HEDDLE_FUNCT3_SHUFFLE		2	/* hd.shuffle rd, rs1, rs2 */
+#define HEDDLE_FUNCT3_VOTE		3	/* hd.vote rd, rs1 */
+#define HEDDLE_FUNCT3_SFU		4	/* fd, fs1; funct7 is a HEDDLE_SFU_* */
+
+/*
+ * hd.shuffle gives each lane the rs1 of lane rs2 % 32, or its own if that lane
+ * is not active. hd.vote gives the mask of active lanes whose rs1 is not zero.
+ */
+
+#define HEDDLE_CONTROL_EXIT		0	/* hd.exit: the work-item ends */
+#define HEDDLE_CONTROL_BARRIER		1	/* hd.barrier: waits for the group's live lanes */
+#define HEDDLE_CONTROL_WARP_BARRIER	2	/* hd.wbarrier: waits for the warp's live lanes */
+
+/* What hd.id reads. To the first eight, add the dimension, 0 to 2. */
+#define HEDDLE_ID_GLOBAL		0x00	/* the offset included */
+#define HEDDLE_ID_LOCAL			0x04
+#define HEDDLE_ID_GROUP			0x08
+#define HEDDLE_ID_GLOBAL_SIZE		0x0c
+#define HEDDLE_ID_LOCAL_SIZE		0x10	/* of this work-group */
+#define HEDDLE_ID_ENQUEUED_SIZE		0x14	/* of a whole work-group */
+#define HEDDLE_ID_GROUP_COUNT		0x18
+#define HEDDLE_ID_GLOBAL_OFFSET		0x1c
+#define HEDDLE_ID_DIMENSIONS		0x20
+#define HEDDLE_ID_LANE			0x21
+#define HEDDLE_ID_WARP			0x22	/* within the work-group */
+#define HEDDLE_ID_PRINTF_BUFFER		0x23
+
+/* Special functions of one float: fast, and good to about 2^-20 on ordinary inputs. */
+#define HEDDLE_SFU_RSQRT		0
+#define HEDDLE_SFU_EXP2			1
+#define HEDDLE_SFU_LOG2			2
+#define HEDDLE_SFU_SIN			3
+#define HEDDLE_SFU_COS			4
+
+#endif

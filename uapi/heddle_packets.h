@@ -1,0 +1,220 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * Command buffers: what user space writes and the firmware parses.
+ *
+ * A job is a run of packets. Each starts when the one before it has finished,
+ * and the first failure ends the job, leaving later records untouched. Every
+ * address is a device address. Unknown flags and nonzero padding are refused.
+ */
+#ifndef HEDDLE_PACKETS_H
+#define HEDDLE_PACKETS_H
+
+#include "heddle_types.h"
+
+#define HEDDLE_MAX_JOB_SIZE		(1U << 20)
+#define HEDDLE_MAX_CODE_SIZE		(64U << 20)
+#define HEDDLE_MAX_PATTERN_SIZE		128
+
+/* X(name, value, description) */
+#define HEDDLE_STATUS_LIST(X)								\
+	X(PENDING,		0,  "not finished")					\
+	X(OK,			1,  "success")						\
+	X(BAD_PACKET,		2,  "malformed packet")					\
+	X(READ_FAULT,		3,  "read from an address that is not readable")	\
+	X(WRITE_FAULT,		4,  "write to an address that is not writable")		\
+	X(FETCH_FAULT,		5,  "jump to an address that is not code")		\
+	X(MISALIGNED,		6,  "misaligned atomic access")				\
+	X(ILLEGAL_INSTRUCTION,	7,  "illegal instruction")				\
+	X(TRAP,			8,  "trap instruction")					\
+	X(DMA_ERROR,		9,  "host memory could not be reached")			\
+	X(NO_RESOURCES,		10, "launch exceeds the card's resources")		\
+	X(ABORTED,		11, "aborted by the driver")				\
+	X(CANCELLED,		12, "an earlier job that it depends on failed")
+
+#define HEDDLE_STATUS_ENUMERATOR(name, value, description) HEDDLE_STATUS_##name = (value),
+
+enum heddle_status {
+	HEDDLE_STATUS_LIST(HEDDLE_STATUS_ENUMERATOR)
+};
+
+/**
+ * struct heddle_fault - where a command failed; zero where it does not apply
+ * @address: the device address that could not be accessed
+ * @pc: the faulting instruction, as an offset into the launch's code
+ * @global_id: the faulting work-item
+ */
+struct heddle_fault {
+	__u64 address;
+	__u64 pc;
+	__u64 global_id[3];
+};
+
+/**
+ * struct heddle_record - how a command ended
+ * @status: an enum heddle_status, written after the other fields
+ * @pad: zero
+ * @start_ns: when an engine took the command, by HEDDLE_REG_TIME
+ * @end_ns: when it finished
+ * @cost_ns: its modelled duration, or 0 if the card has no timing model
+ * @fault: details of a failure
+ */
+struct heddle_record {
+	__u32 status;
+	__u32 pad;
+	__u64 start_ns;
+	__u64 end_ns;
+	__u64 cost_ns;
+	struct heddle_fault fault;
+};
+
+HEDDLE_ASSERT_SIZE(heddle_record, 72);
+
+enum heddle_opcode {
+	HEDDLE_PACKET_MARKER = 1,	/* only a header: writes its record */
+	HEDDLE_PACKET_COPY = 2,
+	HEDDLE_PACKET_FILL = 3,
+	HEDDLE_PACKET_LAUNCH = 4,
+};
+
+/* For a copy or fill: run on the copy-out engine, not on copy-in. */
+#define HEDDLE_PACKET_COPY_OUT		0x1
+
+/**
+ * struct heddle_packet_header - start of every packet
+ * @opcode: an enum heddle_opcode
+ * @flags: HEDDLE_PACKET_* flags
+ * @size: the size of the packet's structure, this header included
+ * @record: an 8-byte aligned struct heddle_record to write, or 0
+ */
+struct heddle_packet_header {
+	__u16 opcode;
+	__u16 flags;
+	__u32 size;
+	__u64 record;
+};
+
+/**
+ * struct heddle_surface - rows of bytes in memory
+ * @address: the first byte
+ * @row_pitch: bytes from one row to the next
+ * @slice_pitch: bytes from one slice of rows to the next
+ */
+struct heddle_surface {
+	__u64 address;
+	__u64 row_pitch;
+	__u64 slice_pitch;
+};
+
+/**
+ * struct heddle_packet_copy - copies a box of bytes
+ * @header: HEDDLE_PACKET_COPY
+ * @dst: where to
+ * @src: where from; bytes in both get unspecified values
+ * @size: bytes a row, rows a slice, and slices; none is zero
+ */
+struct heddle_packet_copy {
+	struct heddle_packet_header header;
+	struct heddle_surface dst;
+	struct heddle_surface src;
+	__u64 size[3];
+};
+
+HEDDLE_ASSERT_SIZE(heddle_packet_copy, 88);
+
+/**
+ * struct heddle_packet_fill - repeats a pattern along each row of a box
+ * @header: HEDDLE_PACKET_FILL
+ * @dst: where
+ * @size: as for a copy; a row is a whole number of patterns
+ * @pattern_size: a power of two, at most HEDDLE_MAX_PATTERN_SIZE
+ * @pad: zero
+ * @pattern: the bytes
+ */
+struct heddle_packet_fill {
+	struct heddle_packet_header header;
+	struct heddle_surface dst;
+	__u64 size[3];
+	__u32 pattern_size;
+	__u32 pad;
+	__u8 pattern[HEDDLE_MAX_PATTERN_SIZE];
+};
+
+HEDDLE_ASSERT_SIZE(heddle_packet_fill, 200);
+
+enum heddle_extent_kind {
+	HEDDLE_EXTENT_GLOBAL = 0,
+	HEDDLE_EXTENT_CONSTANT = 1,
+	HEDDLE_EXTENT_LOCAL = 2,
+	HEDDLE_EXTENT_IMAGE = 3,
+};
+
+#define HEDDLE_EXTENT_READ_ONLY		0x1
+#define HEDDLE_EXTENT_WRITE_ONLY	0x2
+
+/**
+ * struct heddle_extent - the memory behind one kernel argument, for tools
+ * @address: its first byte
+ * @size: its size in bytes
+ * @argument: the argument's index
+ * @kind: an enum heddle_extent_kind
+ * @flags: HEDDLE_EXTENT_* flags
+ */
+struct heddle_extent {
+	__u64 address;
+	__u64 size;
+	__u32 argument;
+	__u16 kind;
+	__u16 flags;
+};
+
+HEDDLE_ASSERT_SIZE(heddle_extent, 24);
+
+/**
+ * struct heddle_packet_launch - runs a kernel over a range of work-items
+ * @header: HEDDLE_PACKET_LAUNCH
+ * @code: the instructions, 4-byte aligned and mapped executable. They are read
+ *	when the launch starts, and control cannot leave them.
+ * @code_size: their size, a multiple of 4, at most HEDDLE_MAX_CODE_SIZE
+ * @entry: offset of the first instruction in @code
+ * @arguments: the argument block
+ * @printf_buffer: a struct heddle_printf_buffer, or 0
+ * @global_offset: the first global id in each dimension
+ * @global_size: work-items in each dimension, none zero. The last work-group
+ *	is smaller if this is no multiple of @group_size.
+ * @group_size: work-items a work-group in each dimension, none zero
+ * @dimensions: 1 to 3; the others have sizes of 1 and an offset of 0
+ * @local_size: bytes of local memory a work-group
+ * @private_size: bytes of stack a work-item, a multiple of 16
+ * @max_compute_units: use no more than this many at once; 0 for all
+ * @extent_count: entries at @extents
+ * @extents: an array of struct heddle_extent, or 0; only tools read it
+ * @elf: the program's ELF file, or 0; only tools read it
+ * @elf_size: its size
+ *
+ * Each work-item starts at @entry with a0 = @arguments, sp = HEDDLE_VA_PRIVATE
+ * + @private_size and every other register zero, and runs until hd.exit.
+ * Work-items fill warps in order of their linear local id, x fastest.
+ */
+struct heddle_packet_launch {
+	struct heddle_packet_header header;
+	__u64 code;
+	__u32 code_size;
+	__u32 entry;
+	__u64 arguments;
+	__u64 printf_buffer;
+	__u64 global_offset[3];
+	__u64 global_size[3];
+	__u32 group_size[3];
+	__u32 dimensions;
+	__u32 local_size;
+	__u32 private_size;
+	__u32 max_compute_units;
+	__u32 extent_count;
+	__u64 extents;
+	__u64 elf;
+	__u64 elf_size;
+};
+
+HEDDLE_ASSERT_SIZE(heddle_packet_launch, 152);
+
+#endif

@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The card as the host sees it on PCIe.
+ *
+ * Registers are 64 bits wide and take aligned 64-bit accesses only. An
+ * unassigned offset reads as zero and ignores writes. A reset, function-level
+ * included, stops all work and restores every register, but keeps VRAM.
+ */
+#ifndef HEDDLE_REGS_H
+#define HEDDLE_REGS_H
+
+/* From the range that QEMU keeps for experiments. */
+#define HEDDLE_PCI_VENDOR		0x1af4
+#define HEDDLE_PCI_DEVICE		0x10f7
+#define HEDDLE_PCI_REVISION		1
+#define HEDDLE_PCI_CLASS		0x1200	/* processing accelerator */
+
+#define HEDDLE_BAR_REGS			0	/* 32-bit */
+#define HEDDLE_BAR_MSIX			1	/* 32-bit */
+#define HEDDLE_BAR_VRAM			2	/* 64-bit, prefetchable */
+#define HEDDLE_REGS_SIZE		0x100000
+
+/* MSI-X vectors. They are edges, and need no acknowledgment. */
+#define HEDDLE_IRQ_FIRMWARE		0	/* FW_STATE changed, or a mailbox reply */
+#define HEDDLE_IRQ_JOB			1	/* some queue completed a job */
+#define HEDDLE_IRQ_COUNT		2
+
+#define HEDDLE_MAX_QUEUES		128
+#define HEDDLE_MAX_COMPUTE_UNITS	256
+#define HEDDLE_MIN_VRAM_SIZE		(16ULL << 20)
+#define HEDDLE_MAX_VRAM_SIZE		(64ULL << 30)
+#define HEDDLE_VRAM_GRANULE		(2ULL << 20)	/* VRAM is a multiple of this */
+
+/* Identity and limits, read-only. */
+#define HEDDLE_REG_MAGIC		0x0000
+#define   HEDDLE_MAGIC			0x454c44444548ULL	/* "HEDDLE" */
+#define HEDDLE_REG_VERSION		0x0008	/* major << 16 | minor */
+#define   HEDDLE_HW_MAJOR		1
+#define   HEDDLE_HW_MINOR		0
+#define HEDDLE_REG_VRAM_SIZE		0x0010	/* bytes; the BAR may be larger */
+#define HEDDLE_REG_COMPUTE_UNITS	0x0018
+#define HEDDLE_REG_MAX_GROUP_SIZE	0x0020	/* work-items */
+#define HEDDLE_REG_LOCAL_SIZE		0x0028	/* bytes a work-group may use */
+#define HEDDLE_REG_PRIVATE_SIZE		0x0030	/* bytes a work-item may use */
+#define HEDDLE_REG_GROUP_PRIVATE_SIZE	0x0038	/* the same, summed over a work-group */
+#define HEDDLE_REG_CLOCK_MHZ		0x0040	/* nominal */
+#define HEDDLE_REG_TIME			0x0048	/* ns; the clock of completion records */
+
+/* The command processor. Its SRAM takes writes only while it is stopped. */
+#define HEDDLE_REG_CP_CONTROL		0x0100
+#define   HEDDLE_CP_STOP		0	/* also drops every queue and its work */
+#define   HEDDLE_CP_RUN			1
+#define HEDDLE_REG_CP_ENTRY		0x0108	/* SRAM offset at which CP_RUN starts */
+#define HEDDLE_REG_FW_STATE		0x0110	/* read-only */
+#define   HEDDLE_FW_STOPPED		0	/* and no engine touches memory any more */
+#define   HEDDLE_FW_BOOTING		1
+#define   HEDDLE_FW_READY		2
+#define   HEDDLE_FW_CRASHED		3
+#define   HEDDLE_FW_STOPPING		4	/* after CP_STOP or a reset */
+#define HEDDLE_REG_FW_VERSION		0x0118	/* read-only; major << 16 | minor, once ready */
+#define HEDDLE_REG_FW_CRASH_PC		0x0120	/* read-only */
+
+/*
+ * The mailbox carries one request at a time; see heddle_firmware.h. Write the
+ * command and its arguments, then a new value to MBOX_REQUEST. The firmware
+ * sets MBOX_RESULT, copies that value to MBOX_REPLY and interrupts.
+ */
+#define HEDDLE_REG_MBOX_COMMAND		0x0200
+#define HEDDLE_REG_MBOX_ARG(n)		(0x0208 + 8 * (n))
+#define   HEDDLE_MBOX_ARGS		4
+#define HEDDLE_REG_MBOX_REQUEST		0x0228
+#define HEDDLE_REG_MBOX_RESULT		0x0230	/* read-only */
+#define HEDDLE_REG_MBOX_REPLY		0x0238	/* read-only */
+
+/*
+ * After removing or narrowing page-table entries, write a new value to
+ * MMU_FLUSH. When MMU_FLUSHED shows it, no engine holds an older translation.
+ * Invalid entries are never cached, so adding one needs no flush.
+ */
+#define HEDDLE_REG_MMU_FLUSH		0x0300
+#define HEDDLE_REG_MMU_FLUSHED		0x0308	/* read-only */
+
+/* The scrubber zeroes whole 4 KiB pages of VRAM. Writing SCRUB_SIZE starts it. */
+#define HEDDLE_REG_SCRUB_OFFSET		0x0400
+#define HEDDLE_REG_SCRUB_SIZE		0x0408
+#define   HEDDLE_SCRUB_MAX_SIZE		(64ULL << 20)
+#define HEDDLE_REG_SCRUB_STATE		0x0410	/* read-only */
+#define   HEDDLE_SCRUB_DONE		0
+#define   HEDDLE_SCRUB_BUSY		1
+#define   HEDDLE_SCRUB_REFUSED		2
+
+/* Read-only; grows with every work-group and copy chunk that a queue finishes. */
+#define HEDDLE_REG_PROGRESS(queue)	(0x1000 + 8 * (queue))
+
+/* Any write makes the firmware read the queue's ring again. */
+#define HEDDLE_REG_DOORBELL(queue)	(0x2000 + 8 * (queue))
+
+#define HEDDLE_REG_SRAM			0x80000
+#define HEDDLE_SRAM_SIZE		0x40000
+
+#endif
