@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: MIT
+# The front door. The work is done by Meson and by the scripts named here, each of which finds out
+# for itself whether anything is left to do. See docs/building.md.
+
+SETUP := tools/setup
+# Side by side, one part's download or configure overlaps another's compiling.
+TOGETHER := --no-print-directory -j4
+
+.PHONY: all demo test lint format clean help user user-tests qemu guest-stock guest-kunit
+
+all: ## Build all that `heddle run` needs; installs nothing
+	@$(SETUP)/packages.sh check build
+	@$(MAKE) $(TOGETHER) qemu guest-stock user
+
+demo: ## Install missing packages, build, and run the examples in the guest
+	@$(SETUP)/packages.sh install build
+	@$(MAKE) $(TOGETHER) qemu guest-stock user
+	build/bin/heddle run -- build/lib/heddle/examples/run-all
+
+clean: ## Remove build/; QEMU and the kernels stay in the build cache
+	rm -rf build
+
+user: ## Build user space only
+	@$(SETUP)/user.sh
+
+user-tests:
+	@$(SETUP)/user.sh tests
+
+qemu: ## Build QEMU only
+	@qemu-device/glue/build-qemu.sh
+
+guest-stock: ## Build the driver for Debian's kernel only
+	@$(SETUP)/guest.sh stock
+
+guest-kunit: ## Build the KUnit kernel and the driver for it only
+	@$(SETUP)/guest.sh kunit
+
+help: ## Show this list
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile | expand -t 14

@@ -1,0 +1,79 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: MIT
+# guest.sh FLAVOUR [KBUILD_ARGUMENT...]
+# Builds the driver against a guest kernel, and stages both in build/lib/heddle/guest/FLAVOUR.
+# shellcheck source=tools/setup/common.sh
+source "$(dirname "$0")/common.sh"
+
+flavour=${1:?usage: guest.sh FLAVOUR [KBUILD_ARGUMENT...]}
+shift
+kernel=$("$top/tools/setup/kernel.sh" "$flavour")
+farm=$stage/kmod/$flavour
+staged=$stage/lib/heddle/guest/$flavour
+module_list=$top/tools/setup/guest-modules.txt
+
+driver_sources() {
+    (cd "$top" && find Kbuild kmod uapi -type f 2>/dev/null | sort) || true
+}
+
+# Linux 6.12 writes a module's objects beside its sources, so it is given links to them.
+build_driver() {
+    is_current "$farm/.kernel" "$kernel" || rm -rf "$farm"
+    mkdir -p "$farm"
+    echo "$kernel" >"$farm/.kernel"
+    find "$farm" -type l -delete
+    [[ -f $top/Kbuild ]] || { : >"$farm/modules.order"; return; }
+    cp -rs -t "$farm" "$top"/{Kbuild,kmod,uapi}
+    say "Building the driver for the $flavour kernel"
+    make -s -C "$kernel/build" M="$farm" -j "$jobs" "$@" modules
+}
+
+# stage_module NAME: uncompressed, since an emulated CPU is slow to decompress.
+stage_module() {
+    local pattern="/${1//[-_]/[-_]}\.ko\$" path
+    ! grep -q "$pattern" "$kernel/modules/modules.builtin" || return 0
+    [[ -z $(find "$modules" -regex ".*$pattern") ]] || return 0
+    path=$(grep "$pattern" "$kernel/modules/modules.order") ||
+        die "the $flavour kernel has no module '$1'"
+    mkdir -p "$modules/${path%/*}"
+    xz --decompress --force --stdout "$kernel/modules/$path"* >"$modules/$path"
+    stage_dependencies "$modules/$path"
+}
+
+stage_dependencies() {
+    local name
+    for name in $(modinfo -F depends "$1" | tr , ' '); do
+        stage_module "$name"
+    done
+}
+
+stage_root() {
+    local root=$staged/root.partial release modules name
+    release=$(sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' "$kernel/build/include/generated/utsrelease.h")
+    modules=$root/lib/modules/$release
+    rm -rf "$root"
+    mkdir -p "$modules/extra"
+    cp "$kernel"/modules/modules.{order,builtin,builtin.modinfo} "$modules"
+    while read -r name; do
+        objcopy --strip-debug "${name%.o}.ko" "$modules/extra/$(basename "$name" .o).ko"
+    done <"$farm/modules.order"
+    find "$modules/extra" -name '*.ko' | while read -r name; do
+        stage_dependencies "$name"
+    done
+    grep -v '^#' "$module_list" | while read -r name; do
+        stage_module "$name"
+    done
+    depmod --basedir "$root" "$release"
+    rm -rf "$staged/root"
+    mv "$root" "$staged/root"
+}
+
+key=$(cd "$top" && driver_sources |
+    xargs -d '\n' stat -c '%n %y' "$kernel/vmlinux" "$module_list" tools/setup/guest.sh | digest)
+if (($# == 0)) && is_current "$staged/.stamp" "$key"; then
+    exit 0
+fi
+build_driver "$@"
+stage_root
+install -C -m 644 "$kernel/vmlinux" "$staged"
+echo "$key" >"$staged/.stamp"

@@ -1,0 +1,134 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: MIT
+# Gets a guest kernel into the cache, and prints the folder that holds it.
+#
+#   kernel.sh stock     Debian's binary kernel, unpacked
+#   kernel.sh FLAVOUR   a kernel built from source with FLAVOUR.config, such as kunit
+#   kernel.sh source    that source: Debian's linux-source-6.12, or $KERNEL_TREE, which is only read
+#
+# A kernel's folder has vmlinux (PVH), build/ (to compile modules against) and modules/.
+# shellcheck source=tools/setup/common.sh
+source "$(dirname "$0")/common.sh"
+# shellcheck source=tools/setup/debian.sh
+source "$top/tools/setup/debian.sh"
+
+# The DRM API moves within 6.12.y, so take the release that the driver is tested on while it lasts.
+preferred_release=6.12.122
+
+stock_release() {
+    local releases
+    update_archive host
+    releases=$(in_archive host apt-cache pkgnames linux-headers-6.12. |
+        sed -n 's/^linux-headers-\(6\.12\.[0-9]*+deb[0-9.+]*\)-amd64$/\1/p' | sort -V)
+    [[ $releases ]] || die "the Debian mirror has no 6.12 kernel for this release"
+    grep -m 1 -F "$preferred_release+" <<<"$releases" || tail -n 1 <<<"$releases"
+}
+
+source_version() {
+    update_archive host
+    in_archive host apt-cache show --no-all-versions linux-source-6.12 | sed -n 's/^Version: //p'
+}
+
+read_number() {
+    od --address-radix=n --skip-bytes="$2" --read-bytes="$3" --format="u$3" "$1"
+}
+
+# A bzImage's header says where the compressed ELF is (Documentation/arch/x86/boot.rst). The
+# payload's last four bytes hold its size, and are no part of the stream.
+extract_vmlinux() {
+    local start length decompress=xz
+    start=$((($(read_number "$1" 0x1f1 1) + 1) * 512 + $(read_number "$1" 0x248 4)))
+    length=$(($(read_number "$1" 0x24c 4) - 4))
+    if (($(read_number "$1" "$start" 4) == 0xfd2fb528)); then
+        decompress=zstd
+    fi
+    dd if="$1" iflag=skip_bytes,count_bytes skip="$start" count="$length" bs=1M status=none |
+        "$decompress" --decompress
+}
+
+unpack_stock() {
+    local release=$1 dir=$2 headers=usr/src/linux-headers-$1
+    unpack_packages host "$dir" "linux-kbuild-$release" "linux-headers-$release"-{common,amd64} \
+        "linux-image-$release-amd64-unsigned"
+    extract_vmlinux "$dir/boot/vmlinuz-$release-amd64" >"$dir/vmlinux"
+    echo "include ${dir%.partial}/$headers-common/Makefile" >"$dir/$headers-amd64/Makefile"
+    # Without this file Kbuild makes no BTF for modules, and so needs no pahole.
+    rm -f "$dir/$headers-amd64/vmlinux"
+    ln -s "$headers-amd64" "$dir/build"
+    ln -sr "$(find "$dir" -type d -path "*/lib/modules/$release-amd64")" "$dir/modules"
+}
+
+get_stock() {
+    local release
+    release=$(remember linux-stock-release stock_release)
+    make_once "$cache/linux-stock-$release" unpack_stock "$release"
+    echo "$cache/linux-stock-$release"
+}
+
+unpack_source() {
+    unpack_packages host "$1/package" linux-source-6.12
+    say "Unpacking the kernel's source"
+    tar -x -f "$1/package/usr/src/linux-source-6.12.tar.xz" -I 'xz -T0' -C "$1" --strip-components=1
+    rm -r "$1/package"
+}
+
+get_source() {
+    local version
+    if [[ ${KERNEL_TREE:-} ]]; then
+        [[ -f $KERNEL_TREE/Kbuild && -f $KERNEL_TREE/drivers/accel/Kconfig ]] ||
+            die "KERNEL_TREE=$KERNEL_TREE is not the source tree of a recent Linux"
+        realpath "$KERNEL_TREE"
+        return
+    fi
+    version=$(remember linux-source-version source_version)
+    make_once "$cache/linux-source-$version" unpack_source
+    echo "$cache/linux-source-$version"
+}
+
+kbuild() {
+    make -C "$source" O="$dir/build" KBUILD_KCONFIG="$dir/Kconfig" -j "$jobs" "$@"
+}
+
+configure() {
+    local dropped
+    cat "$source/Kconfig" "$top/tools/setup/kunit.Kconfig" >"$dir/Kconfig"
+    logged "Configuring the $flavour kernel" "$dir/configure.log" \
+        kbuild KCONFIG_ALLCONFIG="$fragment" allnoconfig
+    dropped=$(grep ^CONFIG_ "$fragment" | grep -vxFf "$dir/build/.config" || true)
+    [[ -z $dropped ]] || die "the kernel's configuration did not take: ${dropped//$'\n'/ }"
+}
+
+# Starting from the objects of the latest other configuration saves most of a rebuild.
+seed_objects() {
+    local latest
+    latest=$(find "${dir%-*}"-* -maxdepth 1 -name vmlinux -printf '%T@ %h\n' | sort -n | tail -n 1)
+    [[ -z $latest ]] || cp -a "${latest#* }/build/." "$1"
+}
+
+build_flavour() {
+    local flavour=$1 fragment=$top/tools/setup/$1.config source dir
+    [[ -f $fragment ]] || die "no kernel flavour '$flavour': there is no $fragment"
+    source=$(get_source)
+    dir=$cache/linux-$flavour-$(digest <<<"$source")-$(cat "$fragment" "$top/tools/setup/kunit.Kconfig" |
+        grep -v '^#' | digest)
+    # Only Kbuild can tell whether the user's tree has changed.
+    if [[ ! -f $dir/vmlinux || ${KERNEL_TREE:-} ]]; then
+        lock "linux-$flavour"
+        mkdir -p "$dir/modules"
+        make_once "$dir/build" seed_objects
+        configure
+        logged "Building the $flavour kernel" "$dir/build.log" kbuild vmlinux modules
+        cp "$dir"/build/modules.{order,builtin,builtin.modinfo} "$dir/modules"
+        if [[ $dir/build/vmlinux -nt $dir/vmlinux ]]; then
+            objcopy --strip-all "$dir/build/vmlinux" "$dir/vmlinux.partial"
+            mv "$dir/vmlinux.partial" "$dir/vmlinux"
+        fi
+    fi
+    echo "$dir"
+}
+
+case ${1:?usage: kernel.sh stock|source|FLAVOUR} in
+stock) get_stock ;;
+source) get_source ;;
+*) build_flavour "$1" ;;
+esac
