@@ -22,6 +22,7 @@ threads_dep = dependency('threads')
 math_dep = cc.find_library('m')
 clang = find_program('clang-22')
 
+subdir('kmod/core')
 subdir('firmware')
 subdir('qemu-device')
 subdir('compiler')
