@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: MIT
+# The builtin library: our OpenCL C, linked over libclc so that ours wins where both define a name.
+libclc = '/usr/lib/clc/nvptx64--.bc'
+llvm_link = find_program('llvm-link-22')
+llvm_opt = find_program('opt-22')
+
+builtins_features = [
+  '-all', '+cl_khr_fp16', '+cl_khr_fp64', '+__opencl_c_fp64', '+__opencl_c_int64',
+  '+__opencl_c_images', '+cl_khr_3d_image_writes', '+__opencl_c_3d_image_writes',
+  '+cl_khr_byte_addressable_store', '+cl_khr_int64_base_atomics', '+cl_khr_int64_extended_atomics',
+  '+cl_khr_global_int32_base_atomics', '+cl_khr_global_int32_extended_atomics',
+  '+cl_khr_local_int32_base_atomics', '+cl_khr_local_int32_extended_atomics',
+]
+
+builtins_modules = []
+foreach name : ['atomic', 'native', 'support', 'work_item']
+  builtins_modules += custom_target(input: name + '.cl', output: name + '.bc', depfile: name + '.d',
+    command: [
+      clang, '--target=nvptx64--', '-cl-std=CL3.0', '-O2', '-Wall', '-Werror', '-nogpulib',
+      '-Xclang', '-cl-ext=' + ','.join(builtins_features), '-D__IMAGE_SUPPORT__',
+      '-Xclang', '-disable-llvm-passes', '-fno-convergent-functions', '-ffp-contract=off',
+      '-I', meson.project_source_root(), '-MD', '-MF', '@DEPFILE@',
+      '-emit-llvm', '-c', '@INPUT@', '-o', '@OUTPUT@',
+    ])
+endforeach
+
+builtins_linked = custom_target(input: builtins_modules, output: 'linked.bc',
+  command: [llvm_link, '@INPUT@', '-o', '@OUTPUT@'])
+
+# Only tidy up. Calls stay calls, which keeps the file small; programs inline what they use.
+builtins_own = custom_target(input: builtins_linked, output: 'own.bc',
+  command: [
+    llvm_opt, '-passes=always-inline,function(sroa,simplifycfg,early-cse,instsimplify)',
+    '@INPUT@', '-o', '@OUTPUT@',
+  ])
+
+builtins_bitcode = custom_target(input: [builtins_own, libclc], output: 'builtins.bc',
+  command: [llvm_link, '@INPUT1@', '--override', '@INPUT0@', '-o', '@OUTPUT@'],
+  install: true, install_dir: private_dir)
