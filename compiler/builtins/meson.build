@@ -10,6 +10,7 @@ builtins_features = [
   '+cl_khr_byte_addressable_store', '+cl_khr_int64_base_atomics', '+cl_khr_int64_extended_atomics',
   '+cl_khr_global_int32_base_atomics', '+cl_khr_global_int32_extended_atomics',
   '+cl_khr_local_int32_base_atomics', '+cl_khr_local_int32_extended_atomics',
+  '+__opencl_c_atomic_order_seq_cst', '+__opencl_c_atomic_scope_device',
 ]
 
 builtins_modules = []
