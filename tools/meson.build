@@ -1,4 +1,4 @@
 # SPDX-License-Identifier: MIT
-subdir('heddle')
 subdir('guest')
+subdir('heddle')
 subdir('hosted')

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: MIT
+#include "tools/guest/plan.h"
+
+#include <string.h>
+
+void plan_add(struct buffer *plan, const char *key, const char *value)
+{
+    buffer_append_string(plan, key);
+    buffer_append_string(plan, value);
+}
+
+static const char *after(const char *string)
+{
+    return string + strlen(string) + 1;
+}
+
+const char *plan_next(const struct buffer *plan, const char *key, const char *previous)
+{
+    const char *entry = previous ? after(previous) : plan->data;
+    for (; entry < plan->data + plan->size; entry = after(after(entry))) {
+        if (strcmp(entry, key) == 0)
+            return after(entry);
+    }
+    return NULL;
+}

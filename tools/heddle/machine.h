@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef HEDDLE_TOOL_MACHINE_H
+#define HEDDLE_TOOL_MACHINE_H
+
+#include "tools/heddle/qemu.h"
+
+/* QEMU's command line, ended by NULL. `links` and `initramfs` are descriptors that it inherits. */
+char **machine_arguments(const struct run_options *options, const struct folders *folders,
+                         const int *links, int initramfs);
+
+/* Doubles each comma, which keeps text a single value in one of QEMU's options. */
+char *machine_escape(const char *text);
+
+#endif

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: MIT
+/* The `heddle` command: it finds the subcommand, and hands over to it. */
+#include "tools/heddle/report.h"
+#include "tools/heddle/run.h"
+#include "tools/heddle/stage.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define EXIT_USAGE 2
+
+/* Runs lib/heddle/heddle-NAME, for subcommands that link libraries too large to load each time. */
+static int exec_helper(int argc, char **argv)
+{
+    (void)argc;
+    argv[0] = stage_require("lib/heddle/heddle-%s", argv[0]);
+    execv(argv[0], argv);
+    die(EXIT_HEDDLE, "cannot run %s: %m", argv[0]);
+}
+
+static const struct subcommand {
+    const char *name;
+    int (*main)(int argc, char **argv);
+    const char *summary;
+} subcommands[] = {
+    {"run", run_main, "run a program in a guest that has the Heddle card"},
+    {"cc", exec_helper, "compile OpenCL C to a device binary"},
+    {"objdump", exec_helper, "disassemble a device binary"},
+    {0},
+};
+
+static void print_help(void)
+{
+    puts("Usage: heddle COMMAND [ARGS...]\n"
+         "       heddle --help | --version\n\n"
+         "Heddle is an emulated GPU with its driver, OpenCL runtime and compiler.\n\n"
+         "Commands:");
+    for (const struct subcommand *command = subcommands; command->name; command++)
+        printf("  %-9s %s\n", command->name, command->summary);
+    puts("\n'heddle COMMAND --help' describes a command.");
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0) {
+        print_help();
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(argv[0], "--version") == 0) {
+        puts("heddle " HEDDLE_VERSION);
+        return EXIT_SUCCESS;
+    }
+    for (const struct subcommand *command = subcommands; command->name; command++) {
+        if (strcmp(argv[0], command->name) == 0)
+            return command->main(argc, argv);
+    }
+    die(EXIT_USAGE, "unknown %s '%s'; see 'heddle --help'",
+        argv[0][0] == '-' ? "option" : "command", argv[0]);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2)
+        die(EXIT_USAGE, "no command given; see 'heddle --help'");
+    int status = dispatch(argc - 1, argv + 1);
+    if (fflush(stdout) != 0)
+        die(EXIT_HEDDLE, "cannot write to stdout: %m");
+    return status;
+}

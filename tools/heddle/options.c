@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: MIT
+/* The options of `heddle run`. One table drives the parsing, the checks and the help. */
+#include "tools/heddle/options.h"
+
+#include "tools/guest/path.h"
+#include "uapi/heddle_regs.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MIB (UINT64_C(1) << 20)
+#define GIB (UINT64_C(1) << 30)
+
+/* The guest's memory comes in the same steps as the card's. */
+#define SIZE_STEP HEDDLE_VRAM_GRANULE
+
+enum value_kind {
+    FLAG,
+    COUNT,
+    SIZE,
+    TEXT,
+    LIST,
+};
+
+#define FIELD(name) offsetof(struct run_options, name)
+
+static const struct option_spec {
+    const char *name;
+    const char *value_name;
+    size_t field;
+    enum value_kind kind;
+    bool needs_guest;
+    uint64_t min, max;
+    const char *help;
+} specs[] = {
+    {"--devices", "N", FIELD(devices), COUNT, false, 0, 8, "cards (default 1)"},
+    {"--compute-units", "N", FIELD(compute_units), COUNT, false, 1, HEDDLE_MAX_COMPUTE_UNITS,
+     "compute units of each card (default 4)"},
+    {"--vram", "SIZE", FIELD(vram), SIZE, false, HEDDLE_MIN_VRAM_SIZE, HEDDLE_MAX_VRAM_SIZE,
+     "memory of each card (default 1G)"},
+    {"--threads", "N", FIELD(threads), COUNT, false, 1, 256,
+     "host threads that run each card's compute units"},
+    {"--hosted", "", FIELD(hosted), FLAG, false, 0, 0,
+     "no guest: the cards run inside the program's process"},
+    {"--help", "", FIELD(help), FLAG, false, 0, 0, "show this text"},
+    {"--memory", "SIZE", FIELD(memory), SIZE, true, 256 * MIB, 256 * GIB,
+     "the guest's memory (default 4G)"},
+    {"--cpus", "N", FIELD(cpus), COUNT, true, 1, 64, "the guest's processors (default 2)"},
+    {"--cpu-model", "NAME", FIELD(cpu_model), TEXT, true, 0, 0,
+     "QEMU's name for them; 'max' has AVX2"},
+    {"--kernel", "NAME", FIELD(kernel), TEXT, true, 0, 0, "'stock' (the default) or 'kunit'"},
+    {"--share", "DIR", FIELD(shares), LIST, true, 0, 0, "make another folder writable; repeatable"},
+    {"--trace", "PATTERN", FIELD(traces), LIST, true, 0, 0,
+     "print matching QEMU trace events on stderr; repeatable"},
+    {"--verbose", "", FIELD(verbose), FLAG, true, 0, 0, "print the guest's console on stderr"},
+    {0},
+};
+
+static void print_options(bool needs_guest)
+{
+    for (const struct option_spec *spec = specs; spec->name; spec++) {
+        if (spec->needs_guest == needs_guest)
+            printf("  %s %-*s %s\n", spec->name, 18 - (int)strlen(spec->name), spec->value_name,
+                   spec->help);
+    }
+}
+
+void options_print_help(void)
+{
+    puts("Usage: heddle run [OPTIONS] [--] [CMD [ARGS...]]\n\n"
+         "Runs a program of this machine, or a shell, in a guest that has the Heddle card.\n"
+         "The current directory is writable there; the other files cannot be changed.\n\n"
+         "Options:");
+    print_options(false);
+    puts("\nOptions that need a guest:");
+    print_options(true);
+    puts("\nThe exit status is the program's; 125 if Heddle failed, 126 if the program cannot\n"
+         "be executed, and 127 if it was not found.");
+}
+
+/* Returns what follows the digits, or NULL if there are none or too many. */
+static const char *parse_digits(const char *text, uint64_t *number)
+{
+    if (!isdigit((unsigned char)text[0]))
+        return NULL;
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, 10);
+    return errno ? NULL : end;
+}
+
+bool parse_size(const char *text, uint64_t *size)
+{
+    static const char units[] = "KMGT";
+    const char *suffix = parse_digits(text, size);
+    if (!suffix || !*suffix)
+        return suffix != NULL;
+
+    const char *unit = strchr(units, toupper((unsigned char)*suffix++));
+    if (!unit || (*suffix && strcasecmp(suffix, "B") != 0 && strcasecmp(suffix, "iB") != 0))
+        return false;
+    return !__builtin_mul_overflow(*size, UINT64_C(1024) << (10 * (unit - units)), size);
+}
+
+static char *set_count(const struct option_spec *spec, const char *text, uint64_t *count)
+{
+    const char *end = parse_digits(text, count);
+    if (end && !*end && *count >= spec->min && *count <= spec->max)
+        return NULL;
+    return format("%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'", spec->name,
+                  spec->min, spec->max, text);
+}
+
+static char *set_size(const struct option_spec *spec, const char *text, uint64_t *size)
+{
+    if (parse_size(text, size) && *size >= spec->min && *size <= spec->max &&
+        *size % SIZE_STEP == 0)
+        return NULL;
+    return format("%s takes a multiple of %lluM from %" PRIu64 "M to %" PRIu64 "G, not '%s'",
+                  spec->name, SIZE_STEP / MIB, spec->min / MIB, spec->max / GIB, text);
+}
+
+static char *add_to_list(const struct option_spec *spec, const char *text, struct option_list *list)
+{
+    if (list->count == MAX_REPEATS)
+        return format("%s may be given %d times at most", spec->name, MAX_REPEATS);
+    list->values[list->count++] = text;
+    return NULL;
+}
+
+static char *set_option(struct run_options *options, const struct option_spec *spec,
+                        const char *text)
+{
+    void *field = (char *)options + spec->field;
+    if (spec->kind == FLAG) {
+        *(bool *)field = true;
+        return text ? format("%s takes no value", spec->name) : NULL;
+    }
+    if (!text || !*text)
+        return format("%s needs a value: %s %s", spec->name, spec->name, spec->value_name);
+
+    switch (spec->kind) {
+    case COUNT:
+        return set_count(spec, text, field);
+    case SIZE:
+        return set_size(spec, text, field);
+    case LIST:
+        return add_to_list(spec, text, field);
+    default:
+        *(const char **)field = text;
+        return NULL;
+    }
+}
+
+static const struct option_spec *find_spec(const char *word)
+{
+    if (strcmp(word, "-h") == 0)
+        word = "--help";
+    size_t length = strcspn(word, "=");
+    for (const struct option_spec *spec = specs; spec->name; spec++) {
+        if (strlen(spec->name) == length && strncmp(spec->name, word, length) == 0)
+            return spec;
+    }
+    return NULL;
+}
+
+static char *check_together(const struct run_options *options, const char *guest_option)
+{
+    if (options->hosted && guest_option)
+        return format("%s needs a guest, so it cannot go with --hosted", guest_option);
+    if (options->hosted && !options->devices)
+        return format("--devices 0 needs a guest, so it cannot go with --hosted");
+    if (strcmp(options->kernel, "stock") != 0 && strcmp(options->kernel, "kunit") != 0)
+        return format("--kernel takes 'stock' or 'kunit', not '%s'", options->kernel);
+    return NULL;
+}
+
+char *options_parse(struct run_options *options, int argc, char **argv)
+{
+    *options = (struct run_options){.devices = 1, .memory = 4 * GIB, .cpus = 2, .kernel = "stock"};
+    const char *guest_option = NULL;
+    int next = 1;
+
+    while (next < argc && argv[next][0] == '-') {
+        const char *word = argv[next++];
+        if (strcmp(word, "--") == 0)
+            break;
+        const struct option_spec *spec = find_spec(word);
+        if (!spec)
+            return format("unknown option '%s'; see 'heddle run --help'", word);
+
+        const char *text = strchr(word, '=');
+        if (text)
+            text++;
+        else if (spec->kind != FLAG && next < argc && strcmp(argv[next], "--") != 0)
+            text = argv[next++];
+        char *complaint = set_option(options, spec, text);
+        if (complaint)
+            return complaint;
+        if (spec->needs_guest)
+            guest_option = spec->name;
+    }
+    options->command = argv + next;
+    return check_together(options, guest_option);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef HEDDLE_TOOL_OPTIONS_H
+#define HEDDLE_TOOL_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define MAX_REPEATS 16
+
+/* The values of an option that may be given several times. */
+struct option_list {
+    const char *values[MAX_REPEATS];
+    size_t count;
+};
+
+struct run_options {
+    /* The cards. Zero leaves compute_units, vram and threads to the device's own defaults. */
+    uint64_t devices;
+    uint64_t compute_units;
+    uint64_t vram;
+    uint64_t threads;
+
+    /* The guest. */
+    uint64_t memory;
+    uint64_t cpus;
+    const char *cpu_model; /* NULL: whatever is fastest */
+    const char *kernel;
+    struct option_list shares;
+    struct option_list traces;
+    bool verbose;
+
+    bool hosted;
+    bool help;
+    char **command; /* ends with NULL, and may hold nothing else */
+};
+
+/* Parses what follows argv[0]. Returns NULL, or a complaint that the caller owns. */
+char *options_parse(struct run_options *options, int argc, char **argv);
+void options_print_help(void);
+
+/* Parses a number of bytes, with K, M, G or T (or KiB, KB and so on) for powers of 1024. */
+bool parse_size(const char *text, uint64_t *size);
+
+#endif

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef HEDDLE_TOOL_REQUEST_H
+#define HEDDLE_TOOL_REQUEST_H
+
+#include "tools/guest/channel.h"
+#include "tools/heddle/terminal.h"
+
+/* Asks the guest to start a command with this process's identity, limits and environment. */
+void request_send(struct channel *channel, struct terminal *terminal, const char *directory,
+                  char **command);
+
+#endif

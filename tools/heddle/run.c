@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: MIT
+/* `heddle run`: prepares the environment, then runs the command in a guest, or hosted. */
+#include "tools/heddle/run.h"
+
+#include "tools/heddle/program.h"
+#include "tools/heddle/report.h"
+#include "tools/heddle/session.h"
+#include "tools/heddle/stage.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void set_variable(const char *name, const char *value)
+{
+    if (setenv(name, value, 1) < 0)
+        die(EXIT_HEDDLE, "cannot set %s: %m", name);
+}
+
+/* Given a library instead of a folder, the ICD loader loads that one alone. */
+static void choose_platform(void)
+{
+    const char *chosen = getenv("OCL_ICD_VENDORS");
+    if (chosen && *chosen)
+        return;
+    char *runtime = stage_require("lib/heddle/libheddle-opencl.so");
+    set_variable("OCL_ICD_VENDORS", runtime);
+    free(runtime);
+}
+
+/* Zero stands for the device's default, which an inherited value must not override. */
+static void set_hosted_property(const char *name, uint64_t value)
+{
+    char text[32];
+    snprintf(text, sizeof(text), "%" PRIu64, value);
+    if (value)
+        set_variable(name, text);
+    else
+        unsetenv(name);
+}
+
+static _Noreturn void run_hosted(const struct run_options *options)
+{
+    set_variable("HEDDLE_HOSTED", "1");
+    set_hosted_property("HEDDLE_DEVICES", options->devices);
+    set_hosted_property("HEDDLE_COMPUTE_UNITS", options->compute_units);
+    set_hosted_property("HEDDLE_VRAM", options->vram);
+    set_hosted_property("HEDDLE_THREADS", options->threads);
+    execvp(options->command[0], options->command);
+    program_fail(options->command[0], errno);
+}
+
+/* Otherwise one of Heddle's own descriptors would take the place of a closed one. */
+static void fill_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
+            die(EXIT_HEDDLE, "cannot open /dev/null: %m");
+    }
+}
+
+/* Shells stop a script at Ctrl-C only if the program really died of the signal. */
+static int end_like(int wait_status)
+{
+    if (!WIFSIGNALED(wait_status))
+        return WEXITSTATUS(wait_status);
+
+    int number = WTERMSIG(wait_status);
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    /* A core file of this process would only mislead. */
+    prctl(PR_SET_DUMPABLE, 0);
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    raise(number);
+    return 128 + number;
+}
+
+int run_main(int argc, char **argv)
+{
+    struct run_options options;
+    const char *complaint = options_parse(&options, argc, argv);
+    if (complaint)
+        die(EXIT_HEDDLE, "%s", complaint);
+    if (options.help) {
+        options_print_help();
+        return EXIT_SUCCESS;
+    }
+
+    char *shell[] = {getenv("SHELL"), NULL};
+    if (!options.command[0]) {
+        if (!shell[0] || !*shell[0])
+            shell[0] = "/bin/sh";
+        options.command = shell;
+    }
+    int error = program_check(options.command[0]);
+    if (error)
+        program_fail(options.command[0], error);
+
+    choose_platform();
+    if (options.hosted)
+        run_hosted(&options);
+    unsetenv("HEDDLE_HOSTED");
+    fill_standard_descriptors();
+    return end_like(session_run(&options));
+}

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: MIT
+#include "tools/heddle/stage.h"
+
+#include "tools/guest/path.h"
+#include "tools/heddle/report.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+char *stage_require(const char *pattern, ...)
+{
+    char relative[PATH_MAX];
+    va_list arguments;
+    va_start(arguments, pattern);
+    vsnprintf(relative, sizeof(relative), pattern, arguments);
+    va_end(arguments);
+
+    char program[PATH_MAX];
+    if (!realpath("/proc/self/exe", program))
+        die(EXIT_HEDDLE, "cannot find the heddle command's own file: %m");
+    char *path = format("%s/%s", dirname(dirname(program)), relative);
+    if (access(path, R_OK) < 0)
+        die(EXIT_HEDDLE, "%s: %m%s", path, errno == ENOENT ? "; 'make' builds it" : "");
+    return path;
+}
