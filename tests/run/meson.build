@@ -5,3 +5,10 @@ foreach name : ['options', 'plan', 'stream']
       dependencies: check_dep, link_with: heddle_tool, build_by_default: false),
     protocol: 'tap', env: test_env, suite: 'run')
 endforeach
+
+write_mapped = executable('write_mapped', 'write_mapped.c', build_by_default: false)
+
+foreach name : ['cards', 'command', 'failures', 'files', 'process', 'streams', 'terminal']
+  test('run-' + name, find_program(name + '.sh'), args: name == 'files' ? [write_mapped] : [],
+    protocol: 'tap', env: test_env, suite: 'run', timeout: 600)
+endforeach
