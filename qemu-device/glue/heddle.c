@@ -1,0 +1,295 @@
+/*
+ * Heddle GPU: the PCI Express endpoint
+ *
+ * All that the card does lives in a model, a shared library that knows nothing
+ * of QEMU. It is loaded at run time, so it can change without a new QEMU.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include <dlfcn.h>
+#include "hw/pci/msix.h"
+#include "hw/pci/pcie.h"
+#include "hw/qdev-properties.h"
+#include "migration/vmstate.h"
+#include "qapi/error.h"
+#include "qemu/host-utils.h"
+#include "qemu/main-loop.h"
+#include "qemu/module.h"
+#include "qemu/units.h"
+#include "uapi/heddle_regs.h"
+#include "heddle.h"
+#include "trace.h"
+
+/* Relative to the folder that QEMU's executable is in. */
+#define DEFAULT_MODEL_PATH "../libheddle-model.so"
+
+static uint64_t heddle_regs_read(void *opaque, hwaddr offset, unsigned size)
+{
+    HeddleState *s = opaque;
+    uint64_t value = s->model ? s->api->read(s->model, offset) : UINT64_MAX;
+
+    trace_heddle_read(offset, value);
+    return value;
+}
+
+static void heddle_regs_write(void *opaque, hwaddr offset, uint64_t value,
+                              unsigned size)
+{
+    HeddleState *s = opaque;
+
+    trace_heddle_write(offset, value);
+    if (s->model) {
+        s->api->write(s->model, offset, value);
+    }
+}
+
+static const MemoryRegionOps heddle_regs_ops = {
+    .read = heddle_regs_read,
+    .write = heddle_regs_write,
+    .endianness = DEVICE_LITTLE_ENDIAN,
+    .valid = { .min_access_size = 8, .max_access_size = 8 },
+    .impl = { .min_access_size = 8, .max_access_size = 8 },
+};
+
+static char *default_model_path(void)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(program ?: ".");
+
+    return g_build_filename(folder, DEFAULT_MODEL_PATH, NULL);
+}
+
+/* The library stays loaded for good; cards that name the same one share it. */
+static bool heddle_load_library(HeddleState *s, Error **errp)
+{
+    g_autofree char *path = g_strdup(s->model_path) ?: default_model_path();
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+
+    if (!library) {
+        error_setg(errp, "cannot load the device model: %s", dlerror());
+        return false;
+    }
+    s->api = dlsym(library, "heddle_model_api");
+    if (!s->api) {
+        error_setg(errp, "'%s' is not a Heddle device model", path);
+        return false;
+    }
+    if (s->api->abi != HEDDLE_MODEL_ABI) {
+        error_setg(errp, "'%s' has interface version %u, but this QEMU needs "
+                   "%u; rebuild both", path, s->api->abi, HEDDLE_MODEL_ABI);
+        return false;
+    }
+    return true;
+}
+
+/* The model checks its settings, but this one is needed before it exists. */
+static bool heddle_init_vram(HeddleState *s, Error **errp)
+{
+    if (s->vram_size < HEDDLE_MIN_VRAM_SIZE ||
+        s->vram_size > HEDDLE_MAX_VRAM_SIZE ||
+        !QEMU_IS_ALIGNED(s->vram_size, HEDDLE_VRAM_GRANULE)) {
+        error_setg(errp, "vram must be a multiple of %llu MiB from %llu MiB "
+                   "to %llu GiB, not %" PRIu64 " bytes",
+                   HEDDLE_VRAM_GRANULE / MiB, HEDDLE_MIN_VRAM_SIZE / MiB,
+                   HEDDLE_MAX_VRAM_SIZE / GiB, s->vram_size);
+        return false;
+    }
+    if (!memory_region_init_ram_flags_nomigrate(&s->vram, OBJECT(s),
+                                                "heddle-vram", s->vram_size,
+                                                RAM_NORESERVE, errp)) {
+        return false;
+    }
+    memory_region_init(&s->vram_bar, OBJECT(s), "heddle-vram-bar",
+                       pow2ceil(s->vram_size));
+    memory_region_add_subregion(&s->vram_bar, 0, &s->vram);
+    return true;
+}
+
+static bool heddle_create_model(HeddleState *s, Error **errp)
+{
+    const struct heddle_model_config config = {
+        .compute_units = s->compute_units,
+        .threads = s->threads,
+        .vram_size = s->vram_size,
+        .vram = memory_region_get_ram_ptr(&s->vram),
+        .options = s->options,
+    };
+    char reason[256];
+
+    heddle_host_init(s);
+    s->model = s->api->create(&config, &s->host, reason, sizeof(reason));
+    if (!s->model) {
+        error_setg(errp, "%s", reason);
+        heddle_host_cleanup(s);
+        return false;
+    }
+    return true;
+}
+
+static void heddle_destroy_model(HeddleState *s)
+{
+    struct heddle_model *model = g_steal_pointer(&s->model);
+
+    /* This joins the model's threads, which behind an IOMMU take the BQL. */
+    if (s->behind_iommu) {
+        bql_unlock();
+    }
+    s->api->destroy(model);
+    if (s->behind_iommu) {
+        bql_lock();
+    }
+    heddle_host_cleanup(s);
+}
+
+/* D3hot keeps the card's state, so it is not followed by a reset. */
+static bool heddle_init_power_management(PCIDevice *pdev, Error **errp)
+{
+    int cap = pci_pm_init(pdev, 0, errp);
+
+    if (cap < 0) {
+        return false;
+    }
+    pci_set_word(pdev->config + cap + PCI_PM_PMC, PCI_PM_CAP_VER_1_2);
+    pci_set_word(pdev->config + cap + PCI_PM_CTRL, PCI_PM_CTRL_NO_SOFT_RESET);
+    pci_set_word(pdev->wmask + cap + PCI_PM_CTRL, PCI_PM_CTRL_STATE_MASK);
+    return true;
+}
+
+static bool heddle_init_capabilities(PCIDevice *pdev, Error **errp)
+{
+    if (!heddle_init_power_management(pdev, errp)) {
+        return false;
+    }
+    if (pcie_endpoint_cap_init(pdev, 0) < 0) {
+        error_setg(errp, "cannot add the PCI Express capability");
+        return false;
+    }
+    pcie_cap_fill_link_ep_usp(pdev, QEMU_PCI_EXP_LNK_X16,
+                              QEMU_PCI_EXP_LNK_16GT);
+    pcie_cap_flr_init(pdev);
+
+    if (msix_init_exclusive_bar(pdev, HEDDLE_IRQ_COUNT, HEDDLE_BAR_MSIX,
+                                errp)) {
+        return false;
+    }
+    for (unsigned vector = 0; vector < HEDDLE_IRQ_COUNT; vector++) {
+        msix_vector_use(pdev, vector);
+    }
+    return true;
+}
+
+static void heddle_realize(PCIDevice *pdev, Error **errp)
+{
+    HeddleState *s = HEDDLE(pdev);
+
+    if (!heddle_load_library(s, errp) || !heddle_init_vram(s, errp) ||
+        !heddle_create_model(s, errp)) {
+        return;
+    }
+    if (!heddle_init_capabilities(pdev, errp)) {
+        heddle_destroy_model(s);
+        return;
+    }
+
+    memory_region_init_io(&s->regs, OBJECT(s), &heddle_regs_ops, s,
+                          "heddle-regs", HEDDLE_REGS_SIZE);
+    pci_register_bar(pdev, HEDDLE_BAR_REGS, PCI_BASE_ADDRESS_SPACE_MEMORY,
+                     &s->regs);
+    pci_register_bar(pdev, HEDDLE_BAR_VRAM,
+                     PCI_BASE_ADDRESS_SPACE_MEMORY |
+                     PCI_BASE_ADDRESS_MEM_TYPE_64 |
+                     PCI_BASE_ADDRESS_MEM_PREFETCH, &s->vram_bar);
+}
+
+static void heddle_exit(PCIDevice *pdev)
+{
+    heddle_destroy_model(HEDDLE(pdev));
+    msix_unuse_all_vectors(pdev);
+    msix_uninit_exclusive_bar(pdev);
+    pcie_cap_exit(pdev);
+}
+
+static void heddle_config_write(PCIDevice *pdev, uint32_t address,
+                                uint32_t value, int size)
+{
+    pci_default_write_config(pdev, address, value, size);
+    pcie_cap_flr_write_config(pdev, address, value, size);
+}
+
+/* For a reset of the machine, of the bus or of the function alike. */
+static void heddle_reset_hold(Object *obj, ResetType type)
+{
+    HeddleState *s = HEDDLE(obj);
+
+    trace_heddle_reset();
+    if (s->model) {
+        s->api->reset(s->model);
+        heddle_host_reset(s);
+    }
+}
+
+static const VMStateDescription heddle_vmstate = {
+    .name = TYPE_HEDDLE,
+    .unmigratable = 1,
+};
+
+static const Property heddle_properties[] = {
+    DEFINE_PROP_UINT32("compute-units", HeddleState, compute_units,
+                       HEDDLE_DEFAULT_COMPUTE_UNITS),
+    DEFINE_PROP_SIZE("vram", HeddleState, vram_size, HEDDLE_DEFAULT_VRAM_SIZE),
+    DEFINE_PROP_UINT32("threads", HeddleState, threads, 0),
+    DEFINE_PROP_STRING("model", HeddleState, model_path),
+    DEFINE_PROP_STRING("options", HeddleState, options),
+};
+
+static void heddle_describe_properties(ObjectClass *klass)
+{
+    object_class_property_set_description(klass, "compute-units",
+        "Compute units, 1 to " stringify(HEDDLE_MAX_COMPUTE_UNITS));
+    object_class_property_set_description(klass, "vram",
+        "Size of the card's memory");
+    object_class_property_set_description(klass, "threads",
+        "Host threads that run the compute units; 0 for one a host CPU");
+    object_class_property_set_description(klass, "model",
+        "The model's library; " DEFAULT_MODEL_PATH " from QEMU's folder");
+    object_class_property_set_description(klass, "options",
+        "Further settings for the model, as name=value pairs");
+}
+
+static void heddle_class_init(ObjectClass *klass, void *data)
+{
+    DeviceClass *dc = DEVICE_CLASS(klass);
+    PCIDeviceClass *pc = PCI_DEVICE_CLASS(klass);
+
+    pc->realize = heddle_realize;
+    pc->exit = heddle_exit;
+    pc->config_write = heddle_config_write;
+    pc->vendor_id = HEDDLE_PCI_VENDOR;
+    pc->device_id = HEDDLE_PCI_DEVICE;
+    pc->revision = HEDDLE_PCI_REVISION;
+    pc->class_id = HEDDLE_PCI_CLASS;
+    RESETTABLE_CLASS(klass)->phases.hold = heddle_reset_hold;
+
+    dc->desc = "Heddle SIMT accelerator";
+    dc->vmsd = &heddle_vmstate;
+    set_bit(DEVICE_CATEGORY_MISC, dc->categories);
+    device_class_set_props(dc, heddle_properties);
+    heddle_describe_properties(klass);
+}
+
+static const TypeInfo heddle_types[] = {
+    {
+        .name = TYPE_HEDDLE,
+        .parent = TYPE_PCI_DEVICE,
+        .instance_size = sizeof(HeddleState),
+        .class_init = heddle_class_init,
+        .interfaces = (InterfaceInfo[]) {
+            { INTERFACE_PCIE_DEVICE },
+            { }
+        },
+    },
+};
+
+DEFINE_TYPES(heddle_types)
