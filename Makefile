@@ -6,7 +6,7 @@ SETUP := tools/setup
 # Side by side, one part's download or configure overlaps another's compiling.
 TOGETHER := --no-print-directory -j4
 
-.PHONY: all demo test lint format clean help user user-tests qemu guest-stock guest-kunit
+.PHONY: all demo test lint format clean help user test-build user-tests qemu guest-stock guest-kunit
 
 all: ## Build all that `heddle run` needs; installs nothing
 	@$(SETUP)/packages.sh check build
@@ -17,11 +17,26 @@ demo: ## Install missing packages, build, and run the examples in the guest
 	@$(MAKE) $(TOGETHER) qemu guest-stock user
 	build/bin/heddle run -- build/lib/heddle/examples/run-all
 
+test: ## Install missing packages, build, lint and run every test; TESTS='--suite NAME' picks some
+	@$(SETUP)/packages.sh install test
+	@tests/harness/run.sh $(TESTS)
+
+lint: ## Run the linters; LINTERS='NAME...' picks some
+	@$(SETUP)/packages.sh check test
+	@$(MAKE) --no-print-directory test-build
+	@tests/harness/lint.sh $(LINTERS)
+
+format: ## Format the sources in place
+	@tests/harness/lint.sh --format
+
 clean: ## Remove build/; QEMU and the kernels stay in the build cache
 	rm -rf build
 
 user: ## Build user space only
 	@$(SETUP)/user.sh
+
+test-build:
+	@$(MAKE) $(TOGETHER) qemu guest-stock guest-kunit user-tests
 
 user-tests:
 	@$(SETUP)/user.sh tests

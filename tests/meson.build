@@ -14,6 +14,7 @@ check_dep = declare_dependency(
   include_directories: top_inc,
   dependencies: [dependency('check'), threads_dep, math_dep])
 
+subdir('setup')
 subdir('isa')
 subdir('device')
 subdir('qtest')

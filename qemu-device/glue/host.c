@@ -130,17 +130,15 @@ static void heddle_thread_exit(void *opaque)
     rcu_unregister_thread();
 }
 
-#define TRACE_CASE(id, name, first, second, third) \
-    case HEDDLE_TRACE_##id:                        \
-        trace_heddle_##name(a, b, c);              \
-        break;
+#define TRACE_IF_EVENT(id, name, first, second, third) \
+    if (event == HEDDLE_TRACE_##id) {                  \
+        trace_heddle_##name(a, b, c);                  \
+    }
 
 static void heddle_trace(void *opaque, unsigned event, uint64_t a, uint64_t b,
                          uint64_t c)
 {
-    switch (event) {
-    HEDDLE_TRACE_LIST(TRACE_CASE)
-    }
+    HEDDLE_TRACE_LIST(TRACE_IF_EVENT)
 }
 
 void heddle_host_init(HeddleState *s)

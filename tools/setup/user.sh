@@ -8,7 +8,11 @@ source "$(dirname "$0")/common.sh"
 
 dir=$stage/meson
 tests=false
-[[ ${1:-} != tests ]] || tests=true
+targets=(all)
+if [[ ${1:-} == tests ]]; then
+    tests=true
+    targets+=(meson-test-prereq)
+fi
 
 if [[ ! -f $dir/build.ninja ]]; then
     rm -rf "$dir"
@@ -18,5 +22,5 @@ if [[ ! -f $dir/build.ninja ]]; then
 elif $tests && grep -qx 'tests = [Ff]alse' "$dir/meson-private/cmd_line.txt"; then
     meson configure "$dir" -Dtests=true
 fi
-ninja -C "$dir" -j "$jobs" all
+ninja -C "$dir" -j "$jobs" "${targets[@]}"
 meson install -C "$dir" --destdir "$stage" --no-rebuild --only-changed --quiet
