@@ -18,6 +18,7 @@ driver_sources() {
 
 # Linux 6.12 writes a module's objects beside its sources, so it is given links to them.
 build_driver() {
+    [[ $top != *[[:space:]:]* ]] || die "Kbuild cannot work in '$top', which has a space or colon"
     is_current "$farm/.kernel" "$kernel" || rm -rf "$farm"
     mkdir -p "$farm"
     echo "$kernel" >"$farm/.kernel"
