@@ -13,14 +13,19 @@ builtins_features = [
   '+__opencl_c_atomic_order_seq_cst', '+__opencl_c_atomic_scope_device',
 ]
 
+# These take the whole of opencl-c.h: Clang's quicker declarations vanish once a name is defined.
 builtins_modules = []
-foreach name : ['atomic', 'native', 'support', 'work_item']
+foreach name : [
+  'atomic', 'convert', 'half', 'image_read', 'image_query', 'image_write', 'integer', 'math',
+  'math_vector', 'memory', 'native', 'shuffle', 'support', 'work_item',
+]
   builtins_modules += custom_target(input: name + '.cl', output: name + '.bc', depfile: name + '.d',
     command: [
       clang, '--target=nvptx64--', '-cl-std=CL3.0', '-O2', '-Wall', '-Werror', '-nogpulib',
       '-Xclang', '-cl-ext=' + ','.join(builtins_features), '-D__IMAGE_SUPPORT__',
+      '-cl-no-stdinc', '-Xclang', '-finclude-default-header',
       '-Xclang', '-disable-llvm-passes', '-fno-convergent-functions', '-ffp-contract=off',
-      '-I', meson.project_source_root(), '-MD', '-MF', '@DEPFILE@',
+      '-fno-strict-aliasing', '-I', meson.project_source_root(), '-MD', '-MF', '@DEPFILE@',
       '-emit-llvm', '-c', '@INPUT@', '-o', '@OUTPUT@',
     ])
 endforeach
@@ -31,7 +36,7 @@ builtins_linked = custom_target(input: builtins_modules, output: 'linked.bc',
 # Only tidy up. Calls stay calls, which keeps the file small; programs inline what they use.
 builtins_own = custom_target(input: builtins_linked, output: 'own.bc',
   command: [
-    llvm_opt, '-passes=always-inline,function(sroa,simplifycfg,early-cse,instsimplify)',
+    llvm_opt, '-passes=sroa,simplifycfg,early-cse,instsimplify',
     '@INPUT@', '-o', '@OUTPUT@',
   ])
 

@@ -9,7 +9,7 @@
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 #define BUILTIN __attribute__((overloadable))
-#define HELPER  static inline __attribute__((overloadable, always_inline))
+#define HELPER  static __attribute__((overloadable))
 
 /* Each of these expands m(item, ...) for every item of a list. */
 #define EACH_VECTOR_WIDTH(m, ...)                                                                  \
@@ -32,6 +32,7 @@
         m(11, __VA_ARGS__), m(12, __VA_ARGS__), m(13, __VA_ARGS__), m(14, __VA_ARGS__),            \
         m(15, __VA_ARGS__)
 
+#define ELEMENT(i, x)         x[i]
 #define CALL_1(i, f, x)       f(x[i])
 #define CALL_2(i, f, x, y)    f(x[i], y[i])
 #define CALL_3(i, f, x, y, z) f(x[i], y[i], z[i])
@@ -76,5 +77,53 @@
         return expression;                                                                         \
     }                                                                                              \
     VECTORIZE_3(R, f, X, Y, Z)
+
+/*
+ * Some functions store a second result through a pointer. Given the scalar form for a private
+ * pointer, these define the forms for the other address spaces and for vectors.
+ */
+#define CALL_OUT_1(i, f, x, out)    f(x[i], &out[i])
+#define CALL_OUT_2(i, f, x, y, out) f(x[i], y[i], &out[i])
+
+#define SHARED_OUT_1(space, f, T, Out)                                                             \
+    BUILTIN T f(T x, space Out *out)                                                               \
+    {                                                                                              \
+        Out second;                                                                                \
+        T first = f(x, &second);                                                                   \
+        *out = second;                                                                             \
+        return first;                                                                              \
+    }
+#define SHARED_OUT_2(space, f, T, Out)                                                             \
+    BUILTIN T f(T x, T y, space Out *out)                                                          \
+    {                                                                                              \
+        Out second;                                                                                \
+        T first = f(x, y, &second);                                                                \
+        *out = second;                                                                             \
+        return first;                                                                              \
+    }
+
+#define VECTOR_OUT_1(n, f, T, Out)                                                                 \
+    BUILTIN T##n f(T##n x, private Out##n *out)                                                    \
+    {                                                                                              \
+        Out second[n];                                                                             \
+        T##n first = (T##n)(ELEMENTS_##n(CALL_OUT_1, f, x, second));                               \
+        *out = (Out##n)(ELEMENTS_##n(ELEMENT, second));                                            \
+        return first;                                                                              \
+    }                                                                                              \
+    EACH_SHARED_SPACE(SHARED_OUT_1, f, T##n, Out##n)
+#define VECTOR_OUT_2(n, f, T, Out)                                                                 \
+    BUILTIN T##n f(T##n x, T##n y, private Out##n *out)                                            \
+    {                                                                                              \
+        Out second[n];                                                                             \
+        T##n first = (T##n)(ELEMENTS_##n(CALL_OUT_2, f, x, y, second));                            \
+        *out = (Out##n)(ELEMENTS_##n(ELEMENT, second));                                            \
+        return first;                                                                              \
+    }                                                                                              \
+    EACH_SHARED_SPACE(SHARED_OUT_2, f, T##n, Out##n)
+
+#define VECTORIZE_OUT_1(f, T, Out)                                                                 \
+    EACH_SHARED_SPACE(SHARED_OUT_1, f, T, Out) EACH_VECTOR_WIDTH(VECTOR_OUT_1, f, T, Out)
+#define VECTORIZE_OUT_2(f, T, Out)                                                                 \
+    EACH_SHARED_SPACE(SHARED_OUT_2, f, T, Out) EACH_VECTOR_WIDTH(VECTOR_OUT_2, f, T, Out)
 
 #endif

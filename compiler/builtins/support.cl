@@ -8,7 +8,7 @@
 /* Otherwise the optimiser would turn the loops below into calls of the functions they are in. */
 #define NOT_AN_IDIOM __attribute__((no_builtin))
 
-typedef ulong __attribute__((may_alias)) word;
+typedef ulong word;
 
 static bool whole_words(uintptr_t addresses_and_size)
 {
