@@ -31,6 +31,8 @@ is "and leaves no file" "$(ls -A "$TMPDIR")" ""
 
 start --verbose --trace 'v9fs_attach'
 await test -s ready
+matches "QEMU itself keeps the host's root read-only" \
+    "$(tr '\0' '\n' <"/proc/$qemu/cmdline" | grep path=/,)" "local,id=root,*,readonly=on"
 kill -KILL "$qemu"
 wait $pid
 matches "a dead QEMU is reported" "$? $(tail -n 1 errors)" \

@@ -15,14 +15,15 @@ echo host | tee "$work/visible" "$work/doomed" >"$work/shared/old"
 export HOME=$work/home work
 shm=$(mktemp /dev/shm/heddle-test.XXXXXX)
 echo shm >"$shm"
-export shm
+outside=$(mktemp -d "$HEDDLE_STAGE/outside.XXXXXX")
+export shm outside
 
 "${guest[@]}" --share ../shared -- sh -c '
     pwd -P >directory
     cat "$work/visible" "$shm" >seen
     mv "$work/shared/old" "$work/shared/new"
     echo cached >"$HEDDLE_CACHE_DIR/programs/entry"
-    { echo x >/etc/heddle-test; } 2>refusal
+    { echo x >"$outside/plain"; } 2>refusal
 
     echo guest >"$work/visible"
     rm "$work/doomed"
@@ -34,7 +35,7 @@ export shm
     "$0" mapped
 
     if [ "$(id -u)" = 0 ]; then
-        mount -o remount,bind,rw / && echo x >/etc/heddle-test && echo remounted >remounted
+        mount -o remount,bind,rw / && echo x >"$outside/forced" && echo remounted >remounted
     fi
     sleep 1000 &' "$write_mapped"
 is "the run ends with the command, whatever it leaves running" $? 0
@@ -43,7 +44,12 @@ is "it starts in the same directory, whatever the name" "$(<directory)" "$here"
 is "files in /tmp and on other mounts are visible" "$(<seen)" $'host\nshm'
 is "--share is writable" "$(ls "$work/shared")" new
 is "the program cache is writable" "$(<"$HEDDLE_CACHE_DIR/programs/entry")" cached
-matches "other folders are read-only" "$(<refusal)" "*Read-only file system"
+case $(realpath "$outside") in
+/tmp/* | /var/tmp/* | /dev/shm/* | "${XDG_CACHE_HOME:-/tmp}"/*)
+    skip "other folders are read-only" "the build tree is in a scratch folder"
+    ;;
+*) matches "other folders are read-only" "$(<refusal)" "*Read-only file system" ;;
+esac
 is "there is scratch space" "$(<scratch)" $'/tmp\n/var/tmp\n/dev/shm\n'"$HOME/.cache"
 is "scratch files do not reach the host" \
     "$(find /tmp /var/tmp /dev/shm "$HOME" -maxdepth 2 -name "${work##*/}.new" 2>/dev/null)" ""
@@ -53,12 +59,12 @@ is "a new program can be run" "$(<executed)" executed
 is "what was written to a mapping reaches the host" "$(<mapped)" "through a mapping"
 if ((EUID == 0)); then
     is "not even the guest's root changes the host" \
-        "$(<remounted) $(find /etc -maxdepth 1 -name heddle-test)" "remounted "
+        "$(<remounted) $(ls "$outside")" "remounted "
 else
     skip "not even the guest's root changes the host" "needs root"
 fi
 is "no temporary file is left" "$(ls -A "$TMPDIR")" ""
-rm "$shm"
+rm -r "$shm" "$outside"
 
 cd / || exit
 is "it runs from the root" \

@@ -30,7 +30,7 @@ head -c 3000000 /dev/urandom >"$work/input"
 chmod a+r describe
 
 before=$(date +%s%N)
-"${local_run[@]}" "$work/stage/bin/heddle" run --devices 0 --cpus 3 --memory 512M -- sh -c '
+"${local_run[@]}" "$work/stage/bin/heddle" run --devices 0 --cpus 3 --memory 768M -- sh -c '
     date +%s%N >clock
     sh ./describe "$@" >description
     ls /sys/class/net >interfaces
@@ -54,6 +54,6 @@ is "the clock is the host's" "$((before < $(<clock) && $(<clock) < after))" 1
 is "there is no network" "$(<interfaces)" lo
 is "any amount of memory can be locked" "$(<locked)" unlimited
 is "--cpus" "$(<processors)" 3
-matches "--memory" "$(<memory)" "MemTotal: * 4????? kB"
+matches "--memory" "$(<memory)" "MemTotal: * 7????? kB"
 matches "huge pages are on" "$(<huge)" '\[always\]*'
 is "there is scratch space, even without a home" "$(wc -l <scratch)" 4

@@ -21,8 +21,8 @@ is "a full disk is reported" "$(outcome sh -c '"$@" >/dev/full <&-' sh "${guest[
 mkfifo "$work/stalled"
 exec 3<>"$work/stalled"
 "${guest[@]}" sh -c '
-    for signal in INT HUP USR1; do trap "touch $signal" $signal; done
-    (trap "" INT HUP USR1; touch ready; exec yes) &
+    for signal in INT HUP USR1; do trap "echo >$signal" $signal; done
+    (trap "" INT HUP USR1; echo >ready; exec yes) &
     while :; do wait; done' >&3 &
 pid=$!
 await test -e ready

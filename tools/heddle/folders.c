@@ -77,7 +77,7 @@ static void share_program_cache(struct folder_set *shares)
     free(cache);
 }
 
-/* A folder that the host lacks is made in the guest alone. */
+/* A folder that the host lacks is made in the guest, so even one within another is listed. */
 static void add_scratch(struct folders *folders, const char *name)
 {
     if (!name || name[0] != '/')
@@ -87,7 +87,7 @@ static void add_scratch(struct folders *folders, const char *name)
     /* Even a share of the whole root does not reach below the guest's own /dev. */
     bool shared = folder_set_covers(&folders->shares, path) && strcmp(path, "/dev/shm") != 0;
     if (!shared && !belongs_to_kernel(path) && strcmp(path, "/") != 0)
-        folder_set_add(&folders->scratch, path);
+        folders->scratch.paths[folders->scratch.count++] = format("%s", path);
     free(resolved);
 }
 

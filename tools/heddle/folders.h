@@ -7,7 +7,7 @@
 /* Room for each --share, the current directory and the program cache. */
 #define MAX_FOLDERS (MAX_REPEATS + 2)
 
-/* Canonical paths, of which none lies within another. */
+/* Absolute paths, with links resolved. */
 struct folder_set {
     char *paths[MAX_FOLDERS];
     size_t count;
@@ -15,7 +15,7 @@ struct folder_set {
 
 /* The host's folders in which the guest may write. */
 struct folders {
-    struct folder_set shares;  /* what is written there reaches the host */
+    struct folder_set shares;  /* what is written there reaches the host; none holds another */
     struct folder_set scratch; /* what is written there ends with the guest */
 };
 
