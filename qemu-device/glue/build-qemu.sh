@@ -34,12 +34,8 @@ unpack_tools() {
 
 unpack_debian_source() {
     download trixie source --download-only --only-source qemu
-    local description=$downloads/qemu_$version.dsc
-    if [[ ! -f $description ]]; then
-        rm "$cache/qemu-version"
-        die "the mirror no longer has QEMU $version; run make again to take its successor"
-    fi
-    logged "Unpacking QEMU $version" "$1/unpack.log" dpkg-source --no-copy -x "$description" "$1/source"
+    logged "Unpacking QEMU $version" "$1/unpack.log" \
+        dpkg-source --no-copy -x "$downloads/qemu_$version.dsc" "$1/source"
 }
 
 # A tree of links follows the user's later edits, and takes ours without passing them on.
@@ -91,20 +87,24 @@ compile() (
     install qemu-system-x86_64 "$1"
 )
 
+configuration() {
+    echo "${QEMU_TREE:-}" "${options[@]}" | cat - "$glue/devices.mak" | digest
+}
+
 if [[ ${QEMU_TREE:-} ]]; then
     [[ -f $QEMU_TREE/VERSION && -f $QEMU_TREE/qemu-options.hx ]] ||
         die "QEMU_TREE=$QEMU_TREE is not a QEMU source tree"
     QEMU_TREE=$(realpath "$QEMU_TREE")
     version=$(<"$QEMU_TREE/VERSION")
 else
-    version=$(remember qemu-version debian_version)
+    version=$(cached_version qemu- "-$(configuration)") || version=$(debian_version)
 fi
 [[ $version == 10.0.* ]] || die "the glue is written for QEMU 10.0, not '$version'"
 
 glue_files=("$glue"/{*.[ch],Kconfig,meson.build,trace-events.in})
 mapfile -t headers < <(shared_headers)
 tools=$cache/qemu-tools
-work=$cache/qemu-$version-$(echo "${QEMU_TREE:-}" "${options[@]}" | cat - "$glue/devices.mak" | digest)
+work=$cache/qemu-$version-$(configuration)
 product=$work/glue-$(cd "$top" && cat "${glue_files[@]}" "${headers[@]}" | digest)
 
 if [[ ${1:-} == --where ]]; then

@@ -17,7 +17,7 @@ tidy_glue() {
     build=$(qemu-device/glue/build-qemu.sh --where)/build
     read -ra flags < <(pkg-config --cflags glib-2.0 | sed 's/-I/-isystem/g')
     "${tidy[@]}" -- -std=gnu11 -D_GNU_SOURCE -DCONFIG_SOFTMMU -DCOMPILING_SYSTEM_VS_USER -I. "${flags[@]}" \
-        -isystem"$build"{,/../source/{include,host/include/x86_64,host/include/generic}}
+        -isystem"$build"{,/../source/{.,include,host/include/x86_64,host/include/generic}}
 }
 
 tidy_user_space() {

@@ -26,10 +26,12 @@ wait
 expect "builds that share the cache do a step once" ran "$(<runs)"
 expect "and each sees it whole" 4 "$(grep -c whole seen)"
 
-script 'remember version false'
-expect "a failed look-up is an error" 1 $?
-expect "and is not remembered" 1 "$(script 'remember version echo 1')"
-expect "a version stays when the mirror moves on" 1 "$(script 'remember version echo 2')"
+mkdir cache/tool-{1.9,1.10,1.11.partial}
+expect "a download that was cut short pins no version" 1.10 "$(script 'cached_version tool-')"
+mkdir cache/tool-1.2-key
+expect "versions are kept apart by configuration" 1.2 "$(script 'cached_version tool- -key')"
+script 'cached_version absent-'
+expect "an empty cache knows no version" 1 $?
 
 script 'logged Step log sh -c "echo the cause; exit 2"'
 expect "a logged command's failure is an error" 1 $?

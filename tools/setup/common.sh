@@ -56,18 +56,15 @@ make_once() (
     mv "$dir.partial" "$dir"
 )
 
-# remember NAME COMMAND...: prints what COMMAND printed when the cache first asked. This is what
-# keeps a warm build off the network, and on the same versions when the mirror moves on.
-remember() (
-    local file=$cache/$1 value
-    lock "$1"
-    shift
-    if [[ ! -s $file ]]; then
-        value=$("$@")
-        echo "$value" >"$file"
-    fi
-    cat "$file"
-)
+# cached_version PREFIX [SUFFIX]: the newest VERSION for which the cache has a whole folder named
+# PREFIX VERSION SUFFIX; fails if none. Asking this first keeps a warm build off the network.
+cached_version() {
+    local newest
+    newest=$(compgen -G "$cache/${1}[0-9]*${2:-}" | grep -v '\.partial$' | sort -V | tail -n 1) || return
+    [[ -d $newest ]] || return
+    newest=${newest#"$cache/$1"}
+    echo "${newest%"${2:-}"}"
+}
 
 # logged TITLE LOG COMMAND...: runs a talkative COMMAND into LOG. Shows its latest line every
 # few seconds, and the end of LOG if it fails.

@@ -60,7 +60,7 @@ unpack_stock() {
 
 get_stock() {
     local release
-    release=$(remember linux-stock-release stock_release)
+    release=$(cached_version linux-stock-) || release=$(stock_release)
     make_once "$cache/linux-stock-$release" unpack_stock "$release"
     echo "$cache/linux-stock-$release"
 }
@@ -80,7 +80,7 @@ get_source() {
         realpath "$KERNEL_TREE"
         return
     fi
-    version=$(remember linux-source-version source_version)
+    version=$(cached_version linux-source-) || version=$(source_version)
     make_once "$cache/linux-source-$version" unpack_source
     echo "$cache/linux-source-$version"
 }
