@@ -29,6 +29,10 @@
 
 #define DRM_HEDDLE_MAX_BIND_OPS		1024	/* in one VM_BIND */
 #define DRM_HEDDLE_MAX_SYNCS		1024	/* in each array of one SUBMIT */
+#define DRM_HEDDLE_MAX_STRIDE		4096	/* of an array */
+#define DRM_HEDDLE_MAX_QUEUES		32	/* of one file */
+#define DRM_HEDDLE_MAX_JOBS		32768	/* unfinished, on one queue */
+#define DRM_HEDDLE_MAX_TABLES		8192	/* pages of page table, of one file */
 
 /**
  * struct drm_heddle_array - an array in user memory
@@ -217,7 +221,9 @@ struct drm_heddle_sync {
  * @signals: struct drm_heddle_sync that receive the job's fence
  *
  * The fence of a failed job carries an error: -EFAULT for a bad address,
- * -EINVAL for a bad packet, -ECANCELED, -ETIMEDOUT, or else -EIO.
+ * -EINVAL for a bad packet, -ECANCELED, -ETIMEDOUT, -ENODEV, or else -EIO.
+ *
+ * The call never waits. With DRM_HEDDLE_MAX_JOBS unfinished, it gives -EBUSY.
  */
 struct drm_heddle_submit {
 	__u32 queue;

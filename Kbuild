@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+obj-m := heddle.o
+
+heddle-y := \
+	kmod/core/heddle_fw_image.o \
+	kmod/core/heddle_hw.o \
+	kmod/core/heddle_pt.o \
+	kmod/core/heddle_ring.o \
+	kmod/heddle_args.o \
+	kmod/heddle_bo.o \
+	kmod/heddle_device.o \
+	kmod/heddle_drv.o \
+	kmod/heddle_ioctl.o \
+	kmod/heddle_job.o \
+	kmod/heddle_mmap.o \
+	kmod/heddle_queue.o \
+	kmod/heddle_recovery.o \
+	kmod/heddle_submit.o \
+	kmod/heddle_userptr.o \
+	kmod/heddle_vm.o \
+	kmod/heddle_vram.o
+
+ccflags-y := -I$(src)
+
+# The DRM API moved within 6.12.y; kmod/heddle_compat.h bridges what these find.
+heddle-probe = $(shell grep -qs '$(3)' $(srctree)/include/$(2) && echo -DHEDDLE_HAVE_$(1))
+ccflags-y += $(call heddle-probe,GPU_BUDDY,linux/gpu_buddy.h,gpu_buddy_init)
+ccflags-y += $(call heddle-probe,SCHED_CLIENT_ID,drm/gpu_scheduler.h,drm_client_id)
+ccflags-y += $(call heddle-probe,SCHED_INIT_ARGS,drm/gpu_scheduler.h,drm_sched_init_args)

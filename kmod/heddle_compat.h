@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef HEDDLE_COMPAT_H
+#define HEDDLE_COMPAT_H
+
+/* The newest spelling of each interface that moved within Linux 6.12.y. Kbuild probes for them. */
+
+#include <drm/gpu_scheduler.h>
+
+#ifdef HEDDLE_HAVE_GPU_BUDDY
+#include <linux/gpu_buddy.h>
+#else
+#include <drm/drm_buddy.h>
+
+#define gpu_buddy			drm_buddy
+#define gpu_buddy_alloc_blocks		drm_buddy_alloc_blocks
+#define gpu_buddy_block			drm_buddy_block
+#define gpu_buddy_block_offset		drm_buddy_block_offset
+#define gpu_buddy_block_size		drm_buddy_block_size
+#define gpu_buddy_fini			drm_buddy_fini
+#define gpu_buddy_free_list		drm_buddy_free_list
+#define gpu_buddy_init			drm_buddy_init
+#define GPU_BUDDY_CONTIGUOUS_ALLOCATION	DRM_BUDDY_CONTIGUOUS_ALLOCATION
+#endif
+
+#ifndef HEDDLE_HAVE_SCHED_CLIENT_ID
+#define drm_sched_job_init(job, entity, credits, owner, client_id) \
+	drm_sched_job_init(job, entity, credits, owner)
+#endif
+
+#ifndef HEDDLE_HAVE_SCHED_INIT_ARGS
+struct drm_sched_init_args {
+	const struct drm_sched_backend_ops *ops;
+	struct workqueue_struct *submit_wq;
+	u32 num_rqs;
+	u32 credit_limit;
+	long timeout;
+	const char *name;
+	struct device *dev;
+};
+
+static inline int heddle_compat_sched_init(struct drm_gpu_scheduler *sched,
+					   const struct drm_sched_init_args *args)
+{
+	return drm_sched_init(sched, args->ops, args->submit_wq, args->num_rqs, args->credit_limit,
+			      0, args->timeout, NULL, NULL, args->name, args->dev);
+}
+
+#define drm_sched_init heddle_compat_sched_init
+#endif
+
+#endif

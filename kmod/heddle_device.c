@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Brings a card up. Each step registers its own undoing, with devm or drmm. */
+#include <drm/drm_drv.h>
+#include <drm/drm_managed.h>
+#include <drm/drm_print.h>
+#include <linux/dma-mapping.h>
+#include <linux/firmware.h>
+#include <linux/interrupt.h>
+#include <linux/io.h>
+#include <linux/pci.h>
+
+#include "heddle_device.h"
+#include "heddle_queue.h"
+#include "heddle_recovery.h"
+
+/* Generous, since the card may be emulated on a busy machine. */
+#define REGISTER_TIMEOUT	(20 * HZ)
+#define FIRST_POLL_US		20
+#define LONGEST_POLL_US		2000
+
+/* Like the bus, this reads all ones from a card that is gone. */
+u64 heddle_read(struct heddle_device *hdev, u32 reg)
+{
+	u64 value = U64_MAX;
+	int cookie;
+
+	if (drm_dev_enter(&hdev->drm, &cookie)) {
+		value = readq(hdev->regs + reg);
+		drm_dev_exit(cookie);
+	}
+	return value;
+}
+
+void heddle_write(struct heddle_device *hdev, u32 reg, u64 value)
+{
+	int cookie;
+
+	if (drm_dev_enter(&hdev->drm, &cookie)) {
+		writeq(value, hdev->regs + reg);
+		drm_dev_exit(cookie);
+	}
+}
+
+static struct heddle_device *hw_to_device(struct heddle_hw *hw)
+{
+	return container_of(hw, struct heddle_device, hw);
+}
+
+static u64 hw_read(struct heddle_hw *hw, u32 reg)
+{
+	return heddle_read(hw_to_device(hw), reg);
+}
+
+static void hw_write(struct heddle_hw *hw, u32 reg, u64 value)
+{
+	/* Drains page-table entries from the write-combining buffers. */
+	wmb();
+	heddle_write(hw_to_device(hw), reg, value);
+}
+
+/* The firmware interrupts, but the flush and the scrubber must be polled. */
+static int hw_wait(struct heddle_hw *hw, bool (*done)(struct heddle_hw *hw))
+{
+	struct heddle_device *hdev = hw_to_device(hw);
+	unsigned long deadline = jiffies + REGISTER_TIMEOUT;
+	unsigned int poll_us = FIRST_POLL_US;
+
+	while (wait_event_hrtimeout(hdev->fw_wait, done(hw), ns_to_ktime(poll_us * NSEC_PER_USEC))) {
+		if (drm_dev_is_unplugged(&hdev->drm))
+			return -ENODEV;
+		if (time_after(jiffies, deadline))
+			return done(hw) ? 0 : -ETIMEDOUT;
+
+		poll_us = min(2 * poll_us, LONGEST_POLL_US);
+	}
+	return 0;
+}
+
+static const struct heddle_hw_ops heddle_hw_ops = {
+	.read = hw_read,
+	.write = hw_write,
+	.wait = hw_wait,
+};
+
+static void release_state(struct drm_device *drm, void *data)
+{
+	struct heddle_device *hdev = data;
+
+	if (hdev->wq)
+		destroy_workqueue(hdev->wq);
+	mutex_destroy(&hdev->fw_lock);
+	mutex_destroy(&hdev->flush_lock);
+}
+
+static int init_state(struct heddle_device *hdev)
+{
+	int err;
+
+	hdev->hw.ops = &heddle_hw_ops;
+	mutex_init(&hdev->flush_lock);
+	mutex_init(&hdev->fw_lock);
+	spin_lock_init(&hdev->job_lock);
+	init_waitqueue_head(&hdev->fw_wait);
+	INIT_LIST_HEAD(&hdev->queues);
+
+	err = drmm_add_action_or_reset(&hdev->drm, release_state, hdev);
+	if (err)
+		return err;
+
+	/* Bound to the submitting CPU and ahead of it, so a job reaches the ring at once. */
+	hdev->wq = alloc_workqueue("heddle", WQ_MEM_RECLAIM | WQ_HIGHPRI, 0);
+	return hdev->wq ? 0 : -ENOMEM;
+}
+
+static int init_pci(struct heddle_device *hdev)
+{
+	struct pci_dev *pdev = to_pci_dev(hdev->drm.dev);
+	int err;
+
+	err = pcim_enable_device(pdev);
+	if (err)
+		return err;
+
+	if (pci_resource_len(pdev, HEDDLE_BAR_REGS) < HEDDLE_REGS_SIZE)
+		return dev_err_probe(&pdev->dev, -ENODEV, "register BAR %pR is too small\n",
+				     &pdev->resource[HEDDLE_BAR_REGS]);
+
+	hdev->regs = devm_ioremap_resource(&pdev->dev, &pdev->resource[HEDDLE_BAR_REGS]);
+	if (IS_ERR(hdev->regs))
+		return PTR_ERR(hdev->regs);
+
+	dma_set_max_seg_size(&pdev->dev, UINT_MAX);
+	return dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64));
+}
+
+static int identify(struct heddle_device *hdev)
+{
+	struct drm_heddle_get_info *info = &hdev->info;
+	u64 magic = heddle_read(hdev, HEDDLE_REG_MAGIC);
+
+	if (magic != HEDDLE_MAGIC)
+		return dev_err_probe(hdev->drm.dev, -ENODEV, "bad magic number %#llx\n", magic);
+
+	info->hardware_version = heddle_read(hdev, HEDDLE_REG_VERSION);
+	if (upper_16_bits(info->hardware_version) != HEDDLE_HW_MAJOR)
+		return dev_err_probe(hdev->drm.dev, -ENODEV, "unknown hardware version %#x\n",
+				     info->hardware_version);
+
+	info->vram_size = heddle_read(hdev, HEDDLE_REG_VRAM_SIZE);
+	info->group_private_size = heddle_read(hdev, HEDDLE_REG_GROUP_PRIVATE_SIZE);
+	info->private_size = heddle_read(hdev, HEDDLE_REG_PRIVATE_SIZE);
+	info->local_size = heddle_read(hdev, HEDDLE_REG_LOCAL_SIZE);
+	info->max_group_size = heddle_read(hdev, HEDDLE_REG_MAX_GROUP_SIZE);
+	info->compute_units = heddle_read(hdev, HEDDLE_REG_COMPUTE_UNITS);
+	info->clock_mhz = heddle_read(hdev, HEDDLE_REG_CLOCK_MHZ);
+	info->max_queues = DRM_HEDDLE_MAX_QUEUES;
+	return 0;
+}
+
+static void release_vram(struct drm_device *drm, void *vram)
+{
+	heddle_vram_fini(vram);
+}
+
+static int init_vram(struct heddle_device *hdev)
+{
+	struct device *dev = hdev->drm.dev;
+	struct resource *bar = &to_pci_dev(dev)->resource[HEDDLE_BAR_VRAM];
+	u64 size = hdev->info.vram_size;
+	int err;
+
+	if (size < HEDDLE_MIN_VRAM_SIZE || size > resource_size(bar) ||
+	    !IS_ALIGNED(size, HEDDLE_VRAM_GRANULE))
+		return dev_err_probe(dev, -ENODEV, "bad VRAM size %#llx for %pR\n", size, bar);
+
+	hdev->vram_phys = bar->start;
+	if (!devm_request_mem_region(dev, bar->start, size, DRM_HEDDLE_NAME))
+		return -EBUSY;
+
+	hdev->vram_io = devm_ioremap_wc(dev, bar->start, size);
+	if (!hdev->vram_io)
+		return -ENOMEM;
+
+	err = heddle_vram_init(&hdev->vram, &hdev->hw, size);
+	if (err)
+		return err;
+
+	return drmm_add_action_or_reset(&hdev->drm, release_vram, &hdev->vram);
+}
+
+static irqreturn_t firmware_irq(int irq, void *data)
+{
+	struct heddle_device *hdev = data;
+
+	wake_up_all(&hdev->fw_wait);
+	if (heddle_read(hdev, HEDDLE_REG_FW_STATE) == HEDDLE_FW_CRASHED)
+		heddle_watchdog_kick(hdev);
+
+	return IRQ_HANDLED;
+}
+
+static irqreturn_t job_irq(int irq, void *data)
+{
+	heddle_queues_reap(data);
+	return IRQ_HANDLED;
+}
+
+static int init_irqs(struct heddle_device *hdev)
+{
+	struct pci_dev *pdev = to_pci_dev(hdev->drm.dev);
+	int err;
+
+	err = pci_alloc_irq_vectors(pdev, HEDDLE_IRQ_COUNT, HEDDLE_IRQ_COUNT, PCI_IRQ_MSIX);
+	if (err < 0)
+		return dev_err_probe(&pdev->dev, err, "no MSI-X vectors\n");
+
+	return devm_request_irq(&pdev->dev, pci_irq_vector(pdev, HEDDLE_IRQ_FIRMWARE), firmware_irq,
+				0, "heddle-firmware", hdev) ?:
+	       devm_request_irq(&pdev->dev, pci_irq_vector(pdev, HEDDLE_IRQ_JOB), job_irq,
+				0, "heddle-job", hdev);
+}
+
+static void put_firmware(struct drm_device *drm, void *file)
+{
+	release_firmware(file);
+}
+
+static int load_firmware(struct heddle_device *hdev)
+{
+	struct device *dev = hdev->drm.dev;
+	const struct firmware *file;
+	int err;
+
+	err = request_firmware(&file, HEDDLE_FW_NAME, dev);
+	if (err)
+		return dev_err_probe(dev, err, "cannot read %s\n", HEDDLE_FW_NAME);
+
+	err = drmm_add_action_or_reset(&hdev->drm, put_firmware, (void *)file);
+	if (err)
+		return err;
+
+	err = heddle_fw_image_parse(&hdev->firmware, file->data, file->size);
+	if (err)
+		return dev_err_probe(dev, err, "%s: %s\n", HEDDLE_FW_NAME, hdev->firmware.error);
+
+	hdev->info.firmware_version = hdev->firmware.version;
+	return 0;
+}
+
+static void stop_card(void *hdev)
+{
+	heddle_shut_down(hdev);
+}
+
+static int start_card(struct heddle_device *hdev)
+{
+	struct device *dev = hdev->drm.dev;
+	int err;
+
+	err = devm_add_action_or_reset(dev, stop_card, hdev);
+	if (err)
+		return err;
+
+	guard(mutex)(&hdev->fw_lock);
+
+	/* An earlier kernel may have left it running, with that kernel's DMA addresses. */
+	err = heddle_hw_stop(&hdev->hw);
+	if (err)
+		return dev_err_probe(dev, err, "the card does not stop\n");
+
+	pci_set_master(to_pci_dev(dev));
+	err = heddle_hw_boot(&hdev->hw, &hdev->firmware);
+	if (err)
+		return dev_err_probe(dev, err, "firmware did not start: state %llu, version %#llx\n",
+				     heddle_read(hdev, HEDDLE_REG_FW_STATE),
+				     heddle_read(hdev, HEDDLE_REG_FW_VERSION));
+
+	drm_info(&hdev->drm, "%u compute units, %llu MiB of VRAM, firmware %u.%u\n",
+		 hdev->info.compute_units, hdev->info.vram_size / SZ_1M,
+		 upper_16_bits(hdev->firmware.version), lower_16_bits(hdev->firmware.version));
+	return 0;
+}
+
+int heddle_device_init(struct heddle_device *hdev)
+{
+	static int (*const steps[])(struct heddle_device *hdev) = {
+		init_state,
+		init_pci,
+		identify,
+		init_vram,
+		load_firmware,
+		heddle_watchdog_init,
+		init_irqs,
+		start_card,
+	};
+	int err = 0;
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(steps) && !err; i++)
+		err = steps[i](hdev);
+
+	return err;
+}

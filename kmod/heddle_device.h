@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef HEDDLE_DEVICE_H
+#define HEDDLE_DEVICE_H
+
+#include <drm/drm_device.h>
+#include <linux/mutex.h>
+#include <linux/spinlock.h>
+#include <linux/wait.h>
+#include <linux/workqueue.h>
+#include <linux/xarray.h>
+
+#include "core/heddle_hw.h"
+#include "heddle_vram.h"
+#include "uapi/heddle_accel.h"
+
+struct heddle_queue;
+struct heddle_vm;
+
+/**
+ * struct heddle_device - one card. It outlives the PCI binding while files are open.
+ *
+ * Locks nest in this order: a file's or an address space's lock, @fw_lock,
+ * @job_lock. Fences may wait on the last two, so nothing allocates under them.
+ */
+struct heddle_device {
+	/** @drm: the base object */
+	struct drm_device drm;
+	/** @hw: the register sequences; its accessors are safe after an unplug */
+	struct heddle_hw hw;
+	/** @regs: the register BAR */
+	void __iomem *regs;
+	/** @vram_io: the VRAM BAR, for use within drm_dev_enter() */
+	void __iomem *vram_io;
+	/** @vram_phys: where the CPU sees that BAR */
+	phys_addr_t vram_phys;
+	/** @vram: its allocator */
+	struct heddle_vram vram;
+	/** @info: the part of DRM_IOCTL_HEDDLE_GET_INFO's answer that never changes */
+	struct drm_heddle_get_info info;
+	/** @firmware: kept in memory, since recovery may not read a file */
+	struct heddle_fw_image firmware;
+	/** @fw_wait: woken by HEDDLE_IRQ_FIRMWARE */
+	wait_queue_head_t fw_wait;
+	/** @wq: runs the schedulers and @watchdog */
+	struct workqueue_struct *wq;
+	/** @watchdog: pending whenever some ring holds a job */
+	struct delayed_work watchdog;
+
+	/** @flush_lock: serialises MMU flushes */
+	struct mutex flush_lock;
+	/** @fw_lock: serialises the mailbox and recovery */
+	struct mutex fw_lock;
+	/** @job_lock: guards every ring, and the state of every job */
+	spinlock_t job_lock;
+	/** @queues: those that the firmware knows, by index; changed under both locks above */
+	struct list_head queues;
+	/** @error: under @fw_lock: why the card has stopped for good, or 0 */
+	int error;
+	/** @ring_corrupt: under @job_lock: the firmware wrote an impossible counter */
+	bool ring_corrupt;
+};
+
+/**
+ * struct heddle_file - one open file
+ */
+struct heddle_file {
+	/** @vm: its address space */
+	struct heddle_vm *vm;
+	/** @lock: guards @queues, and is held while a job is pushed to one */
+	struct mutex lock;
+	/** @queues: its queues, by id */
+	struct xarray queues;
+	/** @shares_fences: a syncobj has entered or left it, so other drivers may wait on it */
+	bool shares_fences;
+};
+
+static inline struct heddle_device *to_heddle_device(struct drm_device *drm)
+{
+	return container_of(drm, struct heddle_device, drm);
+}
+
+int heddle_device_init(struct heddle_device *hdev);
+u64 heddle_read(struct heddle_device *hdev, u32 reg);
+void heddle_write(struct heddle_device *hdev, u32 reg, u64 value);
+
+#endif

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef HEDDLE_QUEUE_H
+#define HEDDLE_QUEUE_H
+
+#include <drm/gpu_scheduler.h>
+
+#include "core/heddle_ring.h"
+
+struct heddle_device;
+struct heddle_file;
+
+/**
+ * struct heddle_watch - what the watchdog last saw of a queue
+ * @active: the ring held a job; if not, the other fields mean nothing
+ * @job: the number of the oldest one
+ * @job_since: when that job was first seen to be the oldest, in jiffies
+ * @progress: the queue's progress register
+ * @progress_since: when that value was first seen
+ */
+struct heddle_watch {
+	bool active;
+	u64 job;
+	unsigned long job_since;
+	u64 progress;
+	unsigned long progress_since;
+};
+
+/**
+ * struct heddle_queue - a firmware queue, and the scheduler that feeds its ring
+ */
+struct heddle_queue {
+	/** @hdev: the card */
+	struct heddle_device *hdev;
+	/** @file: the owner */
+	struct heddle_file *file;
+	/** @link: in heddle_device.queues */
+	struct list_head link;
+	/** @index: the firmware's name for it */
+	u32 index;
+	/** @priority: a DRM_HEDDLE_PRIORITY_* value */
+	u32 priority;
+	/** @ring_dma: the bus address of the ring */
+	dma_addr_t ring_dma;
+
+	/** @sched: waits for in-fences and for room on the ring */
+	struct drm_gpu_scheduler sched;
+	/** @entity: the only one of @sched */
+	struct drm_sched_entity entity;
+	/** @blocker: the in-fence that @entity waits for; the scheduler's worker owns this */
+	struct dma_fence *blocker;
+	/** @job_count: jobs pushed to @entity and not yet freed */
+	atomic_t job_count;
+	/** @drained: woken when @job_count falls to zero */
+	wait_queue_head_t drained;
+	/** @fence_context: that of its jobs' fences */
+	u64 fence_context;
+	/** @last_seqno: under the file's lock: that of the newest one */
+	u64 last_seqno;
+
+	/** @ring: under job_lock */
+	struct heddle_ring_state ring;
+	/** @jobs: under job_lock: those whose fences have not signalled, oldest first */
+	struct list_head jobs;
+	/** @error: under job_lock: why the queue will run no more jobs, or 0 */
+	int error;
+	/** @watch: under fw_lock */
+	struct heddle_watch watch;
+};
+
+struct heddle_queue *heddle_queue_create(struct heddle_device *hdev, struct heddle_file *file,
+					 u32 priority);
+void heddle_queue_destroy(struct heddle_queue *queue);
+int heddle_queue_announce(struct heddle_queue *queue);
+void heddle_queues_reap(struct heddle_device *hdev);
+
+#endif

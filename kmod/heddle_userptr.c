@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Buffers made of a process's own pages, pinned for as long as the buffer lives. */
+#include <linux/dma-mapping.h>
+#include <linux/mm.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
+
+#include "heddle_bo.h"
+#include "heddle_device.h"
+
+/**
+ * struct heddle_userptr - such a buffer. Freeing one undoes as much as has been done.
+ * @bo: the base object
+ * @mm: whose pinned_vm is charged
+ * @pages: the pages
+ * @pinned: how many of them are pinned
+ * @sgt: their bus addresses
+ * @mapped: whether @sgt is mapped for DMA
+ */
+struct heddle_userptr {
+	struct heddle_bo bo;
+	struct mm_struct *mm;
+	struct page **pages;
+	unsigned long pinned;
+	struct sg_table sgt;
+	bool mapped;
+};
+
+static unsigned long page_total(const struct heddle_userptr *userptr)
+{
+	return userptr->bo.shmem.base.size >> PAGE_SHIFT;
+}
+
+static enum dma_data_direction direction(const struct heddle_userptr *userptr)
+{
+	return userptr->bo.read_only ? DMA_TO_DEVICE : DMA_BIDIRECTIONAL;
+}
+
+static void userptr_free(struct drm_gem_object *gem)
+{
+	struct heddle_userptr *userptr = container_of(to_heddle_bo(gem), struct heddle_userptr, bo);
+
+	if (userptr->mapped)
+		dma_unmap_sgtable(gem->dev->dev, &userptr->sgt, direction(userptr), 0);
+	sg_free_table(&userptr->sgt);
+	unpin_user_pages_dirty_lock(userptr->pages, userptr->pinned, !userptr->bo.read_only);
+	atomic64_sub(page_total(userptr), &userptr->mm->pinned_vm);
+	mmdrop(userptr->mm);
+
+	drm_gem_object_release(gem);
+	kvfree(userptr->pages);
+	kvfree(userptr->bo.spans);
+	kfree(userptr);
+}
+
+static const struct drm_gem_object_funcs userptr_funcs = {
+	.free = userptr_free,
+	.export = heddle_bo_refuse_export,
+};
+
+/* The charge stands even on failure, until the buffer is freed. */
+static int charge_pages(struct heddle_userptr *userptr)
+{
+	u64 pinned;
+
+	userptr->mm = current->mm;
+	mmgrab(userptr->mm);
+	pinned = atomic64_add_return(page_total(userptr), &userptr->mm->pinned_vm);
+
+	return pinned <= rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT || capable(CAP_IPC_LOCK) ? 0 : -ENOMEM;
+}
+
+static int pin_pages(struct heddle_userptr *userptr, u64 address)
+{
+	unsigned int flags = FOLL_LONGTERM | (userptr->bo.read_only ? 0 : FOLL_WRITE);
+	unsigned long total = page_total(userptr);
+
+	userptr->pages = kvmalloc_array(total, sizeof(*userptr->pages),
+					GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	if (!userptr->pages)
+		return -ENOMEM;
+
+	while (userptr->pinned < total) {
+		int count = pin_user_pages_fast(address + (userptr->pinned << PAGE_SHIFT),
+						total - userptr->pinned, flags,
+						userptr->pages + userptr->pinned);
+
+		if (count <= 0)
+			return count ?: -EFAULT;
+
+		userptr->pinned += count;
+	}
+	return 0;
+}
+
+static int map_pages(struct heddle_userptr *userptr)
+{
+	struct drm_gem_object *gem = &userptr->bo.shmem.base;
+	unsigned int max_segment = min_t(size_t, dma_max_mapping_size(gem->dev->dev), SZ_2G);
+	struct sg_table sgt;
+	int err;
+
+	err = sg_alloc_table_from_pages_segment(&sgt, userptr->pages, userptr->pinned, 0, gem->size,
+						max_segment, GFP_KERNEL_ACCOUNT);
+	if (err)
+		return err;
+
+	userptr->sgt = sgt;
+	err = dma_map_sgtable(gem->dev->dev, &userptr->sgt, direction(userptr), 0);
+	if (err)
+		return err;
+
+	userptr->mapped = true;
+	return heddle_bo_set_host_spans(&userptr->bo, &userptr->sgt);
+}
+
+struct drm_gem_object *heddle_bo_create_userptr(struct heddle_device *hdev, u64 address, u64 size,
+						bool read_only)
+{
+	struct heddle_userptr *userptr;
+	struct drm_gem_object *gem;
+	int err;
+
+	if (size >> PAGE_SHIFT > totalram_pages())
+		return ERR_PTR(-ENOMEM);
+
+	userptr = kzalloc(sizeof(*userptr), GFP_KERNEL_ACCOUNT);
+	if (!userptr)
+		return ERR_PTR(-ENOMEM);
+
+	gem = &userptr->bo.shmem.base;
+	heddle_bo_init(&userptr->bo, &userptr_funcs);
+	drm_gem_private_object_init(&hdev->drm, gem, size);
+	userptr->bo.read_only = read_only;
+
+	err = charge_pages(userptr) ?: pin_pages(userptr, address) ?: map_pages(userptr);
+	if (err) {
+		drm_gem_object_put(gem);
+		return ERR_PTR(err);
+	}
+	return gem;
+}
