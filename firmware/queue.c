@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A queue is ready when it may have a packet to start. Each round serves every ready queue once,
+ * so priority decides who goes first and how much of an engine's time a command gets, but never
+ * shuts a queue out.
+ */
+#include "firmware/queue.h"
+
+#include "firmware/hardware.h"
+#include "firmware/packet.h"
+#include "uapi/heddle_mmu.h"
+#include "uapi/heddle_regs.h"
+
+#include <stddef.h>
+
+enum queue_state {
+    QUEUE_UNUSED,
+    QUEUE_BETWEEN_JOBS,
+    QUEUE_BETWEEN_PACKETS,
+    /* In the rest, an engine has one of its packets. */
+    QUEUE_RUNNING,
+    QUEUE_ABORTING,
+    QUEUE_DYING,
+};
+
+struct queue {
+    enum queue_state state;
+    unsigned index;
+    unsigned priority;
+    uint64_t ring;
+    /* Our own copies: the ring is the host's to scribble on. */
+    uint64_t submitted;
+    uint64_t completed;
+    /* Bit i is set if the job i + 1 places before the current one failed. */
+    uint64_t failures;
+    struct packet_stream stream;
+};
+
+static const uint8_t share_of_priority[HEDDLE_PRIORITY_COUNT] = {1, 4, HEDDLE_CP_MAX_SHARE};
+
+static struct queue queues[HEDDLE_MAX_QUEUES];
+static uint64_t ready[HEDDLE_PRIORITY_COUNT][HEDDLE_CP_SET_WORDS];
+static bool any_ready;
+
+static void make_ready(const struct queue *queue)
+{
+    ready[queue->priority][queue->index / 64] |= UINT64_C(1) << queue->index % 64;
+    any_ready = true;
+}
+
+static struct queue *first_of(unsigned word, uint64_t set)
+{
+    return &queues[word * 64 + __builtin_ctzll(set)];
+}
+
+static void select_slot(const struct queue *queue)
+{
+    reg_write(HEDDLE_CP_SLOT_SELECT, queue->index);
+}
+
+static enum heddle_status ring_read(const struct queue *queue, size_t offset, void *to, size_t size)
+{
+    return dma(HEDDLE_CP_DMA_BUS, queue->ring + offset, to, size);
+}
+
+/* If the ring cannot be reached there is nobody to tell; the driver's watchdog will notice. */
+static void ring_write(const struct queue *queue, size_t offset, void *from, size_t size)
+{
+    dma(HEDDLE_CP_DMA_BUS | HEDDLE_CP_DMA_WRITE, queue->ring + offset, from, size);
+}
+
+static size_t job_offset(const struct queue *queue)
+{
+    return offsetof(struct heddle_ring, slots) +
+           queue->completed % HEDDLE_RING_SLOTS * sizeof(struct heddle_ring_slot);
+}
+
+static bool has_job(struct queue *queue)
+{
+    uint64_t submitted;
+
+    if (queue->submitted != queue->completed)
+        return true;
+    if (ring_read(queue, offsetof(struct heddle_ring, submitted), &submitted, sizeof(submitted)) !=
+        HEDDLE_STATUS_OK)
+        return false;
+    /* A count that the ring cannot hold is ignored until the driver writes a sane one. */
+    if (submitted - queue->completed > HEDDLE_RING_SLOTS)
+        return false;
+    queue->submitted = submitted;
+    return submitted != queue->completed;
+}
+
+static void complete_job(struct queue *queue, enum heddle_status status)
+{
+    uint32_t word = status;
+
+    ring_write(queue, job_offset(queue) + offsetof(struct heddle_ring_slot, status), &word,
+               sizeof(word));
+    queue->failures = queue->failures << 1 | (status != HEDDLE_STATUS_OK);
+    queue->completed++;
+    ring_write(queue, offsetof(struct heddle_ring, completed), &queue->completed,
+               sizeof(queue->completed));
+    reg_write(HEDDLE_CP_INTERRUPT, HEDDLE_IRQ_JOB);
+    queue->state = QUEUE_BETWEEN_JOBS;
+}
+
+static enum heddle_status open_job(struct queue *queue)
+{
+    struct heddle_ring_slot job;
+    enum heddle_status status = ring_read(queue, job_offset(queue), &job, sizeof(job));
+
+    if (status != HEDDLE_STATUS_OK)
+        return status;
+    if (job.pad || job.commands % 8 || job.size > HEDDLE_MAX_JOB_SIZE)
+        return HEDDLE_STATUS_BAD_PACKET;
+    if (job.depends & queue->failures)
+        return HEDDLE_STATUS_CANCELLED;
+    queue->stream.next = job.commands;
+    queue->stream.remaining = job.size;
+    return HEDDLE_STATUS_OK;
+}
+
+/* Moves on after a step of the job ended with this status. */
+static void advance(struct queue *queue, enum heddle_status status)
+{
+    if (status == HEDDLE_STATUS_PENDING) {
+        queue->state = QUEUE_RUNNING;
+        return;
+    }
+    if (status == HEDDLE_STATUS_OK && queue->stream.remaining)
+        queue->state = QUEUE_BETWEEN_PACKETS;
+    else
+        complete_job(queue, status);
+    make_ready(queue);
+}
+
+static void serve(struct queue *queue)
+{
+    enum heddle_status status = HEDDLE_STATUS_OK;
+
+    if (queue->state == QUEUE_BETWEEN_JOBS && has_job(queue))
+        status = open_job(queue);
+    else if (queue->state != QUEUE_BETWEEN_PACKETS)
+        return;
+
+    if (status == HEDDLE_STATUS_OK && queue->stream.remaining) {
+        select_slot(queue);
+        status = packet_start(&queue->stream);
+    }
+    advance(queue, status);
+}
+
+bool queues_serve_round(void)
+{
+    if (!any_ready)
+        return false;
+
+    any_ready = false;
+    for (unsigned priority = HEDDLE_PRIORITY_COUNT; priority--;) {
+        for (unsigned word = 0; word < HEDDLE_CP_SET_WORDS; word++) {
+            uint64_t set = ready[priority][word];
+
+            ready[priority][word] = 0;
+            for (; set; set &= set - 1)
+                serve(first_of(word, set));
+        }
+    }
+    return any_ready;
+}
+
+void queues_wake(unsigned word, uint64_t set)
+{
+    for (; set; set &= set - 1) {
+        const struct queue *queue = first_of(word, set);
+
+        /* In any other state the queue reads its ring again when its job ends. */
+        if (queue->state == QUEUE_BETWEEN_JOBS)
+            make_ready(queue);
+    }
+}
+
+void queues_collect(unsigned word, uint64_t set)
+{
+    for (; set; set &= set - 1) {
+        struct queue *queue = first_of(word, set);
+
+        select_slot(queue);
+        if (queue->state == QUEUE_DYING) {
+            packet_drop();
+            queue->state = QUEUE_UNUSED;
+            continue;
+        }
+        enum heddle_status status = packet_finish(&queue->stream);
+        advance(queue, queue->state == QUEUE_ABORTING ? HEDDLE_STATUS_ABORTED : status);
+    }
+}
+
+struct queue *queue_find(uint64_t index)
+{
+    return index < HEDDLE_MAX_QUEUES ? &queues[index] : NULL;
+}
+
+static bool ring_is_usable(uint64_t ring)
+{
+    uint64_t probe;
+
+    return ring % 8 == 0 &&
+           ring % HEDDLE_PAGE_SIZE + sizeof(struct heddle_ring) <= HEDDLE_PAGE_SIZE &&
+           dma(HEDDLE_CP_DMA_BUS, ring, &probe, sizeof(probe)) == HEDDLE_STATUS_OK;
+}
+
+enum heddle_mbox_result queue_create(struct queue *queue, uint64_t ring, uint64_t root,
+                                     uint64_t priority)
+{
+    if (queue->state != QUEUE_UNUSED)
+        return HEDDLE_MBOX_BAD_QUEUE;
+    if (priority >= HEDDLE_PRIORITY_COUNT || root % HEDDLE_PAGE_SIZE ||
+        root >= reg_read(HEDDLE_CP_VRAM_SIZE) || !ring_is_usable(ring))
+        return HEDDLE_MBOX_BAD_ARGUMENT;
+
+    queue->state = QUEUE_BETWEEN_JOBS;
+    queue->index = queue - queues;
+    queue->priority = priority;
+    queue->ring = ring;
+    queue->submitted = 0;
+    queue->completed = 0;
+    queue->failures = 0;
+
+    select_slot(queue);
+    reg_write(HEDDLE_CP_SLOT_ROOT, root);
+    reg_write(HEDDLE_CP_SLOT_SHARE, share_of_priority[priority]);
+    return HEDDLE_MBOX_OK;
+}
+
+static void stop_engine(struct queue *queue, enum queue_state state)
+{
+    queue->state = state;
+    select_slot(queue);
+    reg_write(HEDDLE_CP_SLOT_ABORT, 0);
+}
+
+enum heddle_mbox_result queue_destroy(struct queue *queue)
+{
+    if (queue->state == QUEUE_UNUSED)
+        return HEDDLE_MBOX_BAD_QUEUE;
+
+    if (queue->state == QUEUE_RUNNING)
+        stop_engine(queue, QUEUE_DYING);
+    else
+        queue->state = QUEUE_UNUSED;
+    return HEDDLE_MBOX_OK;
+}
+
+enum heddle_mbox_result queue_abort(struct queue *queue, uint64_t job)
+{
+    if (queue->state == QUEUE_UNUSED)
+        return HEDDLE_MBOX_BAD_QUEUE;
+    /* The job may well have finished while the driver was making up its mind. */
+    if (job < queue->completed)
+        return HEDDLE_MBOX_OK;
+    if (job > queue->completed || !has_job(queue))
+        return HEDDLE_MBOX_BAD_ARGUMENT;
+
+    if (queue->state == QUEUE_RUNNING)
+        stop_engine(queue, QUEUE_ABORTING);
+    else
+        advance(queue, HEDDLE_STATUS_ABORTED);
+    return HEDDLE_MBOX_OK;
+}
+
+bool queue_is_stopping(const struct queue *queue)
+{
+    return queue->state == QUEUE_ABORTING || queue->state == QUEUE_DYING;
+}

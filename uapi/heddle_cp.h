@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The card as its firmware sees it.
+ *
+ * The command processor is an RV64IM core with SRAM at address 0 and these
+ * registers above it. They take aligned 64-bit accesses, in the direction
+ * given. Any other access or instruction, and any value that a register's
+ * description rules out, stops the core in HEDDLE_FW_CRASHED.
+ */
+#ifndef HEDDLE_CP_H
+#define HEDDLE_CP_H
+
+#define HEDDLE_CP_BASE			0x100000
+
+#define HEDDLE_CP_READY			0x000	/* write the version, once, to end booting */
+#define HEDDLE_CP_VRAM_SIZE		0x008	/* read */
+#define HEDDLE_CP_TIME			0x010	/* read */
+#define HEDDLE_CP_INTERRUPT		0x018	/* write a HEDDLE_IRQ_* vector */
+
+/* Reading the events clears them. A write to SLEEP pauses the core until there is one. */
+#define HEDDLE_CP_EVENTS		0x020
+#define   HEDDLE_CP_EVENT_MAILBOX	0x1
+#define   HEDDLE_CP_EVENT_DOORBELL	0x2
+#define   HEDDLE_CP_EVENT_FINISHED	0x4
+#define HEDDLE_CP_SLEEP			0x028
+
+/* Which doorbells rang and which slots finished, 64 to a word. Reading a word clears it. */
+#define HEDDLE_CP_SET_WORDS		2
+#define HEDDLE_CP_DOORBELLS(word)	(0x030 + 8 * (word))
+#define HEDDLE_CP_FINISHED(word)	(0x040 + 8 * (word))
+
+/* The other side of the host's mailbox registers. */
+#define HEDDLE_CP_MBOX_COMMAND		0x100	/* read */
+#define HEDDLE_CP_MBOX_ARG(n)		(0x108 + 8 * (n))	/* read */
+#define HEDDLE_CP_MBOX_REQUEST		0x128	/* read */
+#define HEDDLE_CP_MBOX_RESULT		0x130	/* write */
+#define HEDDLE_CP_MBOX_REPLY		0x138	/* write */
+
+/*
+ * A slot holds an address space and one command. There is one for each queue,
+ * so a command never waits for a slot, and slot n counts its progress in
+ * HEDDLE_REG_PROGRESS(n). An engine divides its time among the slots that were
+ * started on it, in proportion to their shares.
+ *
+ * A slot is busy from START until COLLECT; while it is, only ABORT and COLLECT
+ * may be written. All of these are write-only, and act on the selected slot.
+ */
+#define HEDDLE_CP_SLOT_SELECT		0x200	/* below HEDDLE_MAX_QUEUES */
+#define HEDDLE_CP_SLOT_ROOT		0x208	/* root table; forgets cached translations */
+#define HEDDLE_CP_SLOT_SHARE		0x210	/* 1 to HEDDLE_CP_MAX_SHARE */
+#define   HEDDLE_CP_MAX_SHARE		16
+#define HEDDLE_CP_SLOT_COMMAND		0x218	/* SRAM address of the parameters */
+#define HEDDLE_CP_SLOT_START		0x220	/* an enum heddle_cp_operation */
+#define HEDDLE_CP_SLOT_ABORT		0x228	/* hastens the finish, if it has not come */
+#define HEDDLE_CP_SLOT_COLLECT		0x230	/* once finished: SRAM address for its record */
+
+/*
+ * START reads the parameters, laid out as the packet of that name; engines
+ * ignore its header. Those that break heddle_packet_rules.h finish at once as
+ * HEDDLE_STATUS_BAD_PACKET. Structures in SRAM are 8-byte aligned.
+ */
+enum heddle_cp_operation {
+	HEDDLE_CP_COPY_IN = 0,
+	HEDDLE_CP_COPY_OUT = 1,
+	HEDDLE_CP_FILL_IN = 2,
+	HEDDLE_CP_FILL_OUT = 3,
+	HEDDLE_CP_LAUNCH = 4,
+};
+
+/*
+ * Moves a few words between SRAM and memory, and has finished when the write
+ * to START has. Both addresses and the size are multiples of 4. Transfers
+ * become visible in order, and an aligned 8-byte word is never torn.
+ */
+#define HEDDLE_CP_DMA_ADDRESS		0x300	/* write */
+#define HEDDLE_CP_DMA_SRAM		0x308	/* write */
+#define HEDDLE_CP_DMA_SIZE		0x310	/* write */
+#define   HEDDLE_CP_DMA_MAX_SIZE	4096
+#define HEDDLE_CP_DMA_START		0x318	/* write these flags */
+#define   HEDDLE_CP_DMA_WRITE		0x1	/* from SRAM, not to it */
+#define   HEDDLE_CP_DMA_BUS		0x2	/* a bus address, not one of the selected slot */
+#define HEDDLE_CP_DMA_STATUS		0x320	/* read an enum heddle_status */
+
+#endif
