@@ -1,3 +1,24 @@
 # SPDX-License-Identifier: MIT
 subdir('isa')
 subdir('simt')
+
+# Without the interpreter there is no model, and nothing that needs one is built.
+simt_dep = get_variable('simt_dep', disabler())
+
+model_lib = shared_library('heddle-model',
+  'model.c',
+  'copy/copy.c',
+  'cp/bus.c', 'cp/core.c', 'cp/cp.c', 'cp/dma.c', 'cp/slots.c',
+  'dispatch/code.c', 'dispatch/dispatcher.c',
+  'engine/engine.c',
+  'host/host.c',
+  'link/link.c',
+  'mmu/mmu.c', 'mmu/port.c', 'mmu/walk.c',
+  'registers/registers.c',
+  'scrubber/scrubber.c',
+  include_directories: top_inc,
+  dependencies: [isa_dep, simt_dep, threads_dep, math_dep],
+  gnu_symbol_visibility: 'hidden',
+  install: true, install_dir: private_dir)
+
+model_dep = declare_dependency(link_with: model_lib, include_directories: top_inc)

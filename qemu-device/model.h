@@ -30,7 +30,12 @@ struct heddle_model_config {
     const char *options;
 };
 
-/* What the model needs from its host. Any of its threads may call these, several at once. */
+/*
+ * What the model needs from its host. Any of its threads may call these, several at once.
+ *
+ * clock_ns and trace may also be called inside read, write and reset, and must not call the model.
+ * The others never are, nor under a lock that those three take, so they may wait for their caller.
+ */
 struct heddle_model_host {
     void *opaque;
     /*

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: MIT
+#include "qemu-device/copy/copy.h"
+
+#include <string.h>
+
+/* Work is measured in bytes, and each piece of a row costs this many on top of its own. */
+#define PIECE_COST 256
+#define CHUNK_COST (UINT64_C(4) << 20)
+#define SHORT_COST (UINT64_C(32) << 10)
+
+/* Repeats the pattern over memory that starts this far into a row. */
+static void fill_piece(uint8_t *to, uint64_t size, const struct heddle_packet_fill *fill,
+                       uint64_t offset)
+{
+    /* The source is our own tile, never the destination, which may be changing or slow to read. */
+    uint8_t tile[32 * HEDDLE_MAX_PATTERN_SIZE];
+    uint64_t tile_size = fill->pattern_size;
+
+    if (fill->pattern_size == 1) {
+        memset(to, fill->pattern[0], size);
+        return;
+    }
+    for (uint64_t i = 0; i < tile_size; i++)
+        tile[i] = fill->pattern[(offset + i) & (tile_size - 1)];
+    for (; tile_size < min_u64(size, sizeof(tile)); tile_size *= 2)
+        memcpy(tile + tile_size, tile, tile_size);
+    for (uint64_t done = 0; done < size; done += tile_size)
+        memcpy(to + done, tile, min_u64(tile_size, size - done));
+}
+
+static uint64_t address_at(const struct heddle_surface *surface, const uint64_t at[3])
+{
+    return surface->address + at[0] + at[1] * surface->row_pitch + at[2] * surface->slice_pitch;
+}
+
+static struct outcome fault_at(enum heddle_status status, uint64_t address)
+{
+    return (struct outcome){.status = status, .fault.address = address};
+}
+
+/* False at the end of the box. */
+static bool advance(struct transfer *transfer, uint64_t bytes)
+{
+    transfer->at[0] += bytes;
+    for (unsigned i = 0; i < 2 && transfer->at[i] == transfer->size[i]; i++) {
+        transfer->at[i] = 0;
+        transfer->at[i + 1]++;
+    }
+    return transfer->at[2] < transfer->size[2];
+}
+
+/* Moves up to *size bytes: as many of this row as are contiguous on both sides. */
+static struct outcome move_piece(struct transfer *transfer, const struct slot *slot,
+                                 struct port *port, uint64_t *size)
+{
+    uint64_t src = address_at(&transfer->src, transfer->at);
+    uint64_t dst = address_at(&transfer->dst, transfer->at);
+    uint8_t *from = NULL, *to = NULL;
+    enum heddle_status status;
+
+    *size = min_u64(*size, transfer->size[0] - transfer->at[0]);
+    if (!transfer->is_fill) {
+        status = port_reach(port, src, ACCESS_READ, transfer->src_last, &from, size);
+        if (status != HEDDLE_STATUS_OK)
+            return fault_at(status, src);
+    }
+    status = port_reach(port, dst, ACCESS_WRITE, transfer->dst_last, &to, size);
+    if (status != HEDDLE_STATUS_OK)
+        return fault_at(status, dst);
+
+    if (from)
+        memmove(to, from, *size);
+    else
+        fill_piece(to, *size, &slot->packet.fill, transfer->at[0]);
+    return (struct outcome){.status = advance(transfer, *size) ? HEDDLE_STATUS_PENDING
+                                                               : HEDDLE_STATUS_OK};
+}
+
+static struct outcome run_chunk(void *unit, struct slot *slot, void *work, struct port *port)
+{
+    struct copy_engine *copier = unit;
+    struct outcome outcome;
+    uint64_t cost = 0;
+
+    (void)work;
+    port_enter(port, slot->space);
+    do {
+        uint64_t size = CHUNK_COST;
+
+        outcome = move_piece(&copier->transfers[slot->index], slot, port, &size);
+        cost += size + PIECE_COST;
+    } while (outcome.status == HEDDLE_STATUS_PENDING && cost < CHUNK_COST && !port->visit.yield);
+    port_leave(port);
+
+    if (outcome.status == HEDDLE_STATUS_PENDING || outcome.status == HEDDLE_STATUS_OK)
+        slot->progress++;
+    return outcome;
+}
+
+/* Rows, and then slices, that follow one another without a gap become one long row. */
+static void join_rows(struct transfer *transfer)
+{
+    uint64_t *size = transfer->size;
+
+    for (unsigned pass = 0; pass < 2; pass++) {
+        bool gapless = transfer->dst.row_pitch == size[0] &&
+                       (transfer->is_fill || transfer->src.row_pitch == size[0]);
+
+        if (size[1] != 1 && !gapless)
+            return;
+        size[0] *= size[1];
+        size[1] = size[2];
+        size[2] = 1;
+        transfer->dst.row_pitch = transfer->dst.slice_pitch;
+        transfer->src.row_pitch = transfer->src.slice_pitch;
+    }
+}
+
+static bool describe(struct transfer *transfer, const union heddle_packet *packet, bool is_fill)
+{
+    const __u64 *size = is_fill ? packet->fill.size : packet->copy.size;
+    __u64 dst_last = 0, src_last = 0;
+
+    if (is_fill ? !heddle_fill_is_valid(&packet->fill) : !heddle_copy_is_valid(&packet->copy))
+        return false;
+
+    *transfer = (struct transfer){
+        .is_fill = is_fill,
+        .dst = is_fill ? packet->fill.dst : packet->copy.dst,
+        .size = {size[0], size[1], size[2]},
+    };
+    if (!is_fill)
+        transfer->src = packet->copy.src;
+    heddle_surface_last(&transfer->dst, size, &dst_last);
+    heddle_surface_last(&transfer->src, size, &src_last);
+    transfer->dst_last = dst_last;
+    transfer->src_last = src_last;
+    join_rows(transfer);
+    return true;
+}
+
+struct outcome copy_engine_prepare(struct copy_engine *copier, struct slot *slot, bool is_fill,
+                                   struct port *port)
+{
+    struct transfer *transfer = &copier->transfers[slot->index];
+
+    if (!describe(transfer, &slot->packet, is_fill))
+        return (struct outcome){.status = HEDDLE_STATUS_BAD_PACKET};
+
+    uint64_t rows = transfer->size[1] * transfer->size[2];
+    uint64_t bytes = rows * transfer->size[0];
+    host_trace(port->mmu->link->host, HEDDLE_TRACE_COPY, slot->index, transfer->dst.address, bytes);
+    if (bytes > SHORT_COST || bytes + rows * PIECE_COST > SHORT_COST)
+        return (struct outcome){.status = HEDDLE_STATUS_PENDING};
+
+    port->visit.yield = false;
+    return run_chunk(copier, slot, NULL, port);
+}
+
+bool copy_engine_init(struct copy_engine *copier, const char *name, struct mmu *mmu,
+                      struct engine_listener listener)
+{
+    static const struct engine_ops ops = {.run = run_chunk};
+
+    copier->engine = engine_create(&(struct engine_config){
+        .name = name, .threads = 1, .ops = &ops, .unit = copier, .mmu = mmu, .listener = listener});
+    return copier->engine;
+}
+
+void copy_engine_finish(struct copy_engine *copier)
+{
+    engine_destroy(copier->engine);
+}

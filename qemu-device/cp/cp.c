@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: MIT
+#include "qemu-device/cp/cp.h"
+
+#include "qemu-device/card.h"
+#include "qemu-device/cp/bus.h"
+#include "qemu-device/cp/slots.h"
+
+#include <string.h>
+
+/* Instructions that an engine's thread runs before it leaves the rest to the processor's own. */
+#define BORROWED_BUDGET 10000
+
+static bool is_live(const struct cp *cp)
+{
+    return cp->state == HEDDLE_FW_BOOTING || cp->state == HEDDLE_FW_READY;
+}
+
+static bool wants_to_run(const struct cp *cp)
+{
+    return is_live(cp) && (!cp->asleep || cp->events);
+}
+
+static bool needs_thread(const struct cp *cp)
+{
+    return !cp->owned && (wants_to_run(cp) || cp->state == HEDDLE_FW_STOPPING);
+}
+
+static void unlock_and_wake(struct cp *cp)
+{
+    bool wake = needs_thread(cp);
+
+    pthread_mutex_unlock(&cp->lock);
+    if (wake)
+        pthread_cond_signal(&cp->changed);
+}
+
+static void set_state(struct cp *cp, uint64_t state)
+{
+    host_trace(&cp->card->host, HEDDLE_TRACE_FIRMWARE_STATE, state, cp->crash_pc, cp->version);
+    cp->state = state;
+}
+
+/* Called and returns with the lock held. */
+static void announce_state(struct cp *cp, uint64_t state)
+{
+    set_state(cp, state);
+    pthread_mutex_unlock(&cp->lock);
+    link_interrupt(&cp->card->link, HEDDLE_IRQ_FIRMWARE);
+    pthread_mutex_lock(&cp->lock);
+}
+
+/* Called and returns with the lock held. */
+static void run_core(struct cp *cp, uint64_t budget)
+{
+    cp->owned = true;
+    while (budget && wants_to_run(cp)) {
+        pthread_mutex_unlock(&cp->lock);
+        enum core_state state = core_run(&cp->core, &budget, &cp->halt);
+        if (state == CORE_CRASHED)
+            slots_abort_all(cp);
+        pthread_mutex_lock(&cp->lock);
+
+        cp->asleep = state == CORE_ASLEEP;
+        if (state == CORE_CRASHED && is_live(cp)) {
+            cp->crash_pc = cp->core.pc;
+            announce_state(cp, HEDDLE_FW_CRASHED);
+        }
+    }
+    cp->owned = false;
+}
+
+/* The part of a reset that a stop does not do. Nothing may be running. */
+static void restore_registers(struct cp *cp)
+{
+    struct mailbox *mailbox = &cp->mailbox;
+
+    mailbox->command = mailbox->request = mailbox->result = mailbox->reply = 0;
+    for (unsigned i = 0; i < HEDDLE_MBOX_ARGS; i++)
+        mailbox->arguments[i] = 0;
+    for (unsigned i = 0; i < HEDDLE_MAX_QUEUES; i++)
+        cp->slots[i].slot.progress = 0;
+    cp->entry = 0;
+    cp->crash_pc = 0;
+    memset(cp->core.sram, 0, sizeof(cp->core.sram));
+    mmu_reset(&cp->card->mmu);
+    cp->resetting = false;
+}
+
+/* Called and returns with the lock held. */
+static void complete_stop(struct cp *cp)
+{
+    cp->owned = true;
+    pthread_mutex_unlock(&cp->lock);
+    slots_abort_all(cp);
+    pthread_mutex_lock(&cp->lock);
+    while (cp->unfinished_slots)
+        pthread_cond_wait(&cp->changed, &cp->lock);
+
+    while (cp->resetting && !scrubber_reset(&cp->card->scrubber)) {
+        pthread_mutex_unlock(&cp->lock);
+        scrubber_wait(&cp->card->scrubber);
+        pthread_mutex_lock(&cp->lock);
+    }
+    if (cp->resetting)
+        restore_registers(cp);
+    cp->version = 0;
+    cp->owned = false;
+    announce_state(cp, HEDDLE_FW_STOPPED);
+}
+
+static void cp_main(void *argument)
+{
+    struct cp *cp = argument;
+
+    pthread_mutex_lock(&cp->lock);
+    while (!cp->exiting || cp->state != HEDDLE_FW_STOPPED) {
+        if (!needs_thread(cp))
+            pthread_cond_wait(&cp->changed, &cp->lock);
+        else if (cp->state == HEDDLE_FW_STOPPING)
+            complete_stop(cp);
+        else
+            run_core(cp, UINT64_MAX);
+    }
+    pthread_mutex_unlock(&cp->lock);
+}
+
+bool cp_run(struct cp *cp)
+{
+    pthread_mutex_lock(&cp->lock);
+    bool stopped = cp->state == HEDDLE_FW_STOPPED;
+    if (stopped) {
+        core_restart(&cp->core, cp->entry);
+        slots_reset(cp);
+        cp->latches = (struct cp_latches){0};
+        cp->events = 0;
+        memset(cp->doorbells, 0, sizeof(cp->doorbells));
+        memset(cp->finished, 0, sizeof(cp->finished));
+        cp->crash_pc = 0;
+        cp->asleep = false;
+        cp->halt = false;
+        set_state(cp, HEDDLE_FW_BOOTING);
+    }
+    unlock_and_wake(cp);
+    return stopped;
+}
+
+static void begin_stop(struct cp *cp)
+{
+    cp->halt = true;
+    if (cp->state != HEDDLE_FW_STOPPING)
+        set_state(cp, HEDDLE_FW_STOPPING);
+}
+
+void cp_stop(struct cp *cp)
+{
+    pthread_mutex_lock(&cp->lock);
+    if (cp->state != HEDDLE_FW_STOPPED)
+        begin_stop(cp);
+    unlock_and_wake(cp);
+}
+
+void cp_reset(struct cp *cp)
+{
+    pthread_mutex_lock(&cp->lock);
+    cp->resetting = true;
+    if (cp->state == HEDDLE_FW_STOPPED && scrubber_reset(&cp->card->scrubber))
+        restore_registers(cp);
+    else
+        begin_stop(cp);
+    unlock_and_wake(cp);
+}
+
+static void add_to_set(uint64_t set[HEDDLE_CP_SET_WORDS], unsigned member)
+{
+    set[member / 64] |= UINT64_C(1) << member % 64;
+}
+
+void cp_ring_doorbell(struct cp *cp, unsigned queue)
+{
+    pthread_mutex_lock(&cp->lock);
+    add_to_set(cp->doorbells, queue);
+    cp->events |= HEDDLE_CP_EVENT_DOORBELL;
+    unlock_and_wake(cp);
+}
+
+void cp_post_request(struct cp *cp, uint64_t request)
+{
+    pthread_mutex_lock(&cp->lock);
+    cp->mailbox.request = request;
+    cp->events |= HEDDLE_CP_EVENT_MAILBOX;
+    unlock_and_wake(cp);
+}
+
+uint64_t cp_read_sram(struct cp *cp, uint64_t offset)
+{
+    uint64_t value;
+
+    pthread_mutex_lock(&cp->lock);
+    copy_words(&value, cp->core.sram + offset, sizeof(value));
+    pthread_mutex_unlock(&cp->lock);
+    return value;
+}
+
+bool cp_write_sram(struct cp *cp, uint64_t offset, uint64_t value)
+{
+    pthread_mutex_lock(&cp->lock);
+    bool stopped = cp->state == HEDDLE_FW_STOPPED;
+    if (stopped)
+        memcpy(cp->core.sram + offset, &value, sizeof(value));
+    pthread_mutex_unlock(&cp->lock);
+    return stopped;
+}
+
+bool cp_declare_ready(struct cp *cp, uint64_t version)
+{
+    pthread_mutex_lock(&cp->lock);
+    bool booting = cp->state == HEDDLE_FW_BOOTING;
+    if (booting) {
+        cp->version = version;
+        announce_state(cp, HEDDLE_FW_READY);
+    }
+    pthread_mutex_unlock(&cp->lock);
+    return booting;
+}
+
+uint64_t cp_take(struct cp *cp, uint64_t *bits)
+{
+    pthread_mutex_lock(&cp->lock);
+    uint64_t taken = *bits;
+    *bits = 0;
+    pthread_mutex_unlock(&cp->lock);
+    return taken;
+}
+
+void cp_slot_started(struct cp *cp)
+{
+    pthread_mutex_lock(&cp->lock);
+    cp->unfinished_slots++;
+    pthread_mutex_unlock(&cp->lock);
+}
+
+void cp_slot_finished(void *opaque, struct slot *slot)
+{
+    struct cp *cp = opaque;
+    unsigned index = slot->index;
+
+    slots_close_record(cp, slot);
+    pthread_mutex_lock(&cp->lock);
+    cp->slots[index].finished = true;
+    add_to_set(cp->finished, index);
+    cp->events |= HEDDLE_CP_EVENT_FINISHED;
+    if (--cp->unfinished_slots == 0 && cp->state == HEDDLE_FW_STOPPING)
+        pthread_cond_signal(&cp->changed);
+    if (!cp->owned)
+        run_core(cp, BORROWED_BUDGET);
+    unlock_and_wake(cp);
+}
+
+bool cp_init(struct cp *cp, struct heddle_model *card)
+{
+    cp->card = card;
+    cp->core.bus = (struct core_bus){.read = bus_read, .write = bus_write, .opaque = cp};
+    pthread_mutex_init(&cp->lock, NULL);
+    pthread_cond_init(&cp->changed, NULL);
+    port_init(&cp->port, &card->mmu);
+    return host_thread_start(&cp->thread, &card->host, "heddle-cp", cp_main, cp);
+}
+
+void cp_finish(struct cp *cp)
+{
+    if (!cp->thread.started)
+        return;
+
+    cp_stop(cp);
+    pthread_mutex_lock(&cp->lock);
+    cp->exiting = true;
+    pthread_cond_signal(&cp->changed);
+    pthread_mutex_unlock(&cp->lock);
+    host_thread_join(&cp->thread);
+    port_finish(&cp->port);
+}

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The command processor: the core, its life cycle, and the events that wake it.
+ *
+ * The core is only data, so any of the model's threads can run it; the one that does is its owner.
+ * Usually that is the processor's own thread. But an engine's thread that has finished a command
+ * runs the sleeping firmware itself for a moment, and so finds the next command waiting when it
+ * returns: a stream of commands wakes no thread at all.
+ */
+#ifndef HEDDLE_CP_UNIT_H
+#define HEDDLE_CP_UNIT_H
+
+#include "qemu-device/cp/core.h"
+#include "qemu-device/engine/engine.h"
+#include "uapi/heddle_cp.h"
+
+struct mailbox {
+    _Atomic uint64_t command;
+    _Atomic uint64_t arguments[HEDDLE_MBOX_ARGS];
+    _Atomic uint64_t request;
+    _Atomic uint64_t result;
+    _Atomic uint64_t reply;
+};
+
+struct cp_slot {
+    struct slot slot;
+    /* From the start until the record is collected. */
+    bool busy;
+    struct engine *engine;
+    atomic_bool finished;
+};
+
+/* What firmware has written to the registers of uapi/heddle_cp.h that only hold a value. */
+struct cp_latches {
+    uint64_t slot;
+    uint64_t command;
+    uint64_t dma_address;
+    uint64_t dma_sram;
+    uint64_t dma_size;
+    enum heddle_status dma_status;
+};
+
+struct cp {
+    struct heddle_model *card;
+    struct host_thread thread;
+    struct mailbox mailbox;
+    _Atomic uint64_t entry;
+
+    /* Never held while the core runs or memory is reached, so the host never waits long for it. */
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    _Atomic uint64_t state;
+    _Atomic uint64_t version;
+    _Atomic uint64_t crash_pc;
+    atomic_bool halt;
+    bool owned;
+    bool asleep;
+    bool resetting;
+    bool exiting;
+    uint64_t events;
+    uint64_t doorbells[HEDDLE_CP_SET_WORDS];
+    uint64_t finished[HEDDLE_CP_SET_WORDS];
+    unsigned unfinished_slots;
+
+    /* The owner's. */
+    struct cp_latches latches;
+    struct cp_slot slots[HEDDLE_MAX_QUEUES];
+    struct port port;
+    struct core core;
+};
+
+/* The card must be zeroed memory but for its other units. False if there is no thread to be had. */
+bool cp_init(struct cp *cp, struct heddle_model *card);
+/* Stops all work, and waits for that. The engines may be destroyed afterwards. */
+void cp_finish(struct cp *cp);
+
+/* For the host. Those that return bool give false if the processor's state forbids it. */
+bool cp_run(struct cp *cp);
+void cp_stop(struct cp *cp);
+void cp_reset(struct cp *cp);
+void cp_ring_doorbell(struct cp *cp, unsigned queue);
+void cp_post_request(struct cp *cp, uint64_t request);
+uint64_t cp_read_sram(struct cp *cp, uint64_t offset);
+bool cp_write_sram(struct cp *cp, uint64_t offset, uint64_t value);
+
+/* For the owner. */
+bool cp_declare_ready(struct cp *cp, uint64_t version);
+/* Reads and clears the events, or a word of either set. */
+uint64_t cp_take(struct cp *cp, uint64_t *bits);
+void cp_slot_started(struct cp *cp);
+
+/* For the engines, as their listener. */
+void cp_slot_finished(void *cp, struct slot *slot);
+
+#endif

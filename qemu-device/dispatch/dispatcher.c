@@ -1,0 +1,352 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A launch takes compute units as threads come to it, and each unit takes a run of work-groups at
+ * a time. Runs shrink as the launch nears its end, so that threads finish together.
+ *
+ * A unit that yields keeps its work-groups' registers and stacks, and every queue may have a
+ * launch. Host memory for that is rationed: a modest launch always gets its first unit, a larger
+ * one waits its turn for the budget, and further units come only out of the budget's lower half.
+ */
+#include "qemu-device/dispatch/dispatcher.h"
+
+#include "qemu-device/dispatch/code.h"
+#include "uapi/heddle_isa.h"
+
+#include <stdlib.h>
+
+#define MEMORY_BUDGET (UINT64_C(1) << 30)
+#define MODEST_MEMORY (UINT64_C(4) << 20)
+
+/* Estimates of what a compute unit holds: a lane's registers, and a decoded byte of code. */
+#define LANE_MEMORY      640
+#define CODE_BYTE_MEMORY 8
+
+/* A run is the remaining work-groups divided by this many for each thread. */
+#define RUNS_PER_THREAD 3
+
+struct compute_unit {
+    STAILQ_ENTRY(compute_unit) node;
+    struct simt_unit *state;
+    /* A run that state has not been given yet, if group_count is not zero. */
+    uint64_t first_group;
+    uint64_t group_count;
+    uint64_t finished_in_slice;
+};
+
+STAILQ_HEAD(unit_list, compute_unit);
+
+enum launch_phase {
+    LAUNCH_WAITING,
+    LAUNCH_LOADING,
+    LAUNCH_RUNNING,
+};
+
+struct launch {
+    enum launch_phase phase;
+    struct simt_program *program;
+    uint64_t group_count;
+    uint64_t next_group;
+    uint64_t unfinished_groups;
+
+    unsigned max_units;
+    unsigned unit_count;
+    /* Those of its units that no thread has: in the middle of a run, and between runs. */
+    struct unit_list suspended;
+    struct unit_list idle;
+    /* The last slice finished no work-group, so perhaps that one is waiting for another. */
+    bool stalled;
+
+    uint64_t unit_memory;
+    uint64_t first_memory;
+    uint64_t held_memory;
+};
+
+/* What changes is under the engine's lock. */
+struct dispatcher {
+    struct engine *engine;
+    const struct heddle_model_host *host;
+    struct simt_cache *programs;
+    unsigned compute_units;
+    unsigned threads;
+    uint64_t held_memory;
+    /* Units of finished launches, kept so that a short launch allocates nothing. */
+    struct unit_list spares;
+    unsigned spare_count;
+    struct launch launches[HEDDLE_MAX_QUEUES];
+};
+
+static struct compute_unit *take_unit(struct unit_list *list)
+{
+    struct compute_unit *unit = STAILQ_FIRST(list);
+
+    if (unit)
+        STAILQ_REMOVE_HEAD(list, node);
+    return unit;
+}
+
+static void destroy_unit(struct compute_unit *unit)
+{
+    if (unit->state)
+        simt_unit_destroy(unit->state);
+    free(unit);
+}
+
+static void hold_memory(struct dispatcher *dispatcher, struct launch *launch, uint64_t size)
+{
+    dispatcher->held_memory += size;
+    launch->held_memory += size;
+}
+
+static bool can_start_run(const struct dispatcher *dispatcher, const struct launch *launch)
+{
+    if (launch->next_group == launch->group_count)
+        return false;
+    /* The first unit's memory was set aside with the program's. */
+    if (!STAILQ_EMPTY(&launch->idle) || launch->unit_count == 0)
+        return true;
+    return launch->unit_count < launch->max_units &&
+           dispatcher->held_memory + launch->unit_memory <= MEMORY_BUDGET / 2;
+}
+
+static bool has_work(void *opaque, const struct slot *slot)
+{
+    const struct dispatcher *dispatcher = opaque;
+    const struct launch *launch = &dispatcher->launches[slot->index];
+
+    if (launch->phase == LAUNCH_WAITING)
+        return launch->first_memory <= MODEST_MEMORY ||
+               dispatcher->held_memory + launch->first_memory <= MEMORY_BUDGET;
+    return launch->phase == LAUNCH_RUNNING &&
+           (!STAILQ_EMPTY(&launch->suspended) || can_start_run(dispatcher, launch));
+}
+
+static struct compute_unit *add_unit(struct dispatcher *dispatcher, struct launch *launch)
+{
+    struct compute_unit *unit = take_unit(&dispatcher->spares);
+
+    if (unit)
+        dispatcher->spare_count--;
+    else
+        unit = calloc(1, sizeof(*unit));
+    if (unit && launch->unit_count++)
+        hold_memory(dispatcher, launch, launch->unit_memory);
+    return unit;
+}
+
+static uint64_t run_length(const struct dispatcher *dispatcher, const struct launch *launch)
+{
+    /* With a unit for each, work-groups are all resident and may wait for one another. */
+    if (launch->group_count <= launch->max_units)
+        return 1;
+
+    uint64_t runs = RUNS_PER_THREAD * min_u64(dispatcher->threads, launch->max_units);
+    return 1 + (launch->group_count - launch->next_group - 1) / runs;
+}
+
+/* Returns the unit to run; NULL if the code has to be loaded first, or if memory ran out. */
+static void *claim(void *opaque, struct slot *slot)
+{
+    struct dispatcher *dispatcher = opaque;
+    struct launch *launch = &dispatcher->launches[slot->index];
+
+    if (launch->phase == LAUNCH_WAITING) {
+        launch->phase = LAUNCH_LOADING;
+        hold_memory(dispatcher, launch, launch->first_memory);
+        return NULL;
+    }
+    if (!STAILQ_EMPTY(&launch->suspended) &&
+        !(launch->stalled && can_start_run(dispatcher, launch)))
+        return take_unit(&launch->suspended);
+
+    struct compute_unit *unit = take_unit(&launch->idle);
+    if (!unit)
+        unit = add_unit(dispatcher, launch);
+    if (unit) {
+        unit->first_group = launch->next_group;
+        unit->group_count = run_length(dispatcher, launch);
+        launch->next_group += unit->group_count;
+        launch->stalled = false;
+    }
+    return unit;
+}
+
+static enum heddle_status translate(void *port, uint64_t address, bool write,
+                                    struct simt_span *span)
+{
+    return port_translate(port, address, write ? ACCESS_WRITE : ACCESS_READ,
+                          (struct address_range){0, UINT64_MAX}, span);
+}
+
+static bool start_run(struct compute_unit *unit, const struct launch *launch,
+                      const struct slot *slot)
+{
+    uint64_t group_count = unit->group_count;
+
+    unit->group_count = 0;
+    if (!unit->state)
+        unit->state = simt_unit_create();
+    return unit->state && simt_unit_start(unit->state, launch->program, &slot->packet.launch,
+                                          unit->first_group, group_count);
+}
+
+static struct outcome run(void *opaque, struct slot *slot, void *work, struct port *port)
+{
+    struct dispatcher *dispatcher = opaque;
+    struct launch *launch = &dispatcher->launches[slot->index];
+    struct compute_unit *unit = work;
+
+    if (!launch->program)
+        return code_load(dispatcher->programs, slot, port, &launch->program);
+    if (!unit || (unit->group_count && !start_run(unit, launch, slot)))
+        return (struct outcome){.status = HEDDLE_STATUS_NO_RESOURCES};
+
+    struct simt_memory memory = {.opaque = port, .translate = translate};
+    port_enter(port, slot->space);
+    struct simt_slice slice = simt_unit_run(unit->state, &memory, &port->visit.yield);
+    port_leave(port);
+
+    unit->finished_in_slice = slice.groups_finished;
+    slot->progress += slice.groups_finished;
+    return (struct outcome){.status = slice.status, .fault = slice.fault};
+}
+
+static enum heddle_status settle(void *opaque, struct slot *slot, void *work,
+                                 enum heddle_status status)
+{
+    struct dispatcher *dispatcher = opaque;
+    struct launch *launch = &dispatcher->launches[slot->index];
+    struct compute_unit *unit = work;
+
+    launch->phase = LAUNCH_RUNNING;
+    if (unit) {
+        struct unit_list *list =
+            status == HEDDLE_STATUS_PENDING ? &launch->suspended : &launch->idle;
+
+        STAILQ_INSERT_TAIL(list, unit, node);
+        launch->unfinished_groups -= unit->finished_in_slice;
+        launch->stalled = !unit->finished_in_slice;
+        unit->finished_in_slice = 0;
+    }
+    if (status != HEDDLE_STATUS_OK && status != HEDDLE_STATUS_PENDING)
+        return status;
+    return launch->unfinished_groups ? HEDDLE_STATUS_PENDING : HEDDLE_STATUS_OK;
+}
+
+static void release(void *opaque, struct slot *slot)
+{
+    struct dispatcher *dispatcher = opaque;
+    struct launch *launch = &dispatcher->launches[slot->index];
+    struct compute_unit *unit;
+
+    STAILQ_CONCAT(&launch->idle, &launch->suspended);
+    while ((unit = take_unit(&launch->idle))) {
+        if (launch->unit_memory <= MODEST_MEMORY && dispatcher->spare_count < dispatcher->threads) {
+            STAILQ_INSERT_HEAD(&dispatcher->spares, unit, node);
+            dispatcher->spare_count++;
+        } else {
+            destroy_unit(unit);
+        }
+    }
+    if (launch->program)
+        simt_program_put(launch->program);
+    dispatcher->held_memory -= launch->held_memory;
+}
+
+/* Zero if that is more than a compute unit can hold. */
+static uint64_t group_items(const struct heddle_packet_launch *packet)
+{
+    uint64_t items = 1;
+
+    for (unsigned i = 0; i < 3; i++) {
+        items *= packet->group_size[i];
+        if (items > SIMT_MAX_GROUP_SIZE)
+            return 0;
+    }
+    return items;
+}
+
+static uint64_t count_groups(const struct heddle_packet_launch *packet)
+{
+    uint64_t groups = 1;
+
+    for (unsigned i = 0; i < 3; i++)
+        groups *= 1 + (packet->global_size[i] - 1) / packet->group_size[i];
+    return groups;
+}
+
+enum heddle_status dispatcher_prepare(struct dispatcher *dispatcher, struct slot *slot)
+{
+    const struct heddle_packet_launch *packet = &slot->packet.launch;
+    struct launch *launch = &dispatcher->launches[slot->index];
+
+    if (!heddle_launch_is_valid(packet))
+        return HEDDLE_STATUS_BAD_PACKET;
+
+    uint64_t items = group_items(packet);
+    if (!items || packet->local_size > SIMT_MAX_LOCAL_SIZE ||
+        packet->private_size > SIMT_MAX_PRIVATE_SIZE ||
+        items * packet->private_size > SIMT_MAX_GROUP_PRIVATE_SIZE)
+        return HEDDLE_STATUS_NO_RESOURCES;
+
+    uint64_t lanes = (items + HEDDLE_WARP_SIZE - 1) / HEDDLE_WARP_SIZE * HEDDLE_WARP_SIZE;
+    *launch = (struct launch){
+        .group_count = count_groups(packet),
+        .max_units = dispatcher->compute_units,
+        .unit_memory = lanes * (LANE_MEMORY + packet->private_size) + packet->local_size,
+    };
+    launch->unfinished_groups = launch->group_count;
+    launch->first_memory = launch->unit_memory + (uint64_t)packet->code_size * CODE_BYTE_MEMORY;
+    if (packet->max_compute_units)
+        launch->max_units = min_u64(launch->max_units, packet->max_compute_units);
+    STAILQ_INIT(&launch->suspended);
+    STAILQ_INIT(&launch->idle);
+
+    host_trace(dispatcher->host, HEDDLE_TRACE_LAUNCH, slot->index, packet->code + packet->entry,
+               launch->group_count);
+    return HEDDLE_STATUS_PENDING;
+}
+
+struct engine *dispatcher_engine(const struct dispatcher *dispatcher)
+{
+    return dispatcher->engine;
+}
+
+struct dispatcher *dispatcher_create(unsigned compute_units, unsigned threads, struct mmu *mmu,
+                                     struct engine_listener listener)
+{
+    static const struct engine_ops ops = {has_work, claim, run, settle, release};
+    struct dispatcher *dispatcher = calloc(1, sizeof(*dispatcher));
+
+    if (!dispatcher)
+        return NULL;
+    dispatcher->host = mmu->link->host;
+    dispatcher->compute_units = compute_units;
+    dispatcher->threads = threads;
+    STAILQ_INIT(&dispatcher->spares);
+    dispatcher->programs = simt_cache_create();
+    dispatcher->engine = engine_create(&(struct engine_config){.name = "heddle-compute",
+                                                               .threads = threads,
+                                                               .ops = &ops,
+                                                               .unit = dispatcher,
+                                                               .mmu = mmu,
+                                                               .listener = listener});
+    if (!dispatcher->programs || !dispatcher->engine) {
+        dispatcher_destroy(dispatcher);
+        return NULL;
+    }
+    return dispatcher;
+}
+
+void dispatcher_destroy(struct dispatcher *dispatcher)
+{
+    struct compute_unit *unit;
+
+    if (!dispatcher)
+        return;
+    engine_destroy(dispatcher->engine);
+    while ((unit = take_unit(&dispatcher->spares)))
+        destroy_unit(unit);
+    if (dispatcher->programs)
+        simt_cache_destroy(dispatcher->programs);
+    free(dispatcher);
+}

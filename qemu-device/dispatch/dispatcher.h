@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* The compute engine: it deals the work-groups of every started launch to compute units. */
+#ifndef HEDDLE_DISPATCHER_H
+#define HEDDLE_DISPATCHER_H
+
+#include "qemu-device/engine/engine.h"
+
+struct dispatcher;
+
+/* NULL if memory or threads ran out. */
+struct dispatcher *dispatcher_create(unsigned compute_units, unsigned threads, struct mmu *mmu,
+                                     struct engine_listener listener);
+/* It must have no launches. Takes NULL. */
+void dispatcher_destroy(struct dispatcher *dispatcher);
+
+struct engine *dispatcher_engine(const struct dispatcher *dispatcher);
+
+/* Takes the slot's packet. HEDDLE_STATUS_PENDING means that it is ready for engine_start(). */
+enum heddle_status dispatcher_prepare(struct dispatcher *dispatcher, struct slot *slot);
+
+#endif

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: MIT
+#include "qemu-device/engine/engine.h"
+
+#include <stdlib.h>
+
+struct worker {
+    struct engine *engine;
+    struct host_thread thread;
+    /* What it is running, under the engine's lock. */
+    struct slot *slot;
+    struct port port;
+};
+
+struct engine {
+    struct engine_config config;
+
+    pthread_mutex_t lock;
+    pthread_cond_t work_arrived;
+    TAILQ_HEAD(, slot) slots;
+    /* Nanoseconds that each slot has run, divided by its share; and where the turns have got to. */
+    uint64_t usage[HEDDLE_MAX_QUEUES];
+    uint64_t current_usage;
+    unsigned sleeping;
+    /* Workers that are reporting a finish, and will look for work next without being woken. */
+    unsigned reporting;
+    bool exiting;
+
+    struct worker workers[];
+};
+
+static bool has_work(const struct engine *engine, const struct slot *slot)
+{
+    const struct engine_config *config = &engine->config;
+
+    if (slot->record.status != HEDDLE_STATUS_PENDING)
+        return false;
+    return config->ops->has_work ? config->ops->has_work(config->unit, slot) : slot->threads == 0;
+}
+
+static struct slot *next_slot(const struct engine *engine)
+{
+    struct slot *best = NULL;
+
+    for (struct slot *slot = TAILQ_FIRST(&engine->slots); slot; slot = TAILQ_NEXT(slot, node)) {
+        if ((!best || engine->usage[slot->index] < engine->usage[best->index]) &&
+            has_work(engine, slot))
+            best = slot;
+    }
+    return best;
+}
+
+/* Wakes one worker if one is needed. It wakes the next, so no more start than have work. */
+static void unlock_and_wake(struct engine *engine)
+{
+    bool wake = engine->sleeping && !engine->reporting && next_slot(engine);
+
+    pthread_mutex_unlock(&engine->lock);
+    if (wake)
+        pthread_cond_signal(&engine->work_arrived);
+}
+
+/* The first outcome stands, and calls the other threads off. */
+static void decide(struct engine *engine, struct slot *slot, struct outcome outcome)
+{
+    if (slot->record.status != HEDDLE_STATUS_PENDING || outcome.status == HEDDLE_STATUS_PENDING)
+        return;
+
+    slot->record.status = outcome.status;
+    if (outcome.status != HEDDLE_STATUS_OK)
+        slot->record.fault = outcome.fault;
+    for (unsigned i = 0; slot->threads && i < engine->config.threads; i++) {
+        if (engine->workers[i].slot == slot)
+            engine->workers[i].port.visit.yield = true;
+    }
+}
+
+/* True if the command is over; the caller then has to report it. */
+static bool retire(struct engine *engine, struct slot *slot)
+{
+    if (slot->record.status == HEDDLE_STATUS_PENDING || slot->threads)
+        return false;
+
+    TAILQ_REMOVE(&engine->slots, slot, node);
+    slot->queued = false;
+    if (engine->config.ops->release)
+        engine->config.ops->release(engine->config.unit, slot);
+    return true;
+}
+
+static void report(const struct engine *engine, struct slot *slot)
+{
+    engine->config.listener.finished(engine->config.listener.opaque, slot);
+}
+
+/* Time spent idle or waiting earns a slot the next turn, but no more than that. */
+static void begin_turn(struct engine *engine, struct slot *slot)
+{
+    uint64_t *usage = &engine->usage[slot->index];
+
+    if (*usage < engine->current_usage)
+        *usage = engine->current_usage;
+    engine->current_usage = *usage;
+    if (!slot->begun)
+        slot->record.start_ns = host_clock_ns(engine->config.mmu->link->host);
+    slot->begun = true;
+}
+
+/* Called and returns with the lock held. */
+static void run_slice(struct worker *worker, struct slot *slot)
+{
+    struct engine *engine = worker->engine;
+    const struct engine_ops *ops = engine->config.ops;
+    void *unit = engine->config.unit;
+    void *work = ops->claim ? ops->claim(unit, slot) : NULL;
+
+    begin_turn(engine, slot);
+    slot->threads++;
+    worker->slot = slot;
+    worker->port.visit.yield = false;
+    unlock_and_wake(engine);
+
+    uint64_t began = host_real_ns();
+    struct outcome outcome = ops->run(unit, slot, work, &worker->port);
+    uint64_t elapsed = host_real_ns() - began;
+
+    pthread_mutex_lock(&engine->lock);
+    worker->slot = NULL;
+    slot->threads--;
+    engine->usage[slot->index] += 1 + elapsed / slot->share;
+    if (ops->settle)
+        outcome.status = ops->settle(unit, slot, work, outcome.status);
+    decide(engine, slot, outcome);
+}
+
+static void worker_main(void *argument)
+{
+    struct worker *worker = argument;
+    struct engine *engine = worker->engine;
+
+    pthread_mutex_lock(&engine->lock);
+    while (!engine->exiting) {
+        struct slot *slot = next_slot(engine);
+
+        if (!slot) {
+            engine->sleeping++;
+            pthread_cond_wait(&engine->work_arrived, &engine->lock);
+            engine->sleeping--;
+            continue;
+        }
+        run_slice(worker, slot);
+        if (retire(engine, slot)) {
+            engine->reporting++;
+            pthread_mutex_unlock(&engine->lock);
+            report(engine, slot);
+            pthread_mutex_lock(&engine->lock);
+            engine->reporting--;
+        }
+    }
+    pthread_mutex_unlock(&engine->lock);
+}
+
+void engine_start(struct engine *engine, struct slot *slot)
+{
+    pthread_mutex_lock(&engine->lock);
+    slot->queued = true;
+    slot->begun = false;
+    TAILQ_INSERT_TAIL(&engine->slots, slot, node);
+    unlock_and_wake(engine);
+}
+
+void engine_abort(struct engine *engine, struct slot *slot)
+{
+    bool over = false;
+
+    pthread_mutex_lock(&engine->lock);
+    if (slot->queued) {
+        decide(engine, slot, (struct outcome){.status = HEDDLE_STATUS_ABORTED});
+        over = retire(engine, slot);
+    }
+    /* What it released may be what another command was waiting for. */
+    unlock_and_wake(engine);
+    if (over)
+        report(engine, slot);
+}
+
+struct engine *engine_create(const struct engine_config *config)
+{
+    struct engine *engine = calloc(1, sizeof(*engine) + config->threads * sizeof(struct worker));
+
+    if (!engine)
+        return NULL;
+    engine->config = *config;
+    pthread_mutex_init(&engine->lock, NULL);
+    pthread_cond_init(&engine->work_arrived, NULL);
+    TAILQ_INIT(&engine->slots);
+
+    for (unsigned i = 0; i < config->threads; i++) {
+        struct worker *worker = &engine->workers[i];
+
+        worker->engine = engine;
+        port_init(&worker->port, config->mmu);
+        if (!host_thread_start(&worker->thread, config->mmu->link->host, config->name, worker_main,
+                               worker)) {
+            engine_destroy(engine);
+            return NULL;
+        }
+    }
+    return engine;
+}
+
+void engine_destroy(struct engine *engine)
+{
+    if (!engine)
+        return;
+
+    pthread_mutex_lock(&engine->lock);
+    engine->exiting = true;
+    pthread_cond_broadcast(&engine->work_arrived);
+    pthread_mutex_unlock(&engine->lock);
+
+    for (unsigned i = 0; i < engine->config.threads; i++) {
+        host_thread_join(&engine->workers[i].thread);
+        port_finish(&engine->workers[i].port);
+    }
+    pthread_cond_destroy(&engine->work_arrived);
+    pthread_mutex_destroy(&engine->lock);
+    free(engine);
+}

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the copy engines and the dispatcher have in common: a pool of threads that runs commands a
+ * slice at a time. The slot that has had the least time for its share goes next, so no command,
+ * however long, keeps another waiting.
+ */
+#ifndef HEDDLE_ENGINE_H
+#define HEDDLE_ENGINE_H
+
+#include "qemu-device/mmu/port.h"
+#include "uapi/heddle_packet_rules.h"
+#include "uapi/heddle_regs.h"
+
+/* One queue's command. The engine owns it from engine_start() until it reports the finish. */
+struct slot {
+    unsigned index;
+    struct address_space space;
+    unsigned share;
+    union heddle_packet packet;
+    /* Its status is HEDDLE_STATUS_PENDING until the outcome is known. */
+    struct heddle_record record;
+    _Atomic uint64_t progress;
+
+    /* Under the engine's lock. */
+    TAILQ_ENTRY(slot) node;
+    bool queued;
+    bool begun;
+    unsigned threads;
+};
+
+/* How a slice ended; HEDDLE_STATUS_PENDING if the command goes on. */
+struct outcome {
+    enum heddle_status status;
+    struct heddle_fault fault;
+};
+
+/* A kind of engine. All but run are called under the engine's lock; all but run are optional. */
+struct engine_ops {
+    /* Whether the command has work for one more thread. Without this, it takes one. */
+    bool (*has_work)(void *unit, const struct slot *slot);
+    /* Sets some of that work aside, for run. */
+    void *(*claim)(void *unit, struct slot *slot);
+    /* Works for about a millisecond, or until the port is asked to yield. */
+    struct outcome (*run)(void *unit, struct slot *slot, void *work, struct port *port);
+    /* Takes the work back, and turns the status of the slice into that of the command. */
+    enum heddle_status (*settle)(void *unit, struct slot *slot, void *work,
+                                 enum heddle_status status);
+    /* The command is over, and no thread has work of it. */
+    void (*release)(void *unit, struct slot *slot);
+};
+
+/* Whom engines tell that a command has finished. They hold no lock then. */
+struct engine_listener {
+    void (*finished)(void *opaque, struct slot *slot);
+    void *opaque;
+};
+
+struct engine_config {
+    const char *name;
+    unsigned threads;
+    const struct engine_ops *ops;
+    void *unit;
+    struct mmu *mmu;
+    struct engine_listener listener;
+};
+
+struct engine;
+
+/* NULL if memory or threads ran out. */
+struct engine *engine_create(const struct engine_config *config);
+/* It must have no commands. Takes NULL. */
+void engine_destroy(struct engine *engine);
+
+void engine_start(struct engine *engine, struct slot *slot);
+/* Makes the command finish soon, unless it already has. */
+void engine_abort(struct engine *engine, struct slot *slot);
+
+#endif

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: MIT
+#include "qemu-device/mmu/walk.h"
+
+/* One last-level table, and the entry in it that the walk ended at. */
+struct leaf {
+    const uint64_t *table;
+    unsigned index;
+    uint64_t entry;
+    uint64_t page_size;
+};
+
+/* An entry is read once, so what was checked is what is used. */
+static uint64_t load_entry(const uint64_t *table, unsigned index)
+{
+    return __atomic_load_n(&table[index], __ATOMIC_ACQUIRE);
+}
+
+static bool is_canonical(uint64_t address)
+{
+    uint64_t top = address >> (HEDDLE_VA_BITS - 1);
+
+    return top == 0 || top == UINT64_MAX >> (HEDDLE_VA_BITS - 1);
+}
+
+static bool find_leaf(const struct vram *vram, uint64_t root, uint64_t address, struct leaf *leaf)
+{
+    uint64_t table = root;
+
+    for (unsigned level = HEDDLE_TABLE_LEVELS; level--;) {
+        unsigned shift = HEDDLE_PAGE_SHIFT + level * HEDDLE_TABLE_BITS;
+
+        if (table % HEDDLE_PAGE_SIZE || table >= vram->size)
+            return false;
+        leaf->table = (const uint64_t *)(vram->memory + table);
+        leaf->index = (address >> shift) % HEDDLE_TABLE_ENTRIES;
+        leaf->entry = load_entry(leaf->table, leaf->index);
+        leaf->page_size = UINT64_C(1) << shift;
+
+        if (!(leaf->entry & HEDDLE_PTE_VALID) || (leaf->entry & HEDDLE_PTE_RESERVED))
+            return false;
+        if (leaf->entry & HEDDLE_PTE_RIGHTS)
+            return leaf->page_size <= HEDDLE_LARGE_PAGE_SIZE;
+        if (leaf->entry & HEDDLE_PTE_HOST)
+            return false;
+        table = leaf->entry & HEDDLE_PTE_ADDRESS;
+    }
+    return false;
+}
+
+static void join_neighbours(const struct leaf *leaf, uint64_t last_target,
+                            struct address_range wanted, struct extent *extent)
+{
+    const uint64_t step = leaf->page_size;
+
+    for (unsigned i = leaf->index + 1; i < HEDDLE_TABLE_ENTRIES; i++) {
+        uint64_t end = extent->target + (extent->size - 1);
+
+        if (extent->start + extent->size > wanted.last || end >= last_target ||
+            load_entry(leaf->table, i) != ((end + 1) | extent->flags))
+            break;
+        extent->size += step;
+    }
+    for (unsigned i = leaf->index; i--;) {
+        if (extent->start <= wanted.first || extent->target == 0 ||
+            load_entry(leaf->table, i) != ((extent->target - step) | extent->flags))
+            break;
+        extent->start -= step;
+        extent->target -= step;
+        extent->size += step;
+    }
+}
+
+bool walk_tables(const struct vram *vram, uint64_t root, uint64_t address,
+                 struct address_range wanted, struct extent *extent)
+{
+    struct leaf leaf;
+
+    if (!is_canonical(address) || !find_leaf(vram, root, address, &leaf))
+        return false;
+
+    *extent = (struct extent){
+        .start = address & ~(leaf.page_size - 1),
+        .size = leaf.page_size,
+        .target = leaf.entry & HEDDLE_PTE_ADDRESS,
+        .flags = leaf.entry & ~HEDDLE_PTE_ADDRESS,
+    };
+    /* VRAM is a whole number of large pages, so an aligned page that starts in it ends in it. */
+    uint64_t last_target = extent->flags & HEDDLE_PTE_HOST ? UINT64_MAX : vram->size - 1;
+    if (extent->target % leaf.page_size || extent->target > last_target)
+        return false;
+
+    join_neighbours(&leaf, last_target, wanted, extent);
+    /* Atomics and the compute units' spans cannot write without reading. */
+    if (extent->flags & HEDDLE_PTE_WRITE)
+        extent->flags |= HEDDLE_PTE_READ;
+    return true;
+}

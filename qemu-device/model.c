@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: MIT
+/* Puts the card together from its units, and takes it apart. */
+#include "qemu-device/model.h"
+
+#include "qemu-device/card.h"
+#include "qemu-device/registers/registers.h"
+
+#include <inttypes.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool check_config(const struct heddle_model_config *config, char *error, size_t size)
+{
+    if (config->compute_units < 1 || config->compute_units > HEDDLE_MAX_COMPUTE_UNITS)
+        snprintf(error, size, "compute-units must be 1 to %d, not %" PRIu32,
+                 HEDDLE_MAX_COMPUTE_UNITS, config->compute_units);
+    else if (config->threads > HEDDLE_MAX_THREADS)
+        snprintf(error, size, "threads must be at most %d, not %" PRIu32, HEDDLE_MAX_THREADS,
+                 config->threads);
+    else if (config->vram_size < HEDDLE_MIN_VRAM_SIZE || config->vram_size > HEDDLE_MAX_VRAM_SIZE ||
+             config->vram_size % HEDDLE_VRAM_GRANULE)
+        snprintf(error, size,
+                 "vram must be a multiple of %llu MiB from %llu MiB to %llu GiB, not %" PRIu64
+                 " bytes",
+                 HEDDLE_VRAM_GRANULE >> 20, HEDDLE_MIN_VRAM_SIZE >> 20, HEDDLE_MAX_VRAM_SIZE >> 30,
+                 config->vram_size);
+    else if (!config->vram || (uintptr_t)config->vram % HEDDLE_PAGE_SIZE)
+        snprintf(error, size, "the memory for vram must be aligned to a page");
+    else if (config->options && *config->options)
+        snprintf(error, size, "unknown option '%.*s'", (int)strcspn(config->options, "=,"),
+                 config->options);
+    else
+        return true;
+    return false;
+}
+
+static unsigned count_threads(const struct heddle_model_config *config)
+{
+    unsigned threads = config->threads;
+    cpu_set_t cpus;
+
+    /* The set is too small only on a host with more CPUs than the card can have units. */
+    if (!threads)
+        threads = sched_getaffinity(0, sizeof(cpus), &cpus) ? HEDDLE_MAX_THREADS : CPU_COUNT(&cpus);
+    return min_u64(threads, config->compute_units);
+}
+
+static void destroy(struct heddle_model *card)
+{
+    cp_finish(&card->cp);
+    dispatcher_destroy(card->dispatcher);
+    copy_engine_finish(&card->copy_out);
+    copy_engine_finish(&card->copy_in);
+    scrubber_finish(&card->scrubber);
+    free(card);
+}
+
+static bool start_units(struct heddle_model *card, const struct heddle_model_config *config)
+{
+    struct engine_listener listener = {.finished = cp_slot_finished, .opaque = &card->cp};
+
+    card->link.host = &card->host;
+    mmu_init(&card->mmu, (struct vram){config->vram, config->vram_size}, &card->link);
+    if (!scrubber_init(&card->scrubber, &card->host, config->vram_size) ||
+        !copy_engine_init(&card->copy_in, "heddle-copy-in", &card->mmu, listener) ||
+        !copy_engine_init(&card->copy_out, "heddle-copy-out", &card->mmu, listener))
+        return false;
+    card->dispatcher =
+        dispatcher_create(card->compute_units, count_threads(config), &card->mmu, listener);
+    return card->dispatcher && cp_init(&card->cp, card);
+}
+
+static struct heddle_model *create(const struct heddle_model_config *config,
+                                   const struct heddle_model_host *host, char *error,
+                                   size_t error_size)
+{
+    if (!check_config(config, error, error_size))
+        return NULL;
+
+    struct heddle_model *card = calloc(1, sizeof(*card));
+    if (card) {
+        card->host = *host;
+        card->compute_units = config->compute_units;
+        if (start_units(card, config))
+            return card;
+        destroy(card);
+    }
+    snprintf(error, error_size, "the host has too little memory or too few threads for the card");
+    return NULL;
+}
+
+static void reset(struct heddle_model *card)
+{
+    cp_reset(&card->cp);
+}
+
+__attribute__((visibility("default"))) const struct heddle_model_api heddle_model_api = {
+    .abi = HEDDLE_MODEL_ABI,
+    .create = create,
+    .destroy = destroy,
+    .reset = reset,
+    .read = registers_read,
+    .write = registers_write,
+};

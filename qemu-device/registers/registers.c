@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: MIT
+#include "qemu-device/registers/registers.h"
+
+#include "qemu-device/card.h"
+
+#define NOMINAL_CLOCK_MHZ 1000
+
+#define LAST_MBOX_ARG HEDDLE_REG_MBOX_ARG(HEDDLE_MBOX_ARGS - 1)
+#define LAST_PROGRESS HEDDLE_REG_PROGRESS(HEDDLE_MAX_QUEUES - 1)
+#define LAST_DOORBELL HEDDLE_REG_DOORBELL(HEDDLE_MAX_QUEUES - 1)
+#define LAST_SRAM     (HEDDLE_REG_SRAM + HEDDLE_SRAM_SIZE - 8)
+
+static uint64_t refuse_read(const struct heddle_model *card, uint64_t offset)
+{
+    host_trace(&card->host, HEDDLE_TRACE_BAD_REGISTER, offset, 0, false);
+    return 0;
+}
+
+static uint64_t read_identity(const struct heddle_model *card, uint64_t offset)
+{
+    switch (offset) {
+    case HEDDLE_REG_MAGIC:
+        return HEDDLE_MAGIC;
+    case HEDDLE_REG_VERSION:
+        return HEDDLE_HW_MAJOR << 16 | HEDDLE_HW_MINOR;
+    case HEDDLE_REG_VRAM_SIZE:
+        return card->mmu.vram.size;
+    case HEDDLE_REG_COMPUTE_UNITS:
+        return card->compute_units;
+    case HEDDLE_REG_MAX_GROUP_SIZE:
+        return SIMT_MAX_GROUP_SIZE;
+    case HEDDLE_REG_LOCAL_SIZE:
+        return SIMT_MAX_LOCAL_SIZE;
+    case HEDDLE_REG_PRIVATE_SIZE:
+        return SIMT_MAX_PRIVATE_SIZE;
+    case HEDDLE_REG_GROUP_PRIVATE_SIZE:
+        return SIMT_MAX_GROUP_PRIVATE_SIZE;
+    case HEDDLE_REG_CLOCK_MHZ:
+        return NOMINAL_CLOCK_MHZ;
+    case HEDDLE_REG_TIME:
+        return host_clock_ns(&card->host);
+    default:
+        return refuse_read(card, offset);
+    }
+}
+
+static uint64_t control_of(uint64_t state)
+{
+    return state == HEDDLE_FW_STOPPED || state == HEDDLE_FW_STOPPING ? HEDDLE_CP_STOP
+                                                                     : HEDDLE_CP_RUN;
+}
+
+uint64_t registers_read(struct heddle_model *card, uint64_t offset)
+{
+    struct cp *cp = &card->cp;
+
+    if (offset % 8)
+        return refuse_read(card, offset);
+
+    switch (offset) {
+    case HEDDLE_REG_CP_CONTROL:
+        return control_of(cp->state);
+    case HEDDLE_REG_CP_ENTRY:
+        return cp->entry;
+    case HEDDLE_REG_FW_STATE:
+        return cp->state;
+    case HEDDLE_REG_FW_VERSION:
+        return cp->version;
+    case HEDDLE_REG_FW_CRASH_PC:
+        return cp->crash_pc;
+    case HEDDLE_REG_MBOX_COMMAND:
+        return cp->mailbox.command;
+    case HEDDLE_REG_MBOX_ARG(0)... LAST_MBOX_ARG:
+        return cp->mailbox.arguments[(offset - HEDDLE_REG_MBOX_ARG(0)) / 8];
+    case HEDDLE_REG_MBOX_REQUEST:
+        return cp->mailbox.request;
+    case HEDDLE_REG_MBOX_RESULT:
+        return cp->mailbox.result;
+    case HEDDLE_REG_MBOX_REPLY:
+        return cp->mailbox.reply;
+    case HEDDLE_REG_MMU_FLUSH:
+        return card->mmu.flush_tag;
+    case HEDDLE_REG_MMU_FLUSHED:
+        return card->mmu.flushed_tag;
+    case HEDDLE_REG_SCRUB_OFFSET:
+        return card->scrubber.offset;
+    case HEDDLE_REG_SCRUB_SIZE:
+        return card->scrubber.size;
+    case HEDDLE_REG_SCRUB_STATE:
+        return card->scrubber.state;
+    case HEDDLE_REG_PROGRESS(0)... LAST_PROGRESS:
+        return cp->slots[(offset - HEDDLE_REG_PROGRESS(0)) / 8].slot.progress;
+    case HEDDLE_REG_SRAM ... LAST_SRAM:
+        return cp_read_sram(cp, offset - HEDDLE_REG_SRAM);
+    default:
+        return read_identity(card, offset);
+    }
+}
+
+static bool write_control(struct cp *cp, uint64_t value)
+{
+    if (value != HEDDLE_CP_STOP)
+        return value == HEDDLE_CP_RUN && cp_run(cp);
+    cp_stop(cp);
+    return true;
+}
+
+static bool write_register(struct heddle_model *card, uint64_t offset, uint64_t value)
+{
+    struct cp *cp = &card->cp;
+
+    switch (offset) {
+    case HEDDLE_REG_CP_CONTROL:
+        return write_control(cp, value);
+    case HEDDLE_REG_CP_ENTRY:
+        cp->entry = value;
+        return true;
+    case HEDDLE_REG_MBOX_COMMAND:
+        cp->mailbox.command = value;
+        return true;
+    case HEDDLE_REG_MBOX_ARG(0)... LAST_MBOX_ARG:
+        cp->mailbox.arguments[(offset - HEDDLE_REG_MBOX_ARG(0)) / 8] = value;
+        return true;
+    case HEDDLE_REG_MBOX_REQUEST:
+        cp_post_request(cp, value);
+        return true;
+    case HEDDLE_REG_MMU_FLUSH:
+        mmu_flush(&card->mmu, value);
+        return true;
+    case HEDDLE_REG_SCRUB_OFFSET:
+        card->scrubber.offset = value;
+        return true;
+    case HEDDLE_REG_SCRUB_SIZE:
+        return scrubber_start(&card->scrubber, value);
+    case HEDDLE_REG_DOORBELL(0)... LAST_DOORBELL:
+        cp_ring_doorbell(cp, (offset - HEDDLE_REG_DOORBELL(0)) / 8);
+        return true;
+    case HEDDLE_REG_SRAM ... LAST_SRAM:
+        return cp_write_sram(cp, offset - HEDDLE_REG_SRAM, value);
+    default:
+        return false;
+    }
+}
+
+void registers_write(struct heddle_model *card, uint64_t offset, uint64_t value)
+{
+    if (offset % 8 || !write_register(card, offset, value))
+        host_trace(&card->host, HEDDLE_TRACE_BAD_REGISTER, offset, value, true);
+}
