@@ -1,1 +1,9 @@
 # SPDX-License-Identifier: MIT
+# Never unloaded: its threads run until the process ends.
+shared_library('heddle-hosted', 'card.c', 'driver.c', 'handles.c', 'jobs.c', 'memory.c', 'vram.c',
+  include_directories: top_inc,
+  dependencies: [kmod_core_dep, model_dep, threads_dep,
+    dependency('libdrm').partial_dependency(compile_args: true)],
+  gnu_symbol_visibility: 'hidden',
+  link_args: '-Wl,-z,nodelete',
+  install: true, install_dir: private_dir, install_rpath: '$ORIGIN')

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: MIT
+/* Files, and the table that the runtime calls. */
+#include "tools/hosted/hosted.h"
+
+#include <stdlib.h>
+
+static int open_file(unsigned index, struct driver_file **file)
+{
+    struct card *card = hosted_card(index);
+
+    if (!card)
+        return -ENODEV;
+    *file = calloc(1, sizeof(**file));
+    if (!*file)
+        return -ENOMEM;
+    (*file)->card = card;
+    return 0;
+}
+
+static void close_file(struct driver_file *file)
+{
+    pthread_mutex_lock(&file->card->lock);
+    jobs_close(file);
+    memory_close(file);
+    pthread_mutex_unlock(&file->card->lock);
+    free(file);
+}
+
+static int get_info(struct driver_file *file, struct drm_heddle_get_info *info)
+{
+    struct card *card = file->card;
+
+    pthread_mutex_lock(&card->lock);
+    *info = card->info;
+    info->vram_free = card->vram.free_pages * HEDDLE_PAGE_SIZE;
+    pthread_mutex_unlock(&card->lock);
+    return 0;
+}
+
+static int get_time(struct driver_file *file, struct drm_heddle_get_time *time)
+{
+    struct card *card = file->card;
+
+    pthread_mutex_lock(&card->lock);
+    int error = card_start(card);
+    if (!error) {
+        time->device_ns = card->hw.ops->read(&card->hw, HEDDLE_REG_TIME);
+        time->host_ns = monotonic_ns();
+    }
+    pthread_mutex_unlock(&card->lock);
+    return error;
+}
+
+/* bo_map hands out the buffer's own memory, so there is nothing to undo. */
+static void bo_unmap(struct driver_file *file, void *address, uint64_t size)
+{
+    (void)file, (void)address, (void)size;
+}
+
+__attribute__((visibility("default"))) const struct driver heddle_hosted_driver = {
+    .count_cards = hosted_count_cards,
+    .open = open_file,
+    .close = close_file,
+    .get_info = get_info,
+    .get_time = get_time,
+    .bo_create = hosted_bo_create,
+    .bo_userptr = hosted_bo_userptr,
+    .bo_close = hosted_bo_close,
+    .bo_map = hosted_bo_map,
+    .bo_unmap = bo_unmap,
+    .bind = hosted_bind,
+    .queue_create = hosted_queue_create,
+    .queue_destroy = hosted_queue_destroy,
+    .submit = hosted_submit,
+    .sync_create = hosted_sync_create,
+    .sync_destroy = hosted_sync_destroy,
+    .sync_wait = hosted_sync_wait,
+};
