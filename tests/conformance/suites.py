@@ -1,0 +1,150 @@
+# SPDX-License-Identifier: MIT
+"""The outside suites: which cases each has, and how to read a case's verdict."""
+
+import ast
+import gzip
+import json
+import re
+import subprocess
+import sysconfig
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Callable, Optional
+from xml.etree import ElementTree
+
+PROGRAMS = Path(__file__).resolve().parent / "programs"
+PIGLIT = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH") / "piglit"
+
+PASS, FAIL, SKIP = "pass", "fail", "skip"
+
+
+def by_exit_status(status: int, _output: str) -> str:
+    return PASS if status == 0 else FAIL
+
+
+@dataclass
+class Case:
+    name: str
+    command: list[str]
+    verdict: Callable[[int, str], str] = by_exit_status
+    folder: Optional[Path] = None
+
+
+@dataclass
+class Suite:
+    name: str
+    cases: Callable[[], list[Case]]
+    places: list[str] = field(default_factory=lambda: ["hosted"])
+
+
+def piglit_verdict(status: int, output: str) -> str:
+    lines = [json.loads(line) for line in re.findall(r"^PIGLIT: (\{.*\})$", output, re.M)]
+    results = [line["result"] for line in lines if "result" in line]
+    parts = [result for line in lines for result in line.get("subtest", {}).values()]
+    if status != 0 or not results or FAIL in parts:
+        return FAIL
+    return results[-1] if results[-1] in (PASS, SKIP) else FAIL
+
+
+def piglit_cases() -> list[Case]:
+    cases = []
+    with gzip.open(PIGLIT / "tests/cl.xml.gz") as profile:
+        tests = ElementTree.parse(profile).getroot()
+    for test in tests:
+        options = {option.attrib["name"]: ast.literal_eval(option.attrib["value"])
+                   for option in test}
+        program, *arguments = (options.get("command")
+                               or ["cl-program-tester", str(PIGLIT / options["filename"])])
+        command = [str(PIGLIT / "bin" / program), *arguments]
+        cases.append(Case(test.attrib["name"], command, piglit_verdict))
+    return cases
+
+
+def clblast_verdict(status: int, output: str) -> str:
+    # CLBlast also exits with 0 when it could run nothing.
+    ran = re.search(r"\b[1-9]\d* test\(s\) passed", output)
+    return PASS if status == 0 and ran else FAIL
+
+
+def clblast_cases() -> list[Case]:
+    return [Case(routine, [f"clblast_test_x{routine}"], clblast_verdict)
+            for routine in ("axpy", "gemv", "gemm")]
+
+
+def library_cases(built: Path) -> list[Case]:
+    return [
+        Case("clFFT", [str(built / "clfft_transform")]),
+        Case("Boost.Compute", [str(built / "boost_sort")]),
+        Case("PyOpenCL", ["/usr/bin/python3", str(PROGRAMS / "pyopencl_algorithms.py")]),
+        Case("OpenCV", ["/usr/bin/python3", str(PROGRAMS / "opencv_filter.py")]),
+        Case("JNA", ["java", "-cp", f"/usr/share/java/jna.jar:{built}", "JnaVectorAdd"]),
+    ]
+
+
+# Suite: its program, and the options that choose a reduced mode.
+CTS_SUITES = {
+    "api": "api/test_api",
+    "basic": "basic/test_basic",
+    "buffers": "buffers/test_buffers",
+    "compiler": "compiler/test_compiler",
+    "events": "events/test_events",
+    "atomics": "atomics/test_atomics",
+    "commonfns": "commonfns/test_commonfns",
+    "computeinfo": "computeinfo/test_computeinfo",
+    "contractions": "contractions/test_contractions",
+    "geometrics": "geometrics/test_geometrics",
+    "relationals": "relationals/test_relationals",
+    "vectors": "vectors/test_vectors",
+    "printf": "printf/test_printf",
+    "profiling": "profiling/test_profiling",
+    "mem_host_flags": "mem_host_flags/test_mem_host_flags",
+    "allocations": "allocations/test_allocations",
+    "multiple_device_context": "multiple_device_context/test_multiples",
+    "device_partition": "device_partition/test_device_partition",
+    "math_brute_force": "math_brute_force/test_bruteforce -w",
+    "conversions": "conversions/test_conversions -w",
+    "integer_ops": "integer_ops/test_integer_ops -w",
+    "select": "select/test_select -w",
+    "half": "half/test_half -w",
+    "thread_dimensions": "thread_dimensions/test_thread_dimensions -w",
+    "images-info": "images/clGetInfo/test_cl_get_info small_images",
+    "images-copy": "images/clCopyImage/test_cl_copy_images small_images",
+    "images-fill": "images/clFillImage/test_cl_fill_images small_images",
+    "images-transfer": "images/clReadWriteImage/test_cl_read_write_images small_images",
+    "images-methods": "images/kernel_image_methods/test_kernel_image_methods small_images",
+    "images-samplerless": "images/samplerlessReads/test_samplerless_reads small_images",
+    "images-kernel": "images/kernel_read_write/test_image_streams small_images",
+}
+CTS_IN_GUEST = ("api", "basic", "buffers", "events")
+
+
+def cts_case(name: str, command: list[str]) -> Case:
+    def verdict(status: int, output: str) -> str:
+        if status == 0 and re.search(rf"\b{re.escape(name)} passed$", output, re.M):
+            return PASS
+        skipped = re.search(rf"\b{re.escape(name)} test not supported$|^SKIPPED", output, re.M)
+        return SKIP if status == 0 and skipped else FAIL
+
+    return Case(name, [*command, name], verdict, Path(command[0]).parent)
+
+
+def cts_suite(name: str, build: Path) -> Suite:
+    program, *options = CTS_SUITES[name].split()
+    command = [str(build / "test_conformance" / program), *options]
+
+    def cases() -> list[Case]:
+        listing = subprocess.run([command[0], "--list"], capture_output=True, text=True, check=True)
+        return [cts_case(test, command) for test in re.findall(r"^\t(\S+)", listing.stdout, re.M)]
+
+    return Suite(f"cts-{name}", cases, ["hosted", "guest"] if name in CTS_IN_GUEST else ["hosted"])
+
+
+def all_suites(built: Path, cts_build: Optional[Path]) -> list[Suite]:
+    suites = [
+        Suite("piglit", piglit_cases, ["hosted", "guest"]),
+        Suite("clblast", clblast_cases, ["guest"]),
+        Suite("libraries", lambda: library_cases(built), ["guest"]),
+    ]
+    if cts_build:
+        suites += [cts_suite(name, cts_build) for name in CTS_SUITES]
+    return suites
