@@ -6,7 +6,8 @@ SETUP := tools/setup
 # Side by side, one part's download or configure overlaps another's compiling.
 TOGETHER := --no-print-directory -j4
 
-.PHONY: all demo test lint format clean help user test-build user-tests qemu guest-stock guest-kunit
+.PHONY: all demo test conformance bench lint format clean help
+.PHONY: user test-build user-tests qemu guest-stock guest-kunit
 
 all: ## Build all that `heddle run` needs; installs nothing
 	@$(SETUP)/packages.sh check build
@@ -20,6 +21,21 @@ demo: ## Install missing packages, build, and run the examples in the guest
 test: ## Install missing packages, build, lint and run every test; TESTS='--suite NAME' picks some
 	@$(SETUP)/packages.sh install test
 	@tests/harness/run.sh $(TESTS)
+
+conformance: ## Run other people's OpenCL tests, resuming; CTS=FOLDER adds a build of the Khronos CTS
+	@$(SETUP)/packages.sh install test
+	@$(SETUP)/packages.sh install conformance
+	@$(MAKE) $(TOGETHER) qemu guest-stock
+	@$(SETUP)/user.sh conformance-programs
+	@javac -Xlint:all,-path -Werror -cp /usr/share/java/jna.jar -d build/meson/tests/conformance \
+		tests/conformance/programs/*.java
+	@tests/conformance/run.py $(if $(CTS),--cts '$(CTS)') $(SUITES)
+
+bench: ## Measure Heddle beside its peers; BENCH='--peer NAME=PATH PART...' picks some
+	@$(SETUP)/packages.sh install test
+	@$(MAKE) $(TOGETHER) qemu guest-stock
+	@$(SETUP)/user.sh bench-programs
+	@tests/bench/run.py $(BENCH)
 
 lint: ## Run the linters; LINTERS='NAME...' picks some
 	@$(SETUP)/packages.sh check test

@@ -7,7 +7,7 @@
 source "$(dirname "$0")/../../tools/setup/common.sh"
 cd "$top"
 
-linters=(clang-format layers licenses shellcheck checkpatch qemu-checkpatch sparse clang-tidy)
+linters=(clang-format layers licenses shellcheck flake8 checkpatch qemu-checkpatch sparse clang-tidy)
 c_files='\.(c|h|cpp|hpp)$'
 kernel_style='^(kmod|uapi)/'
 qemu_style='^qemu-device/glue/'
@@ -52,6 +52,10 @@ lint_shellcheck() {
     # shellcheck disable=SC2016  # awk expands these
     files . | each awk '/^#!.*\/(env +)?(ba)?sh/ || FILENAME ~ /\.sh$/ { print FILENAME } { nextfile }' |
         each shellcheck --external-sources
+}
+
+lint_flake8() {
+    files '\.py$' | each /usr/bin/flake8 --max-line-length=100
 }
 
 checkpatch() {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
-# user.sh [tests]: builds user space in build/meson and stages it in build/.
+# user.sh [TARGET...]: builds user space in build/meson and stages it in build/. A TARGET adds
+# "tests", the programs of every suite, or another of the targets that tests/ defines.
 #
 # The suites are configured only once asked for, so that a plain build needs no test packages.
 # shellcheck source=tools/setup/common.sh
@@ -8,11 +9,7 @@ source "$(dirname "$0")/common.sh"
 
 dir=$stage/meson
 tests=false
-targets=(all)
-if [[ ${1:-} == tests ]]; then
-    tests=true
-    targets+=(meson-test-prereq)
-fi
+(($# == 0)) || tests=true
 
 if [[ ! -f $dir/build.ninja ]]; then
     rm -rf "$dir"
@@ -22,5 +19,5 @@ if [[ ! -f $dir/build.ninja ]]; then
 elif $tests && grep -qx 'tests = [Ff]alse' "$dir/meson-private/cmd_line.txt"; then
     meson configure "$dir" -Dtests=true
 fi
-ninja -C "$dir" -j "$jobs" "${targets[@]}"
+ninja -C "$dir" -j "$jobs" all "${@/#tests/meson-test-prereq}"
 meson install -C "$dir" --destdir "$stage" --no-rebuild --only-changed --quiet

@@ -6,7 +6,9 @@
 #include <complex.h>
 #include <math.h>
 
-enum { MAX_LENGTH = 8192 };
+enum {
+    MAX_LENGTH = 8192
+};
 
 static float complex input[MAX_LENGTH], output[MAX_LENGTH];
 

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: MIT
+/* measure [--shrink N] NAME...: takes measurements on the first OpenCL platform, for run.py. */
+#include "tests/bench/bench.h"
+
+#include <err.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define PAGE_SIZE      4096
+#define SAMPLE_SECONDS 0.7
+
+double now(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+double best_time(void (*action)(void *subject), void *subject)
+{
+    double best = INFINITY, deadline = now() + SAMPLE_SECONDS;
+
+    for (int calls = 0; calls < 2 || now() < deadline; calls++) {
+        double start = now();
+        action(subject);
+        best = fmin(best, now() - start);
+    }
+    return best;
+}
+
+void *allocate(size_t size)
+{
+    void *memory;
+
+    if (posix_memalign(&memory, PAGE_SIZE, size) != 0)
+        errx(EXIT_FAILURE, "cannot allocate %zu bytes", size);
+    explicit_bzero(memory, size);
+    return memory;
+}
+
+void require(bool correct, const char *name)
+{
+    if (!correct)
+        errx(EXIT_FAILURE, "%s gave a wrong result", name);
+}
+
+/* A list's own name picks all of it. Returns whether the name picked anything. */
+static bool take(struct bench *bench, const struct measurement *list, const char *list_name,
+                 const char *name)
+{
+    bool found = false;
+
+    for (; list->name; list++) {
+        if (strcmp(name, list_name) == 0 || strcmp(name, list->name) == 0) {
+            printf("%s %.9f\n", list->name, list->take(bench, list->name));
+            fflush(stdout);
+            found = true;
+        }
+    }
+    return found;
+}
+
+int main(int argc, char **argv)
+{
+    struct bench bench = {example_open(0), 1};
+
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--shrink") == 0 && i + 1 < argc) {
+            bench.shrink = strtoul(argv[++i], NULL, 10);
+            if (bench.shrink == 0 || 16 % bench.shrink != 0)
+                errx(EXIT_FAILURE, "--shrink takes 1, 2, 4, 8 or 16");
+        } else if (!take(&bench, workloads, "workloads", argv[i]) &&
+                   !take(&bench, overheads, "overheads", argv[i])) {
+            errx(EXIT_FAILURE, "no measurement is called '%s'", argv[i]);
+        }
+    }
+    CHECK(clReleaseCommandQueue(bench.cl.queue));
+    CHECK(clReleaseContext(bench.cl.context));
+    return EXIT_SUCCESS;
+}

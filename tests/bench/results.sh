@@ -1,0 +1,11 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# results.sh MEASURE: the benchmark's programs give correct results, on small problems.
+measure=$(realpath "$1")
+# shellcheck source=tests/run/common.sh
+source "$(dirname "$0")/../run/common.sh"
+
+for list in workloads overheads; do
+    matches "the $list are correct" \
+        "$(outcome "$heddle" run --hosted "$measure" --shrink 8 $list)" "0 *"
+done
