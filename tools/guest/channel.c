@@ -5,7 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define READ_SIZE (128U << 10)
+#define READ_SIZE             (128U << 10)
+#define PATIENCE_MILLISECONDS 1000
 
 void channel_send(struct channel *channel, struct frame_header header, const void *payload)
 {
@@ -19,7 +20,8 @@ enum receive_result channel_receive(struct channel *channel, struct frame *frame
     if (incoming->size < sizeof(frame->header))
         return RECEIVED_NOTHING;
     memcpy(&frame->header, incoming->data, sizeof(frame->header));
-    if (frame->header.size > FRAME_MAX_PAYLOAD || frame->header.stream >= STREAM_COUNT)
+    if (frame->header.size > FRAME_MAX_PAYLOAD || frame->header.stream >= STREAM_COUNT ||
+        frame->header.slot >= SLOT_COUNT)
         return RECEIVED_GARBAGE;
 
     size_t size = sizeof(frame->header) + frame->header.size;
@@ -52,6 +54,25 @@ bool channel_transfer(struct channel *channel, short revents)
             return false;
     }
     return true;
+}
+
+void channel_fail(struct channel *channel, const char *reason)
+{
+    struct pollfd writable = {channel->fd, POLLOUT, 0};
+
+    channel_send(channel, (struct frame_header){.type = FRAME_FAILURE, .size = strlen(reason)},
+                 reason);
+    while (channel->outgoing.size && poll(&writable, 1, PATIENCE_MILLISECONDS) > 0 &&
+           channel_transfer(channel, POLLOUT))
+        continue;
+}
+
+void channel_close(struct channel *channel)
+{
+    close(channel->fd);
+    buffer_free(&channel->incoming);
+    buffer_free(&channel->outgoing);
+    channel->fd = -1;
 }
 
 bool frame_read(const struct frame *frame, void *value, size_t size)

@@ -31,6 +31,9 @@ enum receive_result channel_receive(struct channel *channel, struct frame *frame
 struct pollfd channel_pollfd(const struct channel *channel);
 /* Moves bytes as poll() allowed. Returns false once the other side is gone. */
 bool channel_transfer(struct channel *channel, short revents);
+/* Sends a FRAME_FAILURE, and waits a little for it to leave. */
+void channel_fail(struct channel *channel, const char *reason);
+void channel_close(struct channel *channel);
 
 /* Copies out a payload that must have exactly this size. */
 bool frame_read(const struct frame *frame, void *value, size_t size);

@@ -26,6 +26,13 @@
 #define PORT_POLL_MICROSECONDS 5000
 #define PORT_POLL_LIMIT        6000
 
+static struct channel *slot_channel;
+
+void give_up_through(struct channel *channel)
+{
+    slot_channel = channel;
+}
+
 void give_up(const char *pattern, ...)
 {
     /* One write, so that no message of the kernel lands in the middle of the line. */
@@ -34,6 +41,10 @@ void give_up(const char *pattern, ...)
     va_start(arguments, pattern);
     vsnprintf(reason, sizeof(reason), pattern, arguments);
     va_end(arguments);
+    if (slot_channel) {
+        channel_fail(slot_channel, reason);
+        _exit(EXIT_FAILURE);
+    }
     dprintf(STDERR_FILENO, INIT_FAILURE_PREFIX "%s\n", reason);
     tcdrain(STDERR_FILENO);
     reboot(RB_AUTOBOOT);
@@ -128,5 +139,7 @@ int main(void)
         load_driver();
         open_up_cards(cards);
     }
-    serve(open_port());
+    if (plan_next(&plan, PLAN_KEPT, NULL))
+        serve_slots(open_port());
+    serve(&(struct channel){.fd = open_port()});
 }

@@ -6,12 +6,17 @@
  * points and scratch files. The guest's root is a read-only binding of that overlay, so that a
  * stray write fails instead of vanishing; the scratch folders are writable bindings of it. Each
  * share is a 9p mount of its own, which the host exports writable.
+ *
+ * A guest with slots cannot know its commands' folders when it boots. Its shares are bindings out
+ * of one writable export of the root, which each slot drops before it starts its command.
  */
 #include "tools/guest/init.h"
 #include "tools/guest/path.h"
 #include "tools/guest/plan.h"
 #include "tools/guest/protocol.h"
 
+#include <errno.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +28,10 @@
 #define CHANGES "/changes"
 #define OVERLAY "/overlay"
 #define ROOT    "/new-root"
+
+/* A slot builds its root in here, as init did in the initramfs. */
+#define LOBBY    "/dev/shm"
+#define WRITABLE "/writable"
 
 #define OPTIONS_9P "trans=virtio,version=9p2000.L,msize=512000,noxattr"
 /* Programs and libraries are cached for good; shares look at the host at each open. */
@@ -49,9 +58,9 @@ static void bind_read_only(const char *source, const char *target)
     must_mount(source, target, NULL, MS_BIND | MS_REMOUNT | MS_RDONLY, NULL);
 }
 
-static void mount_overlay(void)
+static void mount_overlay(const char *tag)
 {
-    must_mount(ROOT_TAG, HOST, "9p", MS_RDONLY, OPTIONS_HOST);
+    must_mount(tag, HOST, "9p", MS_RDONLY, OPTIONS_HOST);
     must_mount("tmpfs", CHANGES, "tmpfs", 0, NULL);
     must_make(CHANGES "/upper");
     must_make(CHANGES "/work");
@@ -75,7 +84,7 @@ static void mount_kernel_files(void)
     must_mount("devpts", ROOT "/dev/pts", "devpts", 0, "mode=620,ptmxmode=666");
     must_make(ROOT "/dev/shm");
     for (size_t i = 0; i < sizeof(links) / sizeof(links[0]); i++) {
-        if (symlink(links[i][0], links[i][1]) < 0)
+        if (symlink(links[i][0], links[i][1]) < 0 && errno != EEXIST)
             give_up("cannot make %s: %m", links[i][1]);
     }
 }
@@ -97,14 +106,14 @@ static void mount_scratch(const char *folder, const char *user)
     free(target);
 }
 
-static void mount_shares(const struct buffer *plan)
+static void mount_shares(const struct buffer *plan, bool in_slot)
 {
     unsigned index = 0;
     for (const char *folder = NULL; (folder = plan_next(plan, PLAN_SHARE, folder));) {
-        char *tag = format(SHARE_TAG, index++);
+        char *source = in_slot ? format(WRITABLE "%s", folder) : format(SHARE_TAG, index++);
         char *target = format(ROOT "%s", folder);
-        must_mount(tag, target, "9p", 0, OPTIONS_SHARE);
-        free(tag);
+        must_mount(source, target, "9p", in_slot ? MS_BIND : 0, OPTIONS_SHARE);
+        free(source);
         free(target);
     }
 }
@@ -144,15 +153,15 @@ static void mount_driver_files(const struct buffer *plan)
     }
 }
 
-void enter_host_files(const struct buffer *plan)
+static void build_root(const struct buffer *plan, const char *tag, bool in_slot)
 {
     /* No share lies within another, so if the root is shared, it is the only one. */
     const char *first_share = plan_next(plan, PLAN_SHARE, NULL);
     bool root_is_shared = first_share && strcmp(first_share, "/") == 0;
 
-    mount_overlay();
+    mount_overlay(tag);
     if (root_is_shared)
-        mount_shares(plan);
+        mount_shares(plan, in_slot);
     else
         bind_read_only(OVERLAY, ROOT);
     mount_kernel_files();
@@ -161,9 +170,37 @@ void enter_host_files(const struct buffer *plan)
     for (const char *folder = NULL; (folder = plan_next(plan, PLAN_SCRATCH, folder));)
         mount_scratch(folder, user);
     if (!root_is_shared)
-        mount_shares(plan);
+        mount_shares(plan, in_slot);
     mount_driver_files(plan);
+}
 
+static void enter_root(void)
+{
     if (chdir(ROOT) < 0 || mount(".", "/", NULL, MS_MOVE, NULL) < 0 || chroot(".") < 0)
         give_up("cannot enter the new root: %m");
+}
+
+void enter_host_files(const struct buffer *plan)
+{
+    build_root(plan, ROOT_TAG, false);
+    enter_root();
+}
+
+void mount_writable_host(void)
+{
+    must_mount("tmpfs", LOBBY, "tmpfs", 0, NULL);
+    must_mount(WRITABLE_TAG, LOBBY WRITABLE, "9p", 0, OPTIONS_SHARE);
+}
+
+void enter_slot_files(const struct buffer *plan, unsigned slot)
+{
+    char *tag = format(SLOT_TAG, slot);
+
+    if (unshare(CLONE_NEWNS) < 0 || chroot(LOBBY) < 0)
+        give_up("cannot give the command its own mounts: %m");
+    build_root(plan, tag, true);
+    if (umount2(WRITABLE, MNT_DETACH) < 0)
+        give_up("cannot drop the writable root: %m");
+    enter_root();
+    free(tag);
 }

@@ -23,3 +23,11 @@ const char *plan_next(const struct buffer *plan, const char *key, const char *pr
     }
     return NULL;
 }
+
+bool plan_is_whole(const struct buffer *plan)
+{
+    size_t strings = 0;
+    for (size_t i = 0; i < plan->size; i++)
+        strings += !plan->data[i];
+    return strings % 2 == 0 && (!plan->size || !plan->data[plan->size - 1]);
+}

@@ -7,14 +7,16 @@
  * structures travel as they lie in memory.
  *
  * All that belongs to the machine is in the plan, a file in the initramfs. All that belongs to
- * a command travels in frames over one virtio-serial port, so a guest with more ports could
- * serve more commands in the same way:
+ * a command travels in frames over one virtio-serial port:
  *
  *     guest  READY                 HEARTBEAT ...                     EXIT
  *     host          START          SIGNAL, RESIZE ...
  *     both                         DATA, CREDIT, END, REFUSE ...
  *
  * The command is over when EXIT and the END of both output streams have arrived.
+ *
+ * A guest that `heddle up` keeps says READY once for itself, and then has a slot for each command.
+ * There, OPEN and PLAN from the host come before the exchange above, and CLOSE from both after it.
  */
 
 #include <stdint.h>
@@ -34,9 +36,15 @@
 #define PLAN_LIB         "lib"      /* where the host's /lib really is */
 #define PLAN_MODULES     "modules"  /* the host folder to show as /lib/modules */
 #define PLAN_FIRMWARE    "firmware" /* the host folder to show as /lib/firmware */
+#define PLAN_KEPT        "kept"     /* present if the guest has slots */
 
-#define ROOT_TAG  "root"
-#define SHARE_TAG "share%u"
+#define SLOT_COUNT 16
+
+/* 9p allows one mount for each tag, so each slot has its own export of the host's root. */
+#define ROOT_TAG     "root"
+#define SLOT_TAG     "slot%u"
+#define WRITABLE_TAG "writable"
+#define SHARE_TAG    "share%u"
 
 /* When init gives up, its last line on the console starts with this. */
 #define INIT_FAILURE_PREFIX "heddle-init: "
@@ -58,11 +66,16 @@ enum frame_type {
     FRAME_CREDIT,    /* value: how many bytes of a stream the receiver has passed on */
     FRAME_END,       /* the sender of a stream has no more */
     FRAME_REFUSE,    /* the receiver of a stream wants no more */
+    FRAME_OPEN,      /* the slot has a caller */
+    FRAME_PLAN,      /* the command's folders, as a plan */
+    FRAME_FAILURE,   /* why the command cannot go on, as text */
+    FRAME_CLOSE,     /* the sender's end of the slot has gone */
 };
 
 struct frame_header {
     uint16_t type;
     uint16_t stream; /* 0, 1 or 2, as the standard descriptors are numbered */
+    uint32_t slot;
     uint32_t value;
     uint32_t size; /* of the payload that follows */
 };

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 struct server {
-    struct channel channel;
+    struct channel *channel;
     struct command command; /* its pid is 0 until it has started */
     struct stream streams[STREAM_COUNT];
     int children;  /* a signalfd for SIGCHLD */
@@ -31,7 +31,7 @@ static void start(struct server *server, const struct frame *frame)
     command_start(&server->command, frame);
     for (int i = 0; i < STREAM_COUNT; i++) {
         int fd = server->command.fds[i];
-        stream_init(&server->streams[i], &server->channel, i,
+        stream_init(&server->streams[i], server->channel, i,
                     i == STDIN_FILENO ? STREAM_SINK : STREAM_SOURCE, fd);
         if (fd < 0)
             stream_stop(&server->streams[i]);
@@ -62,17 +62,17 @@ static bool accept_frame(struct server *server, const struct frame *frame)
 
 static void receive(struct server *server, short revents)
 {
-    if (!channel_transfer(&server->channel, revents))
+    if (!channel_transfer(server->channel, revents))
         give_up("the host has gone");
     struct frame frame;
     enum receive_result result;
-    while ((result = channel_receive(&server->channel, &frame)) != RECEIVED_NOTHING) {
+    while ((result = channel_receive(server->channel, &frame)) != RECEIVED_NOTHING) {
         if (result == RECEIVED_GARBAGE || !accept_frame(server, &frame))
             give_up("the host broke the protocol");
     }
 }
 
-/* The guest ends with the command, so what it left running is ended, and its files written. */
+/* What the command left running ends with it, and its files are written. */
 static void conclude(struct server *server, int wait_status)
 {
     kill(-1, SIGKILL);
@@ -86,8 +86,8 @@ static void conclude(struct server *server, int wait_status)
     server->streams[STDERR_FILENO].draining = true;
 
     struct exit_report report = {.input_used = input->total - unread, .wait_status = wait_status};
-    channel_send(&server->channel,
-                 (struct frame_header){.type = FRAME_EXIT, .size = sizeof(report)}, &report);
+    channel_send(server->channel, (struct frame_header){.type = FRAME_EXIT, .size = sizeof(report)},
+                 &report);
 }
 
 static void reap(struct server *server)
@@ -106,7 +106,7 @@ static void beat(struct server *server)
 {
     uint64_t unused;
     if (read(server->heartbeat, &unused, sizeof(unused)) > 0)
-        channel_send(&server->channel, (struct frame_header){.type = FRAME_HEARTBEAT}, NULL);
+        channel_send(server->channel, (struct frame_header){.type = FRAME_HEARTBEAT}, NULL);
 }
 
 /* Closing its end is how init passes on an end of file, or a broken pipe. */
@@ -124,7 +124,7 @@ static void close_finished_streams(struct server *server)
 static void step(struct server *server)
 {
     struct pollfd waits[WAIT_COUNT] = {
-        [WAIT_CHANNEL] = channel_pollfd(&server->channel),
+        [WAIT_CHANNEL] = channel_pollfd(server->channel),
         [WAIT_CHILDREN] = {server->children, POLLIN, 0},
         [WAIT_HEARTBEAT] = {server->heartbeat, POLLIN, 0},
     };
@@ -149,7 +149,7 @@ static void step(struct server *server)
     close_finished_streams(server);
 }
 
-void serve(int port)
+void serve(struct channel *channel)
 {
     sigset_t signals;
     sigemptyset(&signals);
@@ -157,7 +157,7 @@ void serve(int port)
     sigprocmask(SIG_BLOCK, &signals, NULL);
 
     struct server server = {
-        .channel.fd = port,
+        .channel = channel,
         .streams = {{.fd = -1}, {.fd = -1}, {.fd = -1}},
         .children = signalfd(-1, &signals, SFD_CLOEXEC),
         .heartbeat = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC),
@@ -166,7 +166,7 @@ void serve(int port)
     if (server.children < 0 || timerfd_settime(server.heartbeat, 0, &period, NULL) < 0)
         give_up("cannot prepare to serve: %m");
 
-    channel_send(&server.channel, (struct frame_header){.type = FRAME_READY}, NULL);
+    channel_send(channel, (struct frame_header){.type = FRAME_READY}, NULL);
     for (;;)
         step(&server);
 }

@@ -64,14 +64,22 @@ static char *from_variable(const char *name, const char *suffix)
     return value && *value ? format("%s%s", value, suffix) : NULL;
 }
 
+char *cache_folder(const char *name)
+{
+    char *cache = from_variable("HEDDLE_CACHE_DIR", "");
+    if (!cache)
+        cache = from_variable("XDG_CACHE_HOME", "/heddle");
+    if (!cache)
+        cache = from_variable("HOME", "/.cache/heddle");
+    char *folder = cache ? format("%s/%s", cache, name) : NULL;
+    free(cache);
+    return folder;
+}
+
 /* Without a cache, programs are only built again, so one that cannot be made is no error. */
 static void share_program_cache(struct folder_set *shares)
 {
-    char *cache = from_variable("HEDDLE_CACHE_DIR", "/programs");
-    if (!cache)
-        cache = from_variable("XDG_CACHE_HOME", "/heddle/programs");
-    if (!cache)
-        cache = from_variable("HOME", "/.cache/heddle/programs");
+    char *cache = cache_folder("programs");
     if (cache && make_folders(cache, 0700) == 0 && can_list(cache))
         share_named(shares, cache);
     free(cache);

@@ -4,18 +4,17 @@
 #include "tools/guest/path.h"
 #include "tools/guest/plan.h"
 #include "tools/guest/protocol.h"
+#include "tools/heddle/planner.h"
 #include "tools/heddle/report.h"
 #include "tools/heddle/stage.h"
 
 #include <dirent.h>
-#include <inttypes.h>
 #include <libkmod.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 static const char *const boot_modules[] = {
@@ -114,50 +113,15 @@ static void add_boot_modules(struct initramfs *initramfs, const char *modules)
     free(release);
 }
 
-/* Init mounts before it has the host's root, where links would lead astray. */
-static void plan_resolved(struct buffer *plan, const char *key, const char *path)
-{
-    char *resolved = realpath(path, NULL);
-    if (!resolved)
-        die(EXIT_HEDDLE, "%s: %m", path);
-    plan_add(plan, key, resolved);
-    free(resolved);
-}
-
-static void plan_machine(struct buffer *plan, const struct run_options *options,
-                         const struct folders *folders)
-{
-    struct utsname host;
-    char text[32];
-
-    uname(&host);
-    plan_add(plan, PLAN_HOSTNAME, host.nodename);
-    snprintf(text, sizeof(text), "%" PRIu64, options->devices);
-    plan_add(plan, PLAN_CARDS, text);
-    snprintf(text, sizeof(text), "%u:%u", geteuid(), getegid());
-    plan_add(plan, PLAN_USER, text);
-    for (size_t i = 0; i < folders->shares.count; i++)
-        plan_add(plan, PLAN_SHARE, folders->shares.paths[i]);
-    for (size_t i = 0; i < folders->scratch.count; i++)
-        plan_add(plan, PLAN_SCRATCH, folders->scratch.paths[i]);
-    plan_resolved(plan, PLAN_LIB, "/lib");
-    if (options->devices) {
-        char *firmware = stage_require("lib/firmware");
-        plan_resolved(plan, PLAN_FIRMWARE, firmware);
-        free(firmware);
-    }
-}
-
 int initramfs_make(const struct run_options *options, const struct folders *folders)
 {
     struct initramfs initramfs = {0};
     char *init = stage_require("lib/heddle/heddle-init");
-    char *modules = stage_require("lib/heddle/guest/%s/root/lib/modules", options->kernel);
 
     add_file(&initramfs.archive, "init", init);
-    plan_machine(&initramfs.plan, options, folders);
-    plan_resolved(&initramfs.plan, PLAN_MODULES, modules);
-    add_boot_modules(&initramfs, modules);
+    planner_add_machine(&initramfs.plan, options);
+    planner_add_folders(&initramfs.plan, options, folders);
+    add_boot_modules(&initramfs, plan_next(&initramfs.plan, PLAN_MODULES, NULL));
     add_entry(&initramfs.archive, PLAN_FILE, &initramfs.plan);
     add_entry(&initramfs.archive, "TRAILER!!!", &(struct buffer){0});
 
@@ -168,6 +132,5 @@ int initramfs_make(const struct run_options *options, const struct folders *fold
     buffer_free(&initramfs.archive);
     buffer_free(&initramfs.plan);
     free(init);
-    free(modules);
     return fd;
 }

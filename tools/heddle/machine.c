@@ -149,6 +149,13 @@ static void add_export(struct buffer *list, const char *tag, const char *path, b
     free(escaped);
 }
 
+static void add_slot_exports(struct buffer *list)
+{
+    add_export(list, WRITABLE_TAG, "/", true);
+    for (unsigned slot = 0; slot < SLOT_COUNT; slot++)
+        add_export(list, format(SLOT_TAG, slot), "/", false);
+}
+
 static const char *property(const char *name, uint64_t value)
 {
     return value ? format(",%s=%" PRIu64, name, value) : "";
@@ -176,6 +183,8 @@ char **machine_arguments(const struct run_options *options, const struct folders
     add_export(&list, ROOT_TAG, "/", false);
     for (unsigned i = 0; i < folders->shares.count; i++)
         add_export(&list, format(SHARE_TAG, i), folders->shares.paths[i], true);
+    if (options->keep)
+        add_slot_exports(&list);
     add_cards(&list, options);
     for (size_t i = 0; i < options->traces.count; i++)
         add_option(&list, "-trace", format("enable=%s", machine_escape(options->traces.values[i])));

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The `heddle` command: it finds the subcommand, and hands over to it. */
+#include "tools/heddle/keeper.h"
 #include "tools/heddle/report.h"
 #include "tools/heddle/run.h"
 #include "tools/heddle/stage.h"
@@ -26,6 +27,8 @@ static const struct subcommand {
     const char *summary;
 } subcommands[] = {
     {"run", run_main, "run a program in a guest that has the Heddle card"},
+    {"up", up_main, "keep a guest running, so that programs start at once"},
+    {"down", down_main, "end that guest"},
     {"cc", exec_helper, "compile OpenCL C to a device binary"},
     {"objdump", exec_helper, "disassemble a device binary"},
     {0},

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: MIT
-/* The options of `heddle run`. One table drives the parsing, the checks and the help. */
+/* The options of `heddle run` and `heddle up`. One table drives the parsing, the checks and the
+ * help. */
 #include "tools/heddle/options.h"
 
+#include "qemu-device/model.h"
 #include "tools/guest/path.h"
+#include "tools/guest/plan.h"
 #include "uapi/heddle_regs.h"
 
 #include <ctype.h>
@@ -60,12 +63,50 @@ static const struct option_spec {
     {0},
 };
 
+static bool is_number(const struct option_spec *spec)
+{
+    return spec->kind == COUNT || spec->kind == SIZE;
+}
+
+/* Each option with a single value describes the machine. */
+static bool is_settled_by_boot(const struct option_spec *spec)
+{
+    return is_number(spec) || spec->kind == TEXT;
+}
+
+static bool suits_up(const struct option_spec *spec)
+{
+    return is_settled_by_boot(spec) || spec->field == FIELD(verbose) || spec->field == FIELD(help);
+}
+
+static uint32_t bit_of(const struct option_spec *spec)
+{
+    return 1U << (spec - specs);
+}
+
+static void print_option(const struct option_spec *spec)
+{
+    printf("  %s %-*s %s\n", spec->name, 18 - (int)strlen(spec->name), spec->value_name,
+           spec->help);
+}
+
 static void print_options(bool needs_guest)
 {
     for (const struct option_spec *spec = specs; spec->name; spec++) {
         if (spec->needs_guest == needs_guest)
-            printf("  %s %-*s %s\n", spec->name, 18 - (int)strlen(spec->name), spec->value_name,
-                   spec->help);
+            print_option(spec);
+    }
+}
+
+void options_print_up_help(void)
+{
+    puts("Usage: heddle up [OPTIONS]\n\n"
+         "Boots a guest and keeps it running until 'heddle down'. Meanwhile, 'heddle run' uses "
+         "it.\n\n"
+         "Options:");
+    for (const struct option_spec *spec = specs; spec->name; spec++) {
+        if (suits_up(spec))
+            print_option(spec);
     }
 }
 
@@ -191,7 +232,7 @@ char *options_parse(struct run_options *options, int argc, char **argv)
             break;
         const struct option_spec *spec = find_spec(word);
         if (!spec)
-            return format("unknown option '%s'; see 'heddle run --help'", word);
+            return format("unknown option '%s'; see 'heddle %s --help'", word, argv[0]);
 
         const char *text = strchr(word, '=');
         if (text)
@@ -201,9 +242,76 @@ char *options_parse(struct run_options *options, int argc, char **argv)
         char *complaint = set_option(options, spec, text);
         if (complaint)
             return complaint;
+        options->given |= bit_of(spec);
         if (spec->needs_guest)
             guest_option = spec->name;
     }
     options->command = argv + next;
     return check_together(options, guest_option);
+}
+
+char *options_parse_up(struct run_options *options, int argc, char **argv)
+{
+    char *complaint = options_parse(options, argc, argv);
+    if (complaint)
+        return complaint;
+    for (const struct option_spec *spec = specs; spec->name; spec++) {
+        if ((options->given & bit_of(spec)) && !suits_up(spec))
+            return format("%s is an option of 'heddle run' only", spec->name);
+    }
+    options->keep = true;
+    return options->command[0] ? format("'heddle up' takes no command; 'heddle run' does") : NULL;
+}
+
+static char *value_as_text(const struct run_options *options, const struct option_spec *spec)
+{
+    const void *field = (const char *)options + spec->field;
+    if (is_number(spec))
+        return format("%" PRIu64, *(const uint64_t *)field);
+    return format("%s", *(const char *const *)field ?: "");
+}
+
+void options_record(const struct run_options *options, struct buffer *plan)
+{
+    struct run_options settled = *options;
+    settled.compute_units = settled.compute_units ?: HEDDLE_DEFAULT_COMPUTE_UNITS;
+    settled.vram = settled.vram ?: HEDDLE_DEFAULT_VRAM_SIZE;
+
+    for (const struct option_spec *spec = specs; spec->name; spec++) {
+        if (is_settled_by_boot(spec)) {
+            char *text = value_as_text(&settled, spec);
+            plan_add(plan, spec->name, text);
+            free(text);
+        }
+    }
+}
+
+static bool adopt(struct run_options *options, const struct option_spec *spec, const char *settled)
+{
+    void *field = (char *)options + spec->field;
+    char *own = value_as_text(options, spec);
+    bool agrees = strcmp(own, settled) == 0;
+
+    free(own);
+    if (agrees || (options->given & bit_of(spec)))
+        return agrees;
+    if (is_number(spec))
+        *(uint64_t *)field = strtoull(settled, NULL, 10);
+    else
+        *(const char **)field = format("%s", settled);
+    return true;
+}
+
+const char *options_adopt(struct run_options *options, const struct buffer *plan)
+{
+    for (const struct option_spec *spec = specs; spec->name; spec++) {
+        const char *settled = plan_next(plan, spec->name, NULL);
+        /* What QEMU prints goes to the process that started it. */
+        bool needs_qemu = spec->field == FIELD(verbose) || spec->field == FIELD(traces);
+        if (needs_qemu && (options->given & bit_of(spec)))
+            return spec->name;
+        if (is_settled_by_boot(spec) && (!settled || !adopt(options, spec, settled)))
+            return spec->name;
+    }
+    return NULL;
 }

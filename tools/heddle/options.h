@@ -2,6 +2,8 @@
 #ifndef HEDDLE_TOOL_OPTIONS_H
 #define HEDDLE_TOOL_OPTIONS_H
 
+#include "tools/guest/buffer.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -30,6 +32,8 @@ struct run_options {
     struct option_list traces;
     bool verbose;
 
+    uint32_t given; /* a bit for each option that the command line names */
+    bool keep;      /* for `heddle up` */
     bool hosted;
     bool help;
     char **command; /* ends with NULL, and may hold nothing else */
@@ -38,6 +42,14 @@ struct run_options {
 /* Parses what follows argv[0]. Returns NULL, or a complaint that the caller owns. */
 char *options_parse(struct run_options *options, int argc, char **argv);
 void options_print_help(void);
+/* The same for `heddle up`. */
+char *options_parse_up(struct run_options *options, int argc, char **argv);
+void options_print_up_help(void);
+
+/* Adds the options that a boot settles to a plan. */
+void options_record(const struct run_options *options, struct buffer *plan);
+/* Takes those values back. Returns the name of a given option that they do not meet, or NULL. */
+const char *options_adopt(struct run_options *options, const struct buffer *plan);
 
 /* Parses a number of bytes, with K, M, G or T (or KiB, KB and so on) for powers of 1024. */
 bool parse_size(const char *text, uint64_t *size);

@@ -6,9 +6,9 @@
 #include "tools/heddle/report.h"
 #include "tools/heddle/session.h"
 #include "tools/heddle/stage.h"
+#include "tools/heddle/terminal.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -54,15 +54,6 @@ static _Noreturn void run_hosted(const struct run_options *options)
     set_hosted_property("HEDDLE_THREADS", options->threads);
     execvp(options->command[0], options->command);
     program_fail(options->command[0], errno);
-}
-
-/* Otherwise one of Heddle's own descriptors would take the place of a closed one. */
-static void fill_standard_descriptors(void)
-{
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
-        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
-            die(EXIT_HEDDLE, "cannot open /dev/null: %m");
-    }
 }
 
 /* Shells stop a script at Ctrl-C only if the program really died of the signal. */

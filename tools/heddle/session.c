@@ -4,8 +4,9 @@
 
 #include "tools/guest/path.h"
 #include "tools/guest/stream.h"
-#include "tools/heddle/log.h"
-#include "tools/heddle/qemu.h"
+#include "tools/heddle/guest.h"
+#include "tools/heddle/kept.h"
+#include "tools/heddle/planner.h"
 #include "tools/heddle/report.h"
 #include "tools/heddle/request.h"
 
@@ -18,20 +19,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/*
- * A guest that is silent for this many ticks has hung. Ticks come each second, and those missed
- * while this process was stopped or the host slept do not count.
- */
-#define SILENCE_LIMIT 120
-
 enum phase {
     BOOTING,
     RUNNING,
     FLUSHING, /* the command has ended, and its output is still on its way */
     DONE,
-    QEMU_GONE,
-    GUEST_SILENT,
-    GUEST_GARBLED,
 };
 
 struct session {
@@ -39,17 +31,17 @@ struct session {
     char *directory;
     enum phase phase;
     int wait_status;
+    enum trouble trouble;
+    char *failure; /* what a guest that is kept gave as its reason */
 
-    struct qemu qemu;
+    struct guest *guest; /* NULL if `heddle up` keeps it */
     struct channel channel;
     struct stream streams[STREAM_COUNT];
     struct terminal terminal;
-    struct log log;
-    struct log_source console;
-    struct log_source messages;
 
     int signals; /* a signalfd */
     int ticks;   /* a timerfd */
+    /* Ticks come each second. Those missed while this process was stopped do not count. */
     unsigned silent_ticks;
     int last_signal;         /* the last one that was forwarded */
     uint64_t output_at_tick; /* how much had been written at the last tick */
@@ -58,12 +50,16 @@ struct session {
 /* The streams come first, at their own numbers. */
 enum {
     WAIT_CHANNEL = STREAM_COUNT,
-    WAIT_CONSOLE,
-    WAIT_MESSAGES,
-    WAIT_SIGNALS,
+    WAIT_GUEST,
+    WAIT_SIGNALS = WAIT_GUEST + GUEST_WAITS,
     WAIT_TICKS,
     WAIT_COUNT,
 };
+
+static bool is_over(const struct session *session)
+{
+    return session->phase == DONE || session->trouble;
+}
 
 static void watch_signals_and_time(struct session *session)
 {
@@ -113,6 +109,10 @@ static bool accept_exit(struct session *session, const struct frame *frame)
 
 static bool accept_frame(struct session *session, const struct frame *frame)
 {
+    if (frame->header.type == FRAME_FAILURE) {
+        session->failure = format("%.*s", (int)frame->header.size, frame->payload);
+        return false;
+    }
     if (session->phase == BOOTING) {
         if (frame->header.type != FRAME_READY)
             return false;
@@ -136,13 +136,13 @@ static void receive(struct session *session, short revents)
     enum receive_result result;
     while ((result = channel_receive(&session->channel, &frame)) != RECEIVED_NOTHING) {
         if (result == RECEIVED_GARBAGE || !accept_frame(session, &frame)) {
-            session->phase = GUEST_GARBLED;
+            session->trouble = TROUBLE_GARBLED;
             return;
         }
         session->silent_ticks = 0;
     }
     if (!connected)
-        session->phase = QEMU_GONE;
+        session->trouble = TROUBLE_GONE;
 }
 
 static void send_window_size(struct session *session)
@@ -191,20 +191,21 @@ static void take_tick(struct session *session)
     if (killed_with_output_stuck(session))
         session->phase = DONE;
     else if (++session->silent_ticks >= SILENCE_LIMIT)
-        session->phase = GUEST_SILENT;
+        session->trouble = TROUBLE_SILENT;
 }
 
 static void step(struct session *session)
 {
     struct pollfd waits[WAIT_COUNT] = {
         [WAIT_CHANNEL] = channel_pollfd(&session->channel),
-        [WAIT_CONSOLE] = {session->console.fd, POLLIN, 0},
-        [WAIT_MESSAGES] = {session->messages.fd, POLLIN, 0},
+        [WAIT_GUEST... WAIT_SIGNALS - 1] = {.fd = -1},
         [WAIT_SIGNALS] = {session->signals, POLLIN, 0},
         [WAIT_TICKS] = {session->ticks, POLLIN, 0},
     };
     for (int i = 0; i < STREAM_COUNT; i++)
         waits[i] = stream_pollfd(&session->streams[i]);
+    if (session->guest)
+        guest_pollfds(session->guest, &waits[WAIT_GUEST]);
     if (session->phase != RUNNING || !terminal_claim_input(&session->terminal))
         waits[STDIN_FILENO].fd = -1;
     if (poll(waits, WAIT_COUNT, -1) < 0)
@@ -214,15 +215,13 @@ static void step(struct session *session)
         if (waits[i].revents)
             stream_transfer(&session->streams[i]);
     }
-    if (waits[WAIT_CONSOLE].revents)
-        log_read(&session->log, &session->console);
-    if (waits[WAIT_MESSAGES].revents)
-        log_read(&session->log, &session->messages);
+    if (session->guest)
+        guest_read_logs(session->guest, &waits[WAIT_GUEST]);
     if (waits[WAIT_SIGNALS].revents)
         take_signal(session);
-    if (waits[WAIT_TICKS].revents && session->phase < DONE)
+    if (waits[WAIT_TICKS].revents && !is_over(session))
         take_tick(session);
-    if (waits[WAIT_CHANNEL].revents && session->phase < DONE)
+    if (waits[WAIT_CHANNEL].revents && !is_over(session))
         receive(session, waits[WAIT_CHANNEL].revents);
 
     if (session->phase == FLUSHING && session->streams[STDOUT_FILENO].finished &&
@@ -230,31 +229,12 @@ static void step(struct session *session)
         session->phase = DONE;
 }
 
-/* QEMU closes the port before it exits, so let it finish: its own status tells what happened. */
-static void await_last_words(struct session *session)
+static _Noreturn void fail(struct session *session)
 {
-    struct pollfd messages = {session->messages.fd, POLLIN, 0};
-    while (session->messages.fd >= 0 && poll(&messages, 1, HEARTBEAT_SECONDS * 1000) > 0)
-        log_read(&session->log, &session->messages);
-}
+    const char *reason = session->guest     ? guest_fail(session->guest, session->trouble)
+                         : session->failure ? session->failure
+                                            : trouble_describe(session->trouble);
 
-static char *explain_failure(const struct session *session, int qemu_status)
-{
-    if (session->log.cause)
-        return session->log.cause;
-    if (session->phase == GUEST_SILENT)
-        return format("the guest has not answered for %d seconds", SILENCE_LIMIT);
-    if (session->phase == GUEST_GARBLED)
-        return "the guest broke the protocol";
-    if (WIFSIGNALED(qemu_status))
-        return format("QEMU died (%s)", strsignal(WTERMSIG(qemu_status)));
-    if (WEXITSTATUS(qemu_status) != 0)
-        return format("QEMU failed (%s)", session->messages.last_line);
-    return "the guest stopped before the command had ended";
-}
-
-static _Noreturn void fail(struct session *session, int qemu_status)
-{
     /* What the command printed before the guest failed is often the best clue. */
     for (int i = STDOUT_FILENO; i < STREAM_COUNT; i++) {
         struct pollfd output;
@@ -263,12 +243,7 @@ static _Noreturn void fail(struct session *session, int qemu_status)
             stream_transfer(&session->streams[i]);
     }
     terminal_restore(&session->terminal);
-
-    const char *reason = explain_failure(session, qemu_status);
-    char *path = log_save(&session->log);
-    if (!path)
-        die(EXIT_HEDDLE, "%s; cannot save the log: %m", reason);
-    die(EXIT_HEDDLE, "%s; the log is in %s", reason, path);
+    die(EXIT_HEDDLE, "%s", reason);
 }
 
 /* The command saw only a pipe, so it cannot have noticed a full disk or an unreadable input. */
@@ -284,39 +259,41 @@ static void check_streams(const struct session *session)
     }
 }
 
-static void boot(struct session *session)
+static void reach_guest(struct session *session, struct run_options *options)
 {
-    const struct run_options *options = session->options;
+    static struct guest own_guest;
+    struct folders folders;
+
     session->directory = getcwd(NULL, 0);
     if (!session->directory)
         die(EXIT_HEDDLE, "cannot find the current directory: %m");
-    struct folders folders;
     folders_choose(&folders, session->directory, &options->shares);
-    qemu_start(&session->qemu, options, &folders);
 
-    session->channel.fd = session->qemu.links[LINK_PORT];
-    session->console.fd = session->qemu.links[LINK_CONSOLE];
-    session->console.echo = options->verbose;
-    session->messages.fd = session->qemu.links[LINK_MESSAGES];
-    session->messages.echo = options->verbose || options->traces.count;
+    session->channel.fd = kept_connect(options);
+    if (session->channel.fd < 0) {
+        session->guest = &own_guest;
+        session->channel.fd = guest_boot(session->guest, options, &folders);
+        return;
+    }
+    struct buffer plan = {0};
+    planner_add_folders(&plan, options, &folders);
+    channel_send(&session->channel, (struct frame_header){.type = FRAME_PLAN, .size = plan.size},
+                 plan.data);
+    buffer_free(&plan);
 }
 
-int session_run(const struct run_options *options)
+int session_run(struct run_options *options)
 {
     struct session session = {.options = options, .phase = BOOTING};
     watch_signals_and_time(&session);
-    boot(&session);
-    while (session.phase < DONE)
+    reach_guest(&session, options);
+    while (!is_over(&session))
         step(&session);
-
-    if (session.phase == QEMU_GONE)
-        await_last_words(&session);
-    int qemu_status = qemu_stop(&session.qemu);
-    while (log_read(&session.log, &session.console) || log_read(&session.log, &session.messages))
-        continue;
     if (session.phase != DONE)
-        fail(&session, qemu_status);
+        fail(&session);
 
+    if (session.guest)
+        guest_stop(session.guest);
     terminal_restore(&session.terminal);
     check_streams(&session);
     return session.wait_status;

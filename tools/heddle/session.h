@@ -5,9 +5,9 @@
 #include "tools/heddle/options.h"
 
 /*
- * Boots a guest, runs the command in it, and ends the guest. Returns the command's wait status.
- * If the guest fails, says why and exits.
+ * Runs the command in the guest that is up, or else in one booted for it. Returns the command's
+ * wait status. If the guest fails, says why and exits.
  */
-int session_run(const struct run_options *options);
+int session_run(struct run_options *options);
 
 #endif

@@ -12,6 +12,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+char *stage_path(const char *relative)
+{
+    char program[PATH_MAX];
+    if (!realpath("/proc/self/exe", program))
+        die(EXIT_HEDDLE, "cannot find the heddle command's own file: %m");
+    return format("%s/%s", dirname(dirname(program)), relative);
+}
+
 char *stage_require(const char *pattern, ...)
 {
     char relative[PATH_MAX];
@@ -20,10 +28,7 @@ char *stage_require(const char *pattern, ...)
     vsnprintf(relative, sizeof(relative), pattern, arguments);
     va_end(arguments);
 
-    char program[PATH_MAX];
-    if (!realpath("/proc/self/exe", program))
-        die(EXIT_HEDDLE, "cannot find the heddle command's own file: %m");
-    char *path = format("%s/%s", dirname(dirname(program)), relative);
+    char *path = stage_path(relative);
     if (access(path, R_OK) < 0)
         die(EXIT_HEDDLE, "%s: %m%s", path, errno == ENOENT ? "; 'make' builds it" : "");
     return path;

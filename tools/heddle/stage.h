@@ -2,10 +2,10 @@
 #ifndef HEDDLE_TOOL_STAGE_H
 #define HEDDLE_TOOL_STAGE_H
 
-/*
- * The full path of a part of Heddle, named in printf()'s manner and relative to the tree that
- * holds this program. The caller owns it. A part that is missing is fatal.
- */
+/* The full path of a part of Heddle, in the tree that holds this program. The caller owns it. */
+char *stage_path(const char *relative);
+
+/* The same, named in printf()'s manner. A part that is missing is fatal. */
 char *stage_require(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "tools/heddle/terminal.h"
 
+#include "tools/heddle/report.h"
+
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -61,4 +64,12 @@ void terminal_restore(struct terminal *terminal)
     signal(SIGTTOU, SIG_IGN);
     tcsetattr(STDIN_FILENO, TCSANOW, &terminal->saved_modes);
     terminal->raw = false;
+}
+
+void fill_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
+            die(EXIT_HEDDLE, "cannot open /dev/null: %m");
+    }
 }

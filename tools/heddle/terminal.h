@@ -21,4 +21,7 @@ bool terminal_claim_input(struct terminal *terminal);
 
 void terminal_restore(struct terminal *terminal);
 
+/* Otherwise one of Heddle's own descriptors would take the place of a closed one. */
+void fill_standard_descriptors(void);
+
 #endif
