@@ -83,37 +83,37 @@ def library_cases(built: Path) -> list[Case]:
 
 # Suite: its program, and the options that choose a reduced mode.
 CTS_SUITES = {
-    "api": "api/test_api",
-    "basic": "basic/test_basic",
-    "buffers": "buffers/test_buffers",
-    "compiler": "compiler/test_compiler",
-    "events": "events/test_events",
-    "atomics": "atomics/test_atomics",
-    "commonfns": "commonfns/test_commonfns",
-    "computeinfo": "computeinfo/test_computeinfo",
-    "contractions": "contractions/test_contractions",
-    "geometrics": "geometrics/test_geometrics",
-    "relationals": "relationals/test_relationals",
-    "vectors": "vectors/test_vectors",
-    "printf": "printf/test_printf",
-    "profiling": "profiling/test_profiling",
-    "mem_host_flags": "mem_host_flags/test_mem_host_flags",
-    "allocations": "allocations/test_allocations",
-    "multiple_device_context": "multiple_device_context/test_multiples",
-    "device_partition": "device_partition/test_device_partition",
-    "math_brute_force": "math_brute_force/test_bruteforce -w",
-    "conversions": "conversions/test_conversions -w",
-    "integer_ops": "integer_ops/test_integer_ops -w",
-    "select": "select/test_select -w",
-    "half": "half/test_half -w",
-    "thread_dimensions": "thread_dimensions/test_thread_dimensions -w",
-    "images-info": "images/clGetInfo/test_cl_get_info small_images",
-    "images-copy": "images/clCopyImage/test_cl_copy_images small_images",
-    "images-fill": "images/clFillImage/test_cl_fill_images small_images",
-    "images-transfer": "images/clReadWriteImage/test_cl_read_write_images small_images",
-    "images-methods": "images/kernel_image_methods/test_kernel_image_methods small_images",
-    "images-samplerless": "images/samplerlessReads/test_samplerless_reads small_images",
-    "images-kernel": "images/kernel_read_write/test_image_streams small_images",
+    "api": "test_api",
+    "basic": "test_basic",
+    "buffers": "test_buffers",
+    "compiler": "test_compiler",
+    "events": "test_events",
+    "atomics": "test_atomics",
+    "commonfns": "test_commonfns",
+    "computeinfo": "test_computeinfo",
+    "contractions": "test_contractions",
+    "geometrics": "test_geometrics",
+    "relationals": "test_relationals",
+    "vectors": "test_vectors",
+    "printf": "test_printf",
+    "profiling": "test_profiling",
+    "mem_host_flags": "test_mem_host_flags",
+    "allocations": "test_allocations",
+    "multiple_device_context": "test_multiples",
+    "device_partition": "test_device_partition",
+    "math_brute_force": "test_bruteforce -w",
+    "conversions": "test_conversions -w",
+    "integer_ops": "test_integer_ops -w",
+    "select": "test_select -w",
+    "half": "test_half -w",
+    "thread_dimensions": "test_thread_dimensions -w",
+    "images-info": "test_cl_get_info small_images",
+    "images-copy": "test_cl_copy_images small_images",
+    "images-fill": "test_cl_fill_images small_images",
+    "images-transfer": "test_cl_read_write_images small_images",
+    "images-methods": "test_kernel_image_methods small_images",
+    "images-samplerless": "test_samplerless_reads small_images",
+    "images-kernel": "test_image_streams small_images",
 }
 CTS_IN_GUEST = ("api", "basic", "buffers", "events")
 
@@ -130,9 +130,12 @@ def cts_case(name: str, command: list[str]) -> Case:
 
 def cts_suite(name: str, build: Path) -> Suite:
     program, *options = CTS_SUITES[name].split()
-    command = [str(build / "test_conformance" / program), *options]
 
     def cases() -> list[Case]:
+        found = next(build.rglob(program), None)
+        if not found:
+            raise FileNotFoundError(f"{build} holds no {program}")
+        command = [str(found), *options]
         listing = subprocess.run([command[0], "--list"], capture_output=True, text=True, check=True)
         return [cts_case(test, command) for test in re.findall(r"^\t(\S+)", listing.stdout, re.M)]
 
