@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* What each operation does to the lanes of a warp. The lanes/ folder is built once for each host.
+ */
+#ifndef HEDDLE_SIMT_LANES_H
+#define HEDDLE_SIMT_LANES_H
+
+#include "qemu-device/simt/memory.h"
+
+/* Returns the lanes that do not go on to the next operation: they jump, wait or have faulted. */
+typedef uint32_t (*simt_handler)(struct simt_warp *warp, const struct simt_op *op, uint32_t mask);
+
+/* Elements of 1, 2, 4 and 8 bytes. */
+#define SIMT_ELEMENT_SIZES 4
+
+struct simt_lanes {
+    simt_handler handlers[SIMT_OP_COUNT];
+    /* The lanes of a register that hold a value. */
+    uint32_t (*equal)(const uint64_t *row, uint64_t value);
+    /* Returns an element for every lane, in the buffer or elsewhere; NULL after a fault. */
+    const void *(*gather[SIMT_ELEMENT_SIZES])(struct simt_warp *warp,
+                                              const struct simt_access *access, void *buffer);
+    /* Returns the lane that faulted as a mask. */
+    uint32_t (*scatter[SIMT_ELEMENT_SIZES])(struct simt_warp *warp,
+                                            const struct simt_access *access, void *elements);
+};
+
+/* The quickest build that this host can run, or else the one that any can. */
+const struct simt_lanes *simt_lanes(bool portable);
+
+void simt_integer_portable(struct simt_lanes *lanes);
+void simt_float_portable(struct simt_lanes *lanes);
+void simt_special_portable(struct simt_lanes *lanes);
+void simt_transfer_portable(struct simt_lanes *lanes);
+void simt_integer_avx2(struct simt_lanes *lanes);
+void simt_float_avx2(struct simt_lanes *lanes);
+void simt_special_avx2(struct simt_lanes *lanes);
+void simt_transfer_avx2(struct simt_lanes *lanes);
+
+#endif

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: MIT
+#include "qemu-device/simt/program.h"
+
+#include "qemu-device/simt/flow.h"
+#include "uapi/heddle_isa.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Time is checked only at jumps, so straight code gets one this often. */
+#define MAX_STRAIGHT_OPS 256
+
+#define MAX_WAITING_LOOP_OPS 16
+#define FENCE_READS          2
+
+struct layout {
+    struct simt_code *code;
+    const struct isa_instruction *instructions;
+    const struct flow *flow;
+    uint32_t *block_positions;
+    uint32_t straight_ops;
+};
+
+uint64_t simt_op_reads(const struct simt_op *op)
+{
+    uint64_t set = 0;
+
+    if (op->code >= ISA_OP_COUNT)
+        return 0;
+    for (const char *letter = isa_info(op->code)->operands; *letter; letter++) {
+        if (*letter == 's' || *letter == 't')
+            set |= UINT64_C(1) << (*letter == 's' ? op->rs1 : op->rs2) & UINT32_MAX;
+        else if (*letter == 'S' || *letter == 'T')
+            set |= UINT64_C(1) << (SIMT_FLOAT_BIT + (*letter == 'S' ? op->rs1 : op->rs2));
+        else if (*letter == 'R')
+            set |= UINT64_C(1) << (SIMT_FLOAT_BIT + op->rs3);
+    }
+    return set;
+}
+
+bool simt_op_polls(const struct simt_op *op)
+{
+    if (op->code == ISA_FENCE)
+        return op->imm >> 4 == FENCE_READS;
+    return simt_op_class(op) == ISA_CLASS_ATOMIC && op->rd != ISA_ZERO;
+}
+
+static struct simt_op make_op(const struct isa_instruction *insn, uint32_t index)
+{
+    const char *operands = isa_info(insn->op)->operands;
+
+    return (struct simt_op){
+        .code = insn->op,
+        .rd = insn->rd,
+        .rs1 = insn->rs1 || strchr(operands, 'S') ? insn->rs1 : SIMT_ZERO_ROW,
+        .rs2 = insn->rs2 || strchr(operands, 'T') ? insn->rs2 : SIMT_ZERO_ROW,
+        .rs3 = insn->rs3,
+        .rounding = insn->rounding == ISA_ROUND_DYNAMIC ? ISA_ROUND_NEAREST_EVEN : insn->rounding,
+        .written = insn->rd + (operands[0] == 'D' ? SIMT_FLOAT_BIT : 0),
+        .imm = insn->imm,
+        .target = SIMT_NOWHERE,
+        .pc = index * ISA_INSTRUCTION_SIZE,
+    };
+}
+
+static bool sees_warp(const struct isa_instruction *insn)
+{
+    if (insn->op == ISA_HD_ID)
+        return insn->imm == HEDDLE_ID_LANE || insn->imm == HEDDLE_ID_WARP;
+    return insn->op == ISA_HD_BARRIER || insn->op == ISA_HD_WBARRIER ||
+           isa_info(insn->op)->timing == ISA_CLASS_COLLECTIVE;
+}
+
+/* Until all blocks have positions, a target is a block; or, for a goto in a block, the next op. */
+#define NEXT_OP (SIMT_NOWHERE - 1)
+
+static void add_jump(struct layout *layout, unsigned kind, uint32_t index, uint32_t target)
+{
+    layout->code->ops[layout->code->op_count++] = (struct simt_op){
+        .code = kind,
+        .imm = kind == SIMT_GOTO ? ISA_INSTRUCTION_SIZE : 0,
+        .target = target,
+        .pc = index * ISA_INSTRUCTION_SIZE,
+    };
+    layout->straight_ops = 0;
+}
+
+static void add_block(struct layout *layout, const struct flow_block *block, uint32_t following)
+{
+    struct simt_code *code = layout->code;
+    uint32_t last = block->first + block->length - 1;
+
+    for (uint32_t i = block->first; i <= last; i++) {
+        if (++layout->straight_ops > MAX_STRAIGHT_OPS)
+            add_jump(layout, SIMT_GOTO, i, NEXT_OP);
+        code->positions[i] = code->op_count;
+        code->ops[code->op_count++] = make_op(&layout->instructions[i], i);
+        if (block->reachable && sees_warp(&layout->instructions[i]))
+            code->packable = false;
+    }
+    code->ops[code->op_count - 1].target =
+        block->edges[block->edges[FLOW_CALL] == FLOW_NONE ? FLOW_TAKEN : FLOW_CALL];
+
+    /* Lanes may run on into the next block only if no others can be waiting there. */
+    uint32_t next = block->edges[FLOW_NEXT];
+    if (flow_continues(&layout->instructions[last]) &&
+        (next == FLOW_NONE || next != following || layout->flow->blocks[next].predecessors > 1))
+        add_jump(layout, SIMT_GOTO, last, next);
+}
+
+/* A short loop that stores nothing and carries no register from one turn to the next. */
+static bool only_waits(const struct simt_op *header, const struct simt_op *latch)
+{
+    uint64_t inputs = 0;
+    uint64_t written = 0;
+
+    if (latch - header > MAX_WAITING_LOOP_OPS)
+        return false;
+    for (const struct simt_op *op = header; op < latch; op++) {
+        enum isa_class class = simt_op_class(op);
+
+        if (class == ISA_CLASS_STORE || class == ISA_CLASS_ATOMIC ||
+            (class == ISA_CLASS_BRANCH && op->rd != ISA_ZERO))
+            return false;
+        inputs |= simt_op_reads(op) & ~written;
+        written |= simt_op_writes(op);
+    }
+    return !(inputs & written);
+}
+
+static void lay_out(struct layout *layout)
+{
+    const struct flow *flow = layout->flow;
+    struct simt_code *code = layout->code;
+
+    for (uint32_t rank = 0; rank < flow->block_count; rank++) {
+        const struct flow_block *block = &flow->blocks[flow->order[rank]];
+
+        layout->block_positions[flow->order[rank]] = code->op_count;
+        if (!block->length)
+            add_jump(layout, SIMT_LATCH, block->first, block->edges[FLOW_TAKEN]);
+        else
+            add_block(layout, block,
+                      rank + 1 < flow->block_count ? flow->order[rank + 1] : FLOW_NONE);
+    }
+    for (uint32_t i = 0; i < code->op_count; i++) {
+        struct simt_op *op = &code->ops[i];
+
+        if (op->target != SIMT_NOWHERE)
+            op->target = op->target == NEXT_OP ? i + 1 : layout->block_positions[op->target];
+        if (op->code == SIMT_LATCH)
+            op->imm = only_waits(&code->ops[op->target], op);
+    }
+}
+
+bool simt_code_decode(struct simt_code *code, const uint32_t *words, uint32_t size, uint32_t entry)
+{
+    uint32_t count = size / ISA_INSTRUCTION_SIZE;
+    struct isa_instruction *instructions = calloc(count, sizeof(*instructions));
+    struct flow flow;
+    struct layout layout = {.code = code, .instructions = instructions, .flow = &flow};
+
+    *code = (struct simt_code){.size = size, .packable = true};
+    if (!instructions)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        instructions[i] = isa_decode(words[i]);
+
+    if (flow_recover(&flow, instructions, count, entry / ISA_INSTRUCTION_SIZE)) {
+        code->ops = calloc(count + count / MAX_STRAIGHT_OPS + flow.block_count, sizeof(*code->ops));
+        code->positions = calloc(count, sizeof(*code->positions));
+        layout.block_positions = calloc(flow.block_count, sizeof(*layout.block_positions));
+    }
+
+    bool allocated = code->ops && code->positions && layout.block_positions;
+    if (allocated) {
+        lay_out(&layout);
+        code->entry = code->positions[entry / ISA_INSTRUCTION_SIZE];
+    }
+    free(layout.block_positions);
+    flow_free(&flow);
+    free(instructions);
+    return allocated;
+}
+
+void simt_code_free(struct simt_code *code)
+{
+    free(code->ops);
+    free(code->positions);
+}

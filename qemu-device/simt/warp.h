@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: MIT */
+/* A warp: its lanes' registers and positions, and the interpreter that runs them. */
+#ifndef HEDDLE_SIMT_WARP_H
+#define HEDDLE_SIMT_WARP_H
+
+#include "qemu-device/simt/batch.h"
+#include "qemu-device/simt/program.h"
+
+#include <stdalign.h>
+
+#define SIMT_ALL_LANES UINT32_MAX
+#define SIMT_SITES     64
+
+/* Lanes that keep polling are set aside once their turns round a loop have cost this much. */
+#define SIMT_PATIENCE  16384
+#define SIMT_IDLE_TURN 256
+#define SIMT_BUSY_TURN 1
+
+/* What the warps of a compute unit share. */
+struct simt_context {
+    const struct simt_code *code;
+    const struct simt_lanes *lanes;
+    const struct simt_memory *memory;
+    struct simt_span local;
+    /* The span that each access last used, by whether it writes and by its address in the code. */
+    struct simt_span sites[2][SIMT_SITES];
+    /* Operations left until the unit next looks at the time. */
+    int32_t fuel;
+    enum heddle_status status;
+    struct heddle_fault fault;
+    struct simt_batch batch;
+};
+
+/* Halves are kept apart so that floats are contiguous. A narrower value has ones above it. */
+struct simt_float_row {
+    uint32_t low[HEDDLE_WARP_SIZE];
+    uint32_t high[HEDDLE_WARP_SIZE];
+};
+
+/* In the order in which lanes get to run. */
+enum simt_wait {
+    SIMT_READY,
+    SIMT_SET_ASIDE,
+    SIMT_AT_WARP_BARRIER,
+    SIMT_AT_BARRIER,
+};
+
+/* Lanes that are in the same place. The key is an enum simt_wait above a position. */
+struct simt_path {
+    uint64_t key;
+    uint32_t mask;
+};
+
+struct simt_warp {
+    alignas(64) uint64_t x[ISA_REGISTERS + 1][HEDDLE_WARP_SIZE];
+    struct simt_float_row f[ISA_REGISTERS];
+    /* Where a result waits when only some lanes are to take it. */
+    uint64_t x_result[HEDDLE_WARP_SIZE];
+    struct simt_float_row f_result;
+
+    struct simt_context *context;
+    /* The lanes' stacks, interleaved a 32-bit word at a time. */
+    uint8_t *stack;
+    uint32_t first_item;
+    uint32_t live;
+    /* The set of registers that may not be zero. */
+    uint64_t written;
+
+    /* Sorted by falling key, so the last runs next. */
+    struct simt_path paths[HEDDLE_WARP_SIZE];
+    unsigned path_count;
+
+    /* What the current turn of a loop will cost, and what those before it did. */
+    uint32_t turn_cost;
+    uint32_t impatience;
+    uint64_t polled_address;
+    bool changed_memory;
+    uint16_t early_wakes;
+
+    uint32_t reserved;
+    uint64_t reserved_addresses[HEDDLE_WARP_SIZE];
+    uint64_t reserved_values[HEDDLE_WARP_SIZE];
+};
+
+enum simt_stop {
+    SIMT_FINISHED,
+    SIMT_WAITING, /* every live lane is at a barrier */
+    SIMT_SPINNING,
+    SIMT_OUT_OF_FUEL,
+    SIMT_FAULTED,
+};
+
+/* Gives a warp the work-items from first_item on, with zeroed registers and no place yet. */
+void simt_warp_reset(struct simt_warp *warp, uint32_t first_item);
+/* Puts its lanes at the entry, as a launch does. */
+void simt_warp_enter(struct simt_warp *warp);
+void simt_warp_park(struct simt_warp *warp, enum simt_wait wait, uint32_t position, uint32_t mask);
+void simt_warp_release(struct simt_warp *warp, enum simt_wait wait);
+enum simt_stop simt_warp_run(struct simt_warp *warp);
+
+/* Records the fault, and returns the lane's bit. */
+uint32_t simt_warp_fault(struct simt_warp *warp, const struct simt_op *op, unsigned lane,
+                         enum heddle_status status, uint64_t address);
+
+static inline unsigned simt_first_lane(uint32_t mask)
+{
+    return __builtin_ctz(mask);
+}
+
+/* The lanes of the warp that starts at an item. */
+static inline uint32_t simt_lanes_from(const struct simt_batch *batch, uint32_t first_item)
+{
+    uint32_t items = batch->items - first_item;
+
+    return items < HEDDLE_WARP_SIZE ? (1U << items) - 1 : SIMT_ALL_LANES;
+}
+
+#endif
