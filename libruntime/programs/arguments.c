@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: MIT
+#include "libruntime/programs/arguments.h"
+
+#include "libruntime/images/image.h"
+#include "libruntime/images/sampler.h"
+#include "libruntime/support/numbers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Kernels often cast a local pointer to a wider type than they declared. */
+#define MIN_LOCAL_ALIGNMENT 16
+
+_Static_assert(BLOCK_ALIGNMENT % BINARY_ARGUMENT_BLOCK_ALIGNMENT == 0,
+               "a command's payload can start with an argument block");
+
+static size_t descriptors_offset(const struct binary_kernel *signature)
+{
+    return align_up(signature->argument_block_size, _Alignof(struct heddle_image));
+}
+
+bool arguments_init(struct arguments *arguments, const struct binary_kernel *signature)
+{
+    *arguments = (struct arguments){
+        .signature = signature,
+        .list = calloc(signature->argument_count + 1UL, sizeof(*arguments->list)),
+        .block = calloc(signature->argument_block_size + 1UL, 1),
+        .payload_size = descriptors_offset(signature),
+    };
+    for (uint32_t i = 0; i < signature->argument_count; i++) {
+        enum argument_kind kind = signature->arguments[i].kind;
+        if (kind == ARGUMENT_GLOBAL || kind == ARGUMENT_CONSTANT || kind == ARGUMENT_IMAGE)
+            arguments->memory_count++;
+        if (kind == ARGUMENT_IMAGE)
+            arguments->payload_size += sizeof(struct heddle_image);
+    }
+    return arguments->list && arguments->block;
+}
+
+void arguments_finish(struct arguments *arguments)
+{
+    free(arguments->block);
+    free(arguments->list);
+}
+
+void arguments_copy(struct arguments *to, const struct arguments *from)
+{
+    memcpy(to->list, from->list, from->signature->argument_count * sizeof(*to->list));
+    memcpy(to->block, from->block, from->signature->argument_block_size);
+}
+
+/* Setting. */
+
+static cl_int set_value(void *slot, size_t slot_size, size_t size, const void *value)
+{
+    if (size != slot_size)
+        return CL_INVALID_ARG_SIZE;
+    if (!value)
+        return CL_INVALID_ARG_VALUE;
+    memcpy(slot, value, size);
+    return CL_SUCCESS;
+}
+
+static cl_int set_local(struct argument *argument, size_t size, const void *value)
+{
+    if (value)
+        return CL_INVALID_ARG_VALUE;
+    if (!size)
+        return CL_INVALID_ARG_SIZE;
+    argument->local_size = size;
+    return CL_SUCCESS;
+}
+
+static cl_int set_buffer(struct argument *argument, cl_context context, size_t size,
+                         const void *value)
+{
+    cl_mem buffer = NULL;
+
+    cl_int error = set_value(&buffer, sizeof(cl_mem), size, value ? value : &(cl_mem){NULL});
+    if (error)
+        return error;
+    if (buffer && (!memory_is_buffer(buffer) || buffer->context != context))
+        return CL_INVALID_MEM_OBJECT;
+    argument->memory = buffer;
+    return CL_SUCCESS;
+}
+
+static cl_int set_image(struct argument *argument, const struct binary_argument *parameter,
+                        cl_context context, size_t size, const void *value)
+{
+    cl_mem_flags forbidden = (parameter->access == ACCESS_READ_ONLY ? 0 : CL_MEM_READ_ONLY) |
+                             (parameter->access == ACCESS_WRITE_ONLY ? 0 : CL_MEM_WRITE_ONLY);
+    cl_mem image;
+
+    cl_int error = set_value(&image, sizeof(cl_mem), size, value);
+    if (error)
+        return error;
+    if (!memory_is_image(image) || image->context != context ||
+        !image_suits_parameter(image, parameter->type_name))
+        return CL_INVALID_MEM_OBJECT;
+    if (image->flags & forbidden)
+        return CL_INVALID_ARG_VALUE;
+    argument->memory = image;
+    return CL_SUCCESS;
+}
+
+static cl_int set_sampler(void *slot, cl_context context, size_t size, const void *value)
+{
+    cl_sampler sampler;
+
+    cl_int error = set_value(&sampler, sizeof(cl_sampler), size, value);
+    if (error)
+        return error;
+    if (!object_is(sampler, OBJECT_SAMPLER) || sampler->context != context)
+        return CL_INVALID_SAMPLER;
+    memcpy(slot, &sampler->bits, sizeof(sampler->bits));
+    return CL_SUCCESS;
+}
+
+cl_int arguments_set(struct arguments *arguments, cl_context context, cl_uint index, size_t size,
+                     const void *value)
+{
+    if (index >= arguments->signature->argument_count)
+        return CL_INVALID_ARG_INDEX;
+    const struct binary_argument *parameter = &arguments->signature->arguments[index];
+    struct argument *argument = &arguments->list[index];
+    char *slot = arguments->block + parameter->offset;
+    cl_int error;
+
+    if (parameter->kind == ARGUMENT_VALUE)
+        error = set_value(slot, parameter->size, size, value);
+    else if (parameter->kind == ARGUMENT_LOCAL)
+        error = set_local(argument, size, value);
+    else if (parameter->kind == ARGUMENT_IMAGE)
+        error = set_image(argument, parameter, context, size, value);
+    else if (parameter->kind == ARGUMENT_SAMPLER)
+        error = set_sampler(slot, context, size, value);
+    else
+        error = set_buffer(argument, context, size, value);
+    if (!error)
+        argument->is_set = true;
+    return error;
+}
+
+bool arguments_are_complete(const struct arguments *arguments)
+{
+    for (uint32_t i = 0; i < arguments->signature->argument_count; i++) {
+        const struct argument *argument = &arguments->list[i];
+        if (!argument->is_set || (argument->memory && !object_is(argument->memory, OBJECT_MEMORY)))
+            return false;
+    }
+    return true;
+}
+
+/* Laying out. */
+
+/* Moves *end past a local argument's share, and returns where the share starts. */
+static uint64_t take_local(uint64_t *end, const struct binary_argument *parameter, size_t size)
+{
+    uint64_t mask = larger(parameter->pointee_alignment, MIN_LOCAL_ALIGNMENT) - 1;
+    uint64_t start = saturating_add(*end, mask) & ~mask;
+
+    *end = saturating_add(start, size);
+    return start;
+}
+
+uint64_t arguments_local_size(const struct arguments *arguments, const struct binary_kernel *code)
+{
+    uint64_t end = code->local_size;
+
+    for (uint32_t i = 0; i < code->argument_count; i++)
+        if (code->arguments[i].kind == ARGUMENT_LOCAL)
+            take_local(&end, &code->arguments[i], arguments->list[i].local_size);
+    return end;
+}
+
+static uint64_t use_memory(struct command *command, const struct binary_argument *parameter,
+                           cl_mem memory)
+{
+    bool only_reads = parameter->kind == ARGUMENT_CONSTANT ||
+                      parameter->access == ACCESS_READ_ONLY || memory->flags & CL_MEM_READ_ONLY;
+
+    return command_use(command, memory, 0, memory->size, only_reads ? USE_READ : USE_READ_WRITE);
+}
+
+uint64_t arguments_write(const struct arguments *arguments, const struct binary_kernel *code,
+                         struct command *command)
+{
+    char *block = command_payload(command);
+    struct heddle_image *descriptor = (struct heddle_image *)(block + descriptors_offset(code));
+    uint64_t local_end = code->local_size;
+
+    memcpy(block, arguments->block, code->argument_block_size);
+    for (uint32_t i = 0; i < code->argument_count; i++) {
+        const struct binary_argument *parameter = &code->arguments[i];
+        const struct argument *argument = &arguments->list[i];
+        uint64_t address;
+
+        if (parameter->kind == ARGUMENT_LOCAL)
+            address = HEDDLE_VA_LOCAL + take_local(&local_end, parameter, argument->local_size);
+        else if (argument->memory)
+            address = use_memory(command, parameter, argument->memory);
+        else
+            continue;
+        if (parameter->kind == ARGUMENT_IMAGE) {
+            *descriptor = image_descriptor(argument->memory, address);
+            address = command_address_of(command, descriptor++);
+        }
+        memcpy(block + parameter->offset, &address, sizeof(address));
+    }
+    return command_address_of(command, block);
+}

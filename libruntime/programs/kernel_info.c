@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: MIT
+#include "libruntime/objects/device.h"
+#include "libruntime/programs/kernel.h"
+#include "libruntime/programs/range.h"
+#include "libruntime/support/info.h"
+#include "uapi/heddle_isa.h"
+
+cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param_value_size,
+                       void *param_value, size_t *param_value_size_ret)
+{
+    struct query query = {param_value_size, param_value, param_value_size_ret};
+
+    if (!object_is(kernel, OBJECT_KERNEL))
+        return CL_INVALID_KERNEL;
+    const struct binary_kernel *signature = kernel->arguments.signature;
+
+    switch (param_name) {
+    case CL_KERNEL_FUNCTION_NAME:
+        return answer_string(query, signature->name);
+    case CL_KERNEL_NUM_ARGS:
+        return answer_uint(query, signature->argument_count);
+    case CL_KERNEL_REFERENCE_COUNT:
+        return answer_uint(query, kernel->object.references);
+    case CL_KERNEL_CONTEXT:
+        return answer_pointer(query, kernel->program->context);
+    case CL_KERNEL_PROGRAM:
+        return answer_pointer(query, kernel->program);
+    case CL_KERNEL_ATTRIBUTES:
+        /* The specification wants none from a loaded binary, though this one has them. */
+        return answer_string(
+            query, kernel->program->origin == PROGRAM_FROM_BINARY ? "" : signature->attributes);
+    default:
+        return CL_INVALID_VALUE;
+    }
+}
+
+static cl_kernel_arg_type_qualifier type_qualifiers(const struct binary_argument *parameter)
+{
+    return (parameter->qualifiers & QUALIFIER_CONST ? CL_KERNEL_ARG_TYPE_CONST : 0) |
+           (parameter->qualifiers & QUALIFIER_RESTRICT ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
+           (parameter->qualifiers & QUALIFIER_VOLATILE ? CL_KERNEL_ARG_TYPE_VOLATILE : 0);
+}
+
+cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info param_name,
+                          size_t param_value_size, void *param_value, size_t *param_value_size_ret)
+{
+    static const cl_kernel_arg_address_qualifier spaces[] = {
+        [ARGUMENT_VALUE] = CL_KERNEL_ARG_ADDRESS_PRIVATE,
+        [ARGUMENT_GLOBAL] = CL_KERNEL_ARG_ADDRESS_GLOBAL,
+        [ARGUMENT_CONSTANT] = CL_KERNEL_ARG_ADDRESS_CONSTANT,
+        [ARGUMENT_LOCAL] = CL_KERNEL_ARG_ADDRESS_LOCAL,
+        [ARGUMENT_IMAGE] = CL_KERNEL_ARG_ADDRESS_GLOBAL,
+        [ARGUMENT_SAMPLER] = CL_KERNEL_ARG_ADDRESS_PRIVATE,
+    };
+    static const cl_kernel_arg_access_qualifier accesses[] = {
+        [ACCESS_NONE] = CL_KERNEL_ARG_ACCESS_NONE,
+        [ACCESS_READ_ONLY] = CL_KERNEL_ARG_ACCESS_READ_ONLY,
+        [ACCESS_WRITE_ONLY] = CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
+        [ACCESS_READ_WRITE] = CL_KERNEL_ARG_ACCESS_READ_WRITE,
+    };
+    struct query query = {param_value_size, param_value, param_value_size_ret};
+
+    if (!object_is(kernel, OBJECT_KERNEL))
+        return CL_INVALID_KERNEL;
+    if (arg_indx >= kernel->arguments.signature->argument_count)
+        return CL_INVALID_ARG_INDEX;
+    const struct binary_argument *parameter = &kernel->arguments.signature->arguments[arg_indx];
+
+    switch (param_name) {
+    case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
+        return answer_uint(query, spaces[parameter->kind]);
+    case CL_KERNEL_ARG_ACCESS_QUALIFIER:
+        return answer_uint(query, accesses[parameter->access]);
+    case CL_KERNEL_ARG_TYPE_NAME:
+        return answer_string(query, parameter->type_name);
+    case CL_KERNEL_ARG_TYPE_QUALIFIER:
+        return answer_ulong(query, type_qualifiers(parameter));
+    case CL_KERNEL_ARG_NAME:
+        return answer_string(query, parameter->name);
+    default:
+        return CL_INVALID_VALUE;
+    }
+}
+
+/* The application need not name the device of a kernel that has code for only one. */
+static cl_device_id only_device(cl_kernel kernel)
+{
+    cl_device_id device = NULL;
+
+    for (cl_uint i = 0; i < kernel->program->device_count; i++) {
+        if (!kernel->variants[i].code)
+            continue;
+        if (device)
+            return NULL;
+        device = kernel->program->devices[i];
+    }
+    return device;
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                cl_kernel_work_group_info param_name, size_t param_value_size,
+                                void *param_value, size_t *param_value_size_ret)
+{
+    struct query query = {param_value_size, param_value, param_value_size_ret};
+
+    if (!object_is(kernel, OBJECT_KERNEL))
+        return CL_INVALID_KERNEL;
+    if (!device)
+        device = only_device(kernel);
+    const struct variant *variant =
+        object_is(device, OBJECT_DEVICE) ? kernel_variant(kernel, device) : NULL;
+    if (!variant)
+        return CL_INVALID_DEVICE;
+    const struct binary_kernel *code = variant->code;
+    const uint32_t *required = code->required_group_size;
+
+    switch (param_name) {
+    case CL_KERNEL_WORK_GROUP_SIZE:
+        return answer_size(query, group_size_limit(code, device));
+    case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
+        return answer_bytes(query, (size_t[]){required[0], required[1], required[2]},
+                            sizeof(size_t[3]));
+    case CL_KERNEL_LOCAL_MEM_SIZE:
+        return answer_ulong(query, arguments_local_size(&kernel->arguments, code));
+    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+        return answer_size(query, HEDDLE_WARP_SIZE);
+    case CL_KERNEL_PRIVATE_MEM_SIZE:
+        return answer_ulong(query, code->private_size);
+    default:
+        return CL_INVALID_VALUE;
+    }
+}
+
+/* The device has no sub-groups. */
+cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
+                               cl_kernel_sub_group_info param_name, size_t input_value_size,
+                               const void *input_value, size_t param_value_size, void *param_value,
+                               size_t *param_value_size_ret)
+{
+    (void)device, (void)param_name, (void)input_value_size, (void)input_value;
+    (void)param_value_size, (void)param_value, (void)param_value_size_ret;
+    return object_is(kernel, OBJECT_KERNEL) ? CL_INVALID_OPERATION : CL_INVALID_KERNEL;
+}

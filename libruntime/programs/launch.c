@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Launching kernels. A launch takes a copy of the arguments and holds the code and the memory
+ * objects, so the application may change or release the kernel as soon as the call returns.
+ */
+#include "libruntime/objects/device.h"
+#include "libruntime/programs/kernel.h"
+#include "libruntime/programs/printf.h"
+#include "libruntime/programs/range.h"
+
+#include <inttypes.h>
+
+struct launch {
+    struct command command;
+    /* Where the module's image lies on the card. */
+    uint64_t image_address;
+    /* For a kernel that prints, and only while it is free to run. */
+    struct block printf_block;
+    void *printf_buffer;
+};
+
+static struct heddle_packet_launch *packet_of(const struct launch *launch)
+{
+    return (struct heddle_packet_launch *)launch->command.packet;
+}
+
+static cl_int open_printf_buffer(struct command *command)
+{
+    struct launch *launch = (struct launch *)command;
+
+    launch->printf_buffer = block_allocate_mapped(&launch->printf_block, &command->port->client,
+                                                  PLACE_COMMANDS, PRINTF_BUFFER_SIZE);
+    if (!launch->printf_buffer)
+        return CL_OUT_OF_HOST_MEMORY;
+    printf_buffer_init(launch->printf_buffer, PRINTF_BUFFER_SIZE);
+    packet_of(launch)->printf_buffer = launch->printf_block.address;
+    return CL_SUCCESS;
+}
+
+static cl_int print_output(struct command *command)
+{
+    struct launch *launch = (struct launch *)command;
+    struct printf_strings strings = {command->module->strings, command->module->binary->image_size,
+                                     launch->image_address};
+
+    if (!launch->printf_buffer)
+        return CL_SUCCESS;
+    const char *loss =
+        printf_buffer_drain(launch->printf_buffer, PRINTF_BUFFER_SIZE, &strings, stdout);
+    if (loss)
+        context_report(command->event.context, "kernel %.512s lost some of its printf output: %s",
+                       command->kernel_name, loss);
+    return CL_SUCCESS;
+}
+
+static void close_printf_buffer(struct command *command)
+{
+    block_free(&((struct launch *)command)->printf_block);
+}
+
+static const struct command_steps printf_steps = {
+    .before = open_printf_buffer,
+    .after = print_output,
+    .clean_up = close_printf_buffer,
+};
+
+/* One error code covers every shortage, so a message says which it is. */
+static bool is_within(cl_kernel kernel, const char *resource, uint64_t needed, uint64_t limit)
+{
+    if (needed > limit)
+        context_report(kernel->program->context,
+                       "kernel %.512s needs %" PRIu64 " bytes of %s, and the limit is %" PRIu64,
+                       kernel->arguments.signature->name, needed, resource, limit);
+    return needed <= limit;
+}
+
+static bool fits_card(cl_kernel kernel, const struct variant *variant, const struct card *card)
+{
+    return is_within(kernel, "local memory",
+                     arguments_local_size(&kernel->arguments, variant->code),
+                     card->info.local_size) &&
+           is_within(kernel, "private memory", variant->code->private_size,
+                     card->info.private_size) &&
+           is_within(kernel, "code", variant->module->binary->code_size, HEDDLE_MAX_CODE_SIZE);
+}
+
+static void write_packet(struct launch *launch, const struct arguments *arguments,
+                         const struct binary_kernel *code, const struct range *range)
+{
+    const struct binary *binary = launch->command.module->binary;
+    cl_device_id device = launch->command.event.queue->device;
+    struct heddle_packet_launch *packet = packet_of(launch);
+
+    packet->code = launch->image_address + binary->code_offset;
+    packet->code_size = binary->code_size;
+    packet->entry = code->entry;
+    packet->arguments = arguments_write(arguments, code, &launch->command);
+    packet->dimensions = range->dimensions;
+    for (unsigned i = 0; i < 3; i++) {
+        packet->global_offset[i] = range->offset[i];
+        packet->global_size[i] = range->size[i];
+        packet->group_size[i] = range->group_size[i];
+    }
+    packet->local_size = arguments_local_size(arguments, code);
+    packet->private_size = code->private_size;
+    packet->max_compute_units = device->parent ? device->compute_units : 0;
+}
+
+static cl_int enqueue_launch(const struct request *request, const struct arguments *arguments,
+                             const struct variant *variant, const struct range *range)
+{
+    struct command_plan plan = {
+        .size = sizeof(struct launch),
+        .steps = variant->code->uses_printf ? &printf_steps : NULL,
+        .engine = ENGINE_COMPUTE,
+        .opcode = HEDDLE_PACKET_LAUNCH,
+        .packet_size = sizeof(struct heddle_packet_launch),
+        .payload_size = arguments->payload_size,
+        .max_uses = arguments->memory_count,
+    };
+
+    uint64_t image_address = module_load(variant->module, request->queue->port);
+    if (!image_address)
+        return CL_OUT_OF_RESOURCES;
+    struct launch *launch = command_create(request, &plan);
+    if (!launch)
+        return CL_OUT_OF_HOST_MEMORY;
+    launch->image_address = image_address;
+    launch->command.module = object_hold(variant->module);
+    launch->command.kernel_name = variant->code->name;
+    write_packet(launch, arguments, variant->code, range);
+    return command_enqueue(&launch->command, request);
+}
+
+/* An empty range runs nothing, but its event still follows its dependencies. */
+static cl_int enqueue_nothing(const struct request *request)
+{
+    struct command *command =
+        command_create(request, &(struct command_plan){.engine = ENGINE_NONE});
+    return command ? command_enqueue(command, request) : CL_OUT_OF_HOST_MEMORY;
+}
+
+static cl_int enqueue_kernel(const struct request *request, cl_kernel kernel,
+                             const struct range_request *wanted)
+{
+    struct range range;
+
+    cl_int error = request_check(request);
+    if (error)
+        return error;
+    if (!object_is(kernel, OBJECT_KERNEL))
+        return CL_INVALID_KERNEL;
+    if (kernel->program->context != request->queue->context)
+        return CL_INVALID_CONTEXT;
+    cl_device_id device = request->queue->device;
+    const struct variant *variant = kernel_variant(kernel, device);
+    if (!variant)
+        return CL_INVALID_PROGRAM_EXECUTABLE;
+    if (!arguments_are_complete(&kernel->arguments))
+        return CL_INVALID_KERNEL_ARGS;
+    error = range_resolve(&range, wanted, variant->code, device);
+    if (error)
+        return error;
+
+    if (!range.item_count)
+        return enqueue_nothing(request);
+    if (!fits_card(kernel, variant, device->card))
+        return CL_OUT_OF_RESOURCES;
+    return enqueue_launch(request, &kernel->arguments, variant, &range);
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
+                              const size_t *global_work_offset, const size_t *global_work_size,
+                              const size_t *local_work_size, cl_uint num_events_in_wait_list,
+                              const cl_event *event_wait_list, cl_event *event)
+{
+    struct request request = {
+        command_queue, CL_COMMAND_NDRANGE_KERNEL, num_events_in_wait_list, event_wait_list, event,
+        false};
+    struct range_request range = {work_dim, global_work_offset, global_work_size, local_work_size};
+
+    return enqueue_kernel(&request, kernel, &range);
+}
+
+cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel,
+                     cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                     cl_event *event)
+{
+    static const size_t one = 1;
+    struct request request = {command_queue,   CL_COMMAND_TASK, num_events_in_wait_list,
+                              event_wait_list, event,           false};
+
+    return enqueue_kernel(&request, kernel, &(struct range_request){1, NULL, &one, &one});
+}

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: MIT
+/* Native kernels: functions of the application that run as commands, on the runtime's threads. */
+#include "libruntime/commands/command.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef void(CL_CALLBACK *native_function)(void *arguments);
+
+/* The arguments as the application gives them. */
+struct native_arguments {
+    const char *block;
+    size_t size;
+    cl_uint buffer_count;
+    const cl_mem *buffers;
+    const void **places;
+};
+
+struct native_kernel {
+    struct command command;
+    native_function function;
+    /* A copy, or NULL if there are no arguments. */
+    char *block;
+    /* For each of the command's uses, where in the block its pointer goes. */
+    size_t offsets[];
+};
+
+static cl_int call_function(struct command *command)
+{
+    struct native_kernel *native = (struct native_kernel *)command;
+
+    for (unsigned i = 0; i < command->use_count; i++) {
+        char *pointer = storage_map(command->uses[i].storage, command->port);
+        if (!pointer)
+            return CL_OUT_OF_HOST_MEMORY;
+        pointer += command->uses[i].offset;
+        memcpy(native->block + native->offsets[i], &pointer, sizeof(pointer));
+    }
+    native->function(native->block);
+    return CL_SUCCESS;
+}
+
+static void free_block(struct command *command)
+{
+    free(((struct native_kernel *)command)->block);
+}
+
+static const struct command_steps native_steps = {
+    .before = call_function,
+    .clean_up = free_block,
+    .needs_completion = true,
+    .calls_application = true,
+};
+
+static size_t offset_of_buffer(const struct native_arguments *arguments, cl_uint index)
+{
+    return (uintptr_t)arguments->places[index] - (uintptr_t)arguments->block;
+}
+
+static cl_int check_arguments(const struct native_arguments *arguments, cl_context context)
+{
+    if (!arguments->block != !arguments->size || !arguments->buffer_count != !arguments->buffers ||
+        !arguments->buffer_count != !arguments->places)
+        return CL_INVALID_VALUE;
+    for (cl_uint i = 0; i < arguments->buffer_count; i++) {
+        cl_mem buffer = arguments->buffers[i];
+        size_t offset = offset_of_buffer(arguments, i);
+        if (offset > arguments->size || arguments->size - offset < sizeof(void *))
+            return CL_INVALID_VALUE;
+        if (buffer && !memory_is_buffer(buffer))
+            return CL_INVALID_MEM_OBJECT;
+        if (buffer && buffer->context != context)
+            return CL_INVALID_CONTEXT;
+    }
+    return CL_SUCCESS;
+}
+
+static void copy_arguments(struct native_kernel *native, const struct native_arguments *arguments)
+{
+    memcpy(native->block, arguments->block, arguments->size);
+    for (cl_uint i = 0; i < arguments->buffer_count; i++) {
+        cl_mem buffer = arguments->buffers[i];
+        size_t offset = offset_of_buffer(arguments, i);
+
+        memset(native->block + offset, 0, sizeof(void *));
+        if (buffer) {
+            native->offsets[native->command.use_count] = offset;
+            command_use(&native->command, buffer, 0, buffer->size, USE_READ_WRITE);
+        }
+    }
+}
+
+cl_int clEnqueueNativeKernel(cl_command_queue command_queue, native_function user_func, void *args,
+                             size_t cb_args, cl_uint num_mem_objects, const cl_mem *mem_list,
+                             const void **args_mem_loc, cl_uint num_events_in_wait_list,
+                             const cl_event *event_wait_list, cl_event *event)
+{
+    struct request request = {
+        command_queue, CL_COMMAND_NATIVE_KERNEL, num_events_in_wait_list, event_wait_list, event,
+        false};
+    struct native_arguments arguments = {args, cb_args, num_mem_objects, mem_list, args_mem_loc};
+    struct command_plan plan = {
+        .size = sizeof(struct native_kernel) + num_mem_objects * sizeof(size_t),
+        .steps = &native_steps,
+        .engine = ENGINE_NONE,
+        .max_uses = num_mem_objects,
+    };
+
+    cl_int error = request_check(&request);
+    if (!error)
+        error = user_func ? check_arguments(&arguments, command_queue->context) : CL_INVALID_VALUE;
+    if (error)
+        return error;
+
+    char *block = cb_args ? malloc(cb_args) : NULL;
+    struct native_kernel *native = block || !cb_args ? command_create(&request, &plan) : NULL;
+    if (!native) {
+        free(block);
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+    native->function = user_func;
+    native->block = block;
+    if (block)
+        copy_arguments(native, &arguments);
+    return command_enqueue(&native->command, &request);
+}

@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: MIT
+/* Making and releasing programs. */
+#include "libruntime/programs/program.h"
+
+#include "libruntime/objects/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+cl_int check_device_list(const cl_device_id *list, cl_uint count, const cl_device_id *allowed,
+                         cl_uint allowed_count)
+{
+    if (!list != !count)
+        return CL_INVALID_VALUE;
+    for (cl_uint i = 0; i < count; i++)
+        if (device_index(list[i], allowed, allowed_count) < 0)
+            return CL_INVALID_DEVICE;
+    return CL_SUCCESS;
+}
+
+void build_finish(struct build *build)
+{
+    free(build->options);
+    free(build->log);
+    object_drop(build->module);
+}
+
+static void destroy_program(struct object *object)
+{
+    cl_program program = (cl_program)object;
+
+    for (cl_uint i = 0; i < program->device_count; i++)
+        build_finish(&program->builds[i]);
+    pthread_mutex_destroy(&program->lock);
+    free(program->source);
+    object_drop(program->context);
+}
+
+cl_program program_create(cl_context context, enum program_origin origin,
+                          const cl_device_id *devices, cl_uint device_count)
+{
+    if (!devices) {
+        devices = context->devices;
+        device_count = context->device_count;
+    }
+    size_t size_for_device = sizeof(struct build) + sizeof(cl_device_id);
+    cl_program program = object_create(
+        OBJECT_PROGRAM, sizeof(*program) + device_count * size_for_device, destroy_program);
+    if (!program)
+        return NULL;
+
+    program->context = object_hold(context);
+    program->origin = origin;
+    program->devices = (cl_device_id *)&program->builds[device_count];
+    pthread_mutex_init(&program->lock, NULL);
+    for (cl_uint i = 0; i < device_count; i++) {
+        if (device_index(devices[i], program->devices, program->device_count) >= 0)
+            continue;
+        program->devices[program->device_count] = devices[i];
+        program->builds[program->device_count++].status = CL_BUILD_NONE;
+    }
+    return program;
+}
+
+const struct binary *program_executable(cl_program program)
+{
+    for (cl_uint i = 0; i < program->device_count; i++)
+        if (build_is_runnable(&program->builds[i]))
+            return program->builds[i].module->binary;
+    return NULL;
+}
+
+static size_t piece_length(const char **strings, const size_t *lengths, cl_uint index)
+{
+    return lengths && lengths[index] ? lengths[index] : strlen(strings[index]);
+}
+
+/* Null characters are left out: applications often count the terminator in a length. */
+static char *join_source(cl_uint count, const char **strings, const size_t *lengths)
+{
+    size_t size = 1;
+    for (cl_uint i = 0; i < count; i++)
+        size = saturating_add(size, piece_length(strings, lengths, i));
+    char *source = malloc(size);
+    if (!source)
+        return NULL;
+
+    char *end = source;
+    for (cl_uint i = 0; i < count; i++) {
+        size_t length = piece_length(strings, lengths, i);
+        for (size_t at = 0; at < length; at++)
+            if (strings[i][at])
+                *end++ = strings[i][at];
+    }
+    *end = '\0';
+    return source;
+}
+
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
+                                     const size_t *lengths, cl_int *errcode_ret)
+{
+    if (!object_is(context, OBJECT_CONTEXT))
+        return refuse(CL_INVALID_CONTEXT, errcode_ret);
+    if (!count || !strings)
+        return refuse(CL_INVALID_VALUE, errcode_ret);
+    for (cl_uint i = 0; i < count; i++)
+        if (!strings[i])
+            return refuse(CL_INVALID_VALUE, errcode_ret);
+
+    cl_program program = program_create(context, PROGRAM_FROM_SOURCE, NULL, 0);
+    if (program)
+        program->source = join_source(count, strings, lengths);
+    if (!program || !program->source) {
+        object_drop(program);
+        return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
+    }
+    return succeed(program, errcode_ret);
+}
+
+static cl_int check_required_devices(cl_context context, const cl_device_id *list, cl_uint count)
+{
+    if (!object_is(context, OBJECT_CONTEXT))
+        return CL_INVALID_CONTEXT;
+    if (!list)
+        return CL_INVALID_VALUE;
+    return check_device_list(list, count, context->devices, context->device_count);
+}
+
+static cl_int load_binary(cl_program program, cl_device_id device, struct compiler_blob file)
+{
+    struct build *build =
+        &program->builds[device_index(device, program->devices, program->device_count)];
+    const char *reason;
+
+    if (!file.data || !file.size)
+        return CL_INVALID_VALUE;
+    object_drop(build->module);
+    build->module = NULL;
+    cl_int error = module_create(program->context, file, &build->module, &reason);
+    /* No program is returned, so there is no log for the reason. */
+    if (error)
+        context_report(program->context, "a program binary was refused: %s", reason);
+    return error;
+}
+
+cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices,
+                                     const cl_device_id *device_list, const size_t *lengths,
+                                     const unsigned char **binaries, cl_int *binary_status,
+                                     cl_int *errcode_ret)
+{
+    cl_int error = check_required_devices(context, device_list, num_devices);
+    if (error)
+        return refuse(error, errcode_ret);
+    if (!lengths || !binaries)
+        return refuse(CL_INVALID_VALUE, errcode_ret);
+
+    cl_program program = program_create(context, PROGRAM_FROM_BINARY, device_list, num_devices);
+    if (!program)
+        return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
+    for (cl_uint i = 0; i < num_devices; i++) {
+        cl_int status =
+            load_binary(program, device_list[i], (struct compiler_blob){binaries[i], lengths[i]});
+        if (binary_status)
+            binary_status[i] = status;
+        if (!error)
+            error = status;
+    }
+    if (error) {
+        object_drop(program);
+        return refuse(error, errcode_ret);
+    }
+    return succeed(program, errcode_ret);
+}
+
+cl_int clRetainProgram(cl_program program)
+{
+    return object_retain(program, OBJECT_PROGRAM) ? CL_SUCCESS : CL_INVALID_PROGRAM;
+}
+
+cl_int clReleaseProgram(cl_program program)
+{
+    return object_release(program, OBJECT_PROGRAM) ? CL_SUCCESS : CL_INVALID_PROGRAM;
+}
+
+/* The device has no built-in kernels, no intermediate language and no global destructors. */
+
+cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_devices,
+                                             const cl_device_id *device_list,
+                                             const char *kernel_names, cl_int *errcode_ret)
+{
+    (void)kernel_names;
+    cl_int error = check_required_devices(context, device_list, num_devices);
+    return refuse(error ? error : CL_INVALID_VALUE, errcode_ret);
+}
+
+cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length,
+                                 cl_int *errcode_ret)
+{
+    (void)il, (void)length;
+    return refuse(object_is(context, OBJECT_CONTEXT) ? CL_INVALID_OPERATION : CL_INVALID_CONTEXT,
+                  errcode_ret);
+}
+
+cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, size_t spec_size,
+                                          const void *spec_value)
+{
+    (void)spec_id, (void)spec_size, (void)spec_value;
+    return object_is(program, OBJECT_PROGRAM) ? CL_INVALID_OPERATION : CL_INVALID_PROGRAM;
+}
+
+cl_int clSetProgramReleaseCallback(cl_program program,
+                                   void(CL_CALLBACK *pfn_notify)(cl_program, void *),
+                                   void *user_data)
+{
+    (void)pfn_notify, (void)user_data;
+    return object_is(program, OBJECT_PROGRAM) ? CL_INVALID_OPERATION : CL_INVALID_PROGRAM;
+}
