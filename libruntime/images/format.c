@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: MIT
+#include "libruntime/images/format.h"
+
+#include "libruntime/support/numbers.h"
+
+#include <math.h>
+#include <string.h>
+
+enum encoding {
+    UNORM,
+    SNORM,
+    UNSIGNED,
+    SIGNED,
+    REAL,
+    PACKED
+};
+
+/* Groups of channel types, by the orders that they go with. */
+#define ANY_PLAIN    0x1
+#define BYTES        0x2
+#define FRACTIONS    0x4
+#define THREE_IN_ONE 0x8
+
+static const struct channel_type {
+    cl_channel_type name;
+    enum encoding encoding;
+    unsigned groups;
+    /* Of a channel, or of a whole packed texel. */
+    unsigned size;
+    /* In a packed texel: the bits of red, green and blue, which lie from high to low. */
+    unsigned widths[3];
+} types[] = {
+    {CL_UNORM_INT8, UNORM, ANY_PLAIN | BYTES | FRACTIONS, 1, {0}},
+    {CL_UNORM_INT16, UNORM, ANY_PLAIN | FRACTIONS, 2, {0}},
+    {CL_SNORM_INT8, SNORM, ANY_PLAIN | BYTES | FRACTIONS, 1, {0}},
+    {CL_SNORM_INT16, SNORM, ANY_PLAIN | FRACTIONS, 2, {0}},
+    {CL_UNSIGNED_INT8, UNSIGNED, ANY_PLAIN | BYTES, 1, {0}},
+    {CL_UNSIGNED_INT16, UNSIGNED, ANY_PLAIN, 2, {0}},
+    {CL_UNSIGNED_INT32, UNSIGNED, ANY_PLAIN, 4, {0}},
+    {CL_SIGNED_INT8, SIGNED, ANY_PLAIN | BYTES, 1, {0}},
+    {CL_SIGNED_INT16, SIGNED, ANY_PLAIN, 2, {0}},
+    {CL_SIGNED_INT32, SIGNED, ANY_PLAIN, 4, {0}},
+    {CL_HALF_FLOAT, REAL, ANY_PLAIN | FRACTIONS, 2, {0}},
+    {CL_FLOAT, REAL, ANY_PLAIN | FRACTIONS, 4, {0}},
+    {CL_UNORM_SHORT_565, PACKED, THREE_IN_ONE, 2, {5, 6, 5}},
+    {CL_UNORM_SHORT_555, PACKED, THREE_IN_ONE, 2, {5, 5, 5}},
+    {CL_UNORM_INT_101010, PACKED, THREE_IN_ONE, 4, {10, 10, 10}},
+};
+
+enum component {
+    RED,
+    GREEN,
+    BLUE,
+    ALPHA
+};
+
+static const struct channel_order {
+    cl_channel_order name;
+    unsigned group;
+    /* What each channel holds. With none, OpenCL defines the order but the device lacks it. */
+    unsigned channel_count;
+    enum component components[4];
+} orders[] = {
+    {CL_RGBA, ANY_PLAIN, 4, {RED, GREEN, BLUE, ALPHA}},
+    {CL_BGRA, BYTES, 4, {BLUE, GREEN, RED, ALPHA}},
+    {CL_ARGB, BYTES, 4, {ALPHA, RED, GREEN, BLUE}},
+    {CL_R, ANY_PLAIN, 1, {RED}},
+    {CL_A, ANY_PLAIN, 1, {ALPHA}},
+    {CL_RG, ANY_PLAIN, 2, {RED, GREEN}},
+    {CL_RA, ANY_PLAIN, 2, {RED, ALPHA}},
+    {CL_INTENSITY, FRACTIONS, 1, {RED}},
+    {CL_LUMINANCE, FRACTIONS, 1, {RED}},
+    {CL_RGB, THREE_IN_ONE, 3, {RED, GREEN, BLUE}},
+    {.name = CL_ABGR, .group = BYTES},
+    {.name = CL_Rx, .group = ANY_PLAIN},
+    {.name = CL_RGx, .group = ANY_PLAIN},
+    {.name = CL_RGBx, .group = THREE_IN_ONE},
+    {.name = CL_DEPTH, .group = FRACTIONS},
+    {.name = CL_sRGB, .group = BYTES},
+    {.name = CL_sRGBx, .group = BYTES},
+    {.name = CL_sRGBA, .group = BYTES},
+    {.name = CL_sBGRA, .group = BYTES},
+};
+
+static const struct channel_type *type_of(cl_image_format format)
+{
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if (types[i].name == format.image_channel_data_type)
+            return &types[i];
+    return NULL;
+}
+
+static const struct channel_order *order_in(cl_image_format format)
+{
+    for (size_t i = 0; i < COUNT_OF(orders); i++)
+        if (orders[i].name == format.image_channel_order)
+            return &orders[i];
+    return NULL;
+}
+
+cl_int format_check(const cl_image_format *format)
+{
+    if (!format)
+        return CL_INVALID_IMAGE_FORMAT_DESCRIPTOR;
+    if (format->image_channel_order == CL_RGBA &&
+        format->image_channel_data_type == CL_UNORM_INT_101010_2)
+        return CL_IMAGE_FORMAT_NOT_SUPPORTED;
+
+    const struct channel_order *order = order_in(*format);
+    const struct channel_type *type = type_of(*format);
+    if (!order || !type || !(type->groups & order->group))
+        return CL_INVALID_IMAGE_FORMAT_DESCRIPTOR;
+    return order->channel_count ? CL_SUCCESS : CL_IMAGE_FORMAT_NOT_SUPPORTED;
+}
+
+cl_uint format_list(cl_image_format *list, cl_uint capacity)
+{
+    cl_uint count = 0;
+
+    for (size_t order = 0; order < COUNT_OF(orders); order++) {
+        for (size_t type = 0; type < COUNT_OF(types); type++) {
+            cl_image_format format = {orders[order].name, types[type].name};
+            if (format_check(&format) != CL_SUCCESS)
+                continue;
+            if (count < capacity)
+                list[count] = format;
+            count++;
+        }
+    }
+    return count;
+}
+
+size_t format_texel_size(cl_image_format format)
+{
+    const struct channel_type *type = type_of(format);
+
+    return type->encoding == PACKED ? type->size : type->size * order_in(format)->channel_count;
+}
+
+/* Encoding. */
+
+union channel {
+    float real;
+    int32_t integer;
+    uint32_t bits;
+    _Float16 half;
+};
+
+static int64_t clamp(int64_t value, int64_t least, int64_t most)
+{
+    return value < least ? least : value > most ? most : value;
+}
+
+/* Rounds to nearest even and saturates, with NaN as zero. */
+static int64_t scale(float value, int64_t least, int64_t most)
+{
+    return isnan(value) ? 0 : lrintf(fminf(fmaxf(value * (float)most, least), most));
+}
+
+static uint32_t encode_channel(const struct channel_type *type, union channel channel)
+{
+    int64_t most = (1LL << 8 * type->size) - 1, most_signed = most / 2;
+
+    switch (type->encoding) {
+    case UNORM:
+        return scale(channel.real, 0, most);
+    case SNORM:
+        return scale(channel.real, -most_signed - 1, most_signed);
+    case UNSIGNED:
+        return smaller(channel.bits, most);
+    case SIGNED:
+        return clamp(channel.integer, -most_signed - 1, most_signed);
+    default:
+        if (type->size == sizeof(channel.half))
+            channel.half = (_Float16)channel.real;
+        return channel.bits;
+    }
+}
+
+/* Channels are little-endian, so a narrow one is the start of a word. */
+void format_encode(cl_image_format format, const void *colour, void *texel)
+{
+    const struct channel_order *order = order_in(format);
+    const struct channel_type *type = type_of(format);
+    union channel components[4];
+    uint32_t bits = 0;
+
+    memcpy(components, colour, sizeof(components));
+    if (type->encoding == PACKED) {
+        for (size_t i = 0; i < COUNT_OF(type->widths); i++)
+            bits =
+                bits << type->widths[i] | scale(components[i].real, 0, (1 << type->widths[i]) - 1);
+        memcpy(texel, &bits, type->size);
+        return;
+    }
+    for (size_t i = 0; i < order->channel_count; i++) {
+        bits = encode_channel(type, components[order->components[i]]);
+        memcpy((char *)texel + i * type->size, &bits, type->size);
+    }
+}
