@@ -111,28 +111,21 @@ EACH_VECTOR_WIDTH(WITH_SCALARS)
 
 /* Functions with two results. */
 
-#define TWO_HALVES(f, finish)                                                                      \
+#define TWO_HALVES(f)                                                                              \
     BUILTIN half f(half x, private half *out)                                                      \
     {                                                                                              \
         float second;                                                                              \
         half first = f((float)x, &second);                                                         \
         *out = second;                                                                             \
-        return finish;                                                                             \
+        return first;                                                                              \
     }
 
-/* Rounding must not carry a fraction up to one. */
-TWO_HALVES(fract, first == 1 ? 0x1.ffcp-1h : first)
-TWO_HALVES(modf, first)
-TWO_HALVES(sincos, first)
+TWO_HALVES(modf)
+TWO_HALVES(sincos)
 
 BUILTIN half frexp(half x, private int *exponent)
 {
     return frexp((float)x, exponent);
-}
-
-BUILTIN half lgamma_r(half x, private int *sign)
-{
-    return lgamma_r((float)x, sign);
 }
 
 BUILTIN half remquo(half x, half y, private int *quotient)
@@ -140,7 +133,6 @@ BUILTIN half remquo(half x, half y, private int *quotient)
     return remquo((float)x, (float)y, quotient);
 }
 
-VECTORIZE_OUT_1(fract, half, half)
 VECTORIZE_OUT_1(modf, half, half)
 VECTORIZE_OUT_1(frexp, half, int)
 

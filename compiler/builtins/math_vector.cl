@@ -26,6 +26,7 @@ EACH_LARGE_WITH_INT(WITH_INT)
 
 #define OTHER_SHAPES(T, ...)                                                                       \
     EACH_VECTOR_WIDTH(ONE_EXPONENT, T)                                                             \
+    VECTORIZE_OUT_1(fract, T, T)                                                                   \
     VECTORIZE_OUT_1(sincos, T, T)                                                                  \
     VECTORIZE_OUT_1(lgamma_r, T, int)                                                              \
     VECTORIZE_OUT_2(remquo, T, int)

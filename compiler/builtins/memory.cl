@@ -40,8 +40,7 @@ EACH_VECTOR_WIDTH(LOAD_AND_STORE)
 #define NARROWING_STORES(space, T)                                                                 \
     NARROWING_STORE(space, T, )                                                                    \
     NARROWING_STORE(space, T, _rte)                                                                \
-    NARROWING_STORE(space, T, _rtz) NARROWING_STORE(space, T, _rtp)                                \
-        NARROWING_STORE(space, T, _rtn)
+    NARROWING_STORE(space, T, _rtz) NARROWING_STORE(space, T, _rtp) NARROWING_STORE(space, T, _rtn)
 
 EACH_WRITABLE_SPACE(NARROWING_STORES, float)
 EACH_WRITABLE_SPACE(NARROWING_STORES, double)

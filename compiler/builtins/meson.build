@@ -17,7 +17,7 @@ builtins_features = [
 builtins_modules = []
 foreach name : [
   'atomic', 'convert', 'half', 'image_read', 'image_query', 'image_write', 'integer', 'math',
-  'math_vector', 'memory', 'native', 'shuffle', 'support', 'work_item',
+  'math_vector', 'memory', 'native', 'remainder', 'shuffle', 'support', 'trigonometry', 'work_item',
 ]
   builtins_modules += custom_target(input: name + '.cl', output: name + '.bc', depfile: name + '.d',
     command: [
@@ -40,6 +40,12 @@ builtins_own = custom_target(input: builtins_linked, output: 'own.bc',
     '@INPUT@', '-o', '@OUTPUT@',
   ])
 
-builtins_bitcode = custom_target(input: [builtins_own, libclc], output: 'builtins.bc',
+libclc_renamed = custom_target(input: [libclc, 'libclc.map'], output: 'libclc.bc',
+  command: [
+    llvm_opt, '-passes=rewrite-symbols', '-rewrite-map-file', '@INPUT1@', '-disable-verify',
+    '@INPUT0@', '-o', '@OUTPUT@',
+  ])
+
+builtins_bitcode = custom_target(input: [builtins_own, libclc_renamed], output: 'builtins.bc',
   command: [llvm_link, '@INPUT1@', '--override', '@INPUT0@', '-o', '@OUTPUT@'],
   install: true, install_dir: private_dir)
