@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: MIT
+test('builtins-overloads', find_program('overloads.sh'),
+  args: [builtins_bitcode, files('../../compiler/common/features.c')],
+  protocol: 'tap', suite: 'builtins', timeout: 300)
+
+builtins_test_deps = [check_dep, dependency('OpenCL')]
+builtins_test_lib = static_library('builtins-test', 'device.c', 'function.c', 'number.c',
+  'samples.c', dependencies: builtins_test_deps, build_by_default: false)
+
+# Without forks, the cases of a program share one context and one compiler.
+foreach name : [
+  'atomic', 'common', 'convert', 'image_address', 'image_format', 'integer', 'math', 'memory',
+]
+  test('builtins-' + name, find_program('env'),
+    args: [
+      'CK_FORK=no', heddle, 'run', '--hosted', '--',
+      executable(name + '_test', name + '_test.c',
+        dependencies: builtins_test_deps, link_with: builtins_test_lib, build_by_default: false),
+    ],
+    protocol: 'tap', env: test_env, suite: 'builtins', timeout: 900)
+endforeach
