@@ -153,6 +153,12 @@ struct binary {
 struct binary *binary_open(const void *data, size_t size, const char **reason);
 void binary_close(struct binary *binary);
 
+/* Whether a file starts as a binary does, damaged or not, and so is no source. */
+bool binary_is_recognised(const void *data, size_t size);
+
+/* The name of the function that starts at an offset into the code, or NULL. */
+const char *binary_function_at(const struct binary *binary, uint32_t offset);
+
 /* Writes the image_size bytes of an executable, relocated for a device address. */
 void binary_load_image(const struct binary *binary, uint64_t device_address, void *image);
 

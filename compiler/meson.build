@@ -12,3 +12,4 @@ compiler_dep = declare_dependency(
   dependencies: compiler_libraries)
 
 subdir('builtins')
+subdir('helper')

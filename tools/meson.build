@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: MIT
+subdir('cc')
 subdir('guest')
 subdir('heddle')
 subdir('hosted')
+subdir('objdump')

@@ -32,6 +32,9 @@ struct opened_binary {
     size_t segment_count;
     GElf_Rela *relocations;
     size_t relocation_count;
+    Elf *elf;
+    struct elf_symbol *functions;
+    size_t function_count;
     struct binary_kernel *kernels;
     struct binary_argument *arguments;
     const char *strings;
@@ -201,6 +204,7 @@ static const char *read_executable(struct opened_binary *binary, Elf *elf)
         return damaged;
 
     binary->public.kind = BINARY_EXECUTABLE;
+    binary->functions = elf_file_functions(elf, &binary->function_count);
     const char *reason = read_segments(binary, elf);
     if (!reason)
         reason = read_relocations(binary, elf);
@@ -233,10 +237,8 @@ static const char *read_file(struct opened_binary *binary, const void *data, siz
         return no_memory;
     memcpy(binary->file, data, size);
     binary->file_size = size;
-    Elf *elf = elf_file_open(binary->file, size);
-    const char *reason = read_executable(binary, elf);
-    elf_end(elf);
-    return reason;
+    binary->elf = elf_file_open(binary->file, size);
+    return read_executable(binary, binary->elf);
 }
 
 struct binary *binary_open(const void *data, size_t size, const char **reason)
@@ -259,12 +261,27 @@ void binary_close(struct binary *binary)
     struct opened_binary *opened = (struct opened_binary *)binary;
     if (!opened)
         return;
+    elf_end(opened->elf);
     free(opened->file);
+    free(opened->functions);
     free(opened->segments);
     free(opened->relocations);
     free(opened->kernels);
     free(opened->arguments);
     free(opened);
+}
+
+bool binary_is_recognised(const void *data, size_t size)
+{
+    uint64_t magic = HEDDLE_CONTAINER_MAGIC;
+    return (size >= SELFMAG && memcmp(data, ELFMAG, SELFMAG) == 0) ||
+           (size >= sizeof(magic) && memcmp(data, &magic, sizeof(magic)) == 0);
+}
+
+const char *binary_function_at(const struct binary *binary, uint32_t offset)
+{
+    const struct opened_binary *opened = (const struct opened_binary *)binary;
+    return elf_function_at(opened->functions, opened->function_count, binary->code_offset + offset);
 }
 
 void binary_load_image(const struct binary *binary, uint64_t device_address, void *image)

@@ -69,7 +69,7 @@ static int compare_addresses(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-struct elf_symbol *elf_file_symbols(Elf *elf, size_t *count)
+struct elf_symbol *elf_file_functions(Elf *elf, size_t *count)
 {
     *count = 0;
     GElf_Shdr section;
@@ -82,16 +82,23 @@ struct elf_symbol *elf_file_symbols(Elf *elf, size_t *count)
 
     GElf_Sym symbol;
     for (int i = 1; gelf_getsym(data, i, &symbol); i++) {
-        bool defined = symbol.st_shndx != SHN_UNDEF;
-        if (defined && GELF_ST_TYPE(symbol.st_info) != STT_FUNC)
+        if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC)
             continue;
         const char *name = elf_strptr(elf, section.sh_link, symbol.st_name);
         if (name)
             symbols[(*count)++] =
-                (struct elf_symbol){name, symbol.st_value, symbol.st_size, defined};
+                (struct elf_symbol){name, symbol.st_value};
     }
     qsort(symbols, *count, sizeof(*symbols), compare_addresses);
     return symbols;
+}
+
+const char *elf_function_at(const struct elf_symbol *functions, size_t count, uint64_t address)
+{
+    struct elf_symbol key = {.address = address};
+    const struct elf_symbol *found =
+        count ? bsearch(&key, functions, count, sizeof(key), compare_addresses) : NULL;
+    return found ? found->name : NULL;
 }
 
 uint64_t file_checksum(const void *data, size_t size, size_t checksum_offset)

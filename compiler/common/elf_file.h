@@ -19,12 +19,11 @@ bool elf_file_note(Elf *elf, size_t *offset, size_t *size);
 struct elf_symbol {
     const char *name;
     uint64_t address;
-    uint64_t size;
-    bool defined;
 };
 
-/* The functions and undefined symbols, in order of address. The caller frees the array. */
-struct elf_symbol *elf_file_symbols(Elf *elf, size_t *count);
+/* The functions, in order of address. The caller frees the array. */
+struct elf_symbol *elf_file_functions(Elf *elf, size_t *count);
+const char *elf_function_at(const struct elf_symbol *functions, size_t count, uint64_t address);
 
 /* The checksum of a file that keeps it in the 8 bytes at an offset. */
 uint64_t file_checksum(const void *data, size_t size, size_t checksum_offset);

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: MIT
+/* The stages of a build, in order. */
+#include "compiler/helper/build.h"
+
+#include "compiler/helper/frontend.h"
+#include "compiler/helper/linker.h"
+#include "compiler/helper/note.h"
+#include "compiler/helper/objects.h"
+#include "compiler/helper/passes/passes.h"
+#include "compiler/helper/target.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/*
+ * Programs share a context with the builtin library, so that it is read only once. A context never
+ * frees its types, constants or metadata, so it is replaced after this many bytes of output.
+ */
+#define CONTEXT_LIFETIME (4U << 20)
+
+static LLVMContextRef context;
+static LLVMModuleRef library;
+static size_t context_age;
+
+static void renew_context(void)
+{
+    if (context)
+        LLVMContextDispose(context);
+    context = LLVMContextCreate();
+    LLVMContextSetDiscardValueNames(context, true);
+    library = NULL;
+    context_age = 0;
+}
+
+static void load_library(struct job *job)
+{
+    char path[PATH_MAX + sizeof(BUILTINS_FILE)] = "";
+    readlink("/proc/self/exe", path, PATH_MAX - 1);
+    char *slash = strrchr(path, '/');
+    memcpy(slash ? slash + 1 : path, BUILTINS_FILE, sizeof(BUILTINS_FILE));
+    library = library_open(job, path);
+}
+
+/* From what Clang made to a whole program for the device. */
+static void prepare(struct job *job, LLVMModuleRef module, struct kernel_list *kernels)
+{
+    make_entries(job, module, kernels);
+    target_run_passes(job, module, "globaldce");
+    lower_printf(module);
+    import_builtins(library, module);
+    check_program(job, module);
+    target_adopt(module);
+    describe_intrinsics(module);
+    define_arithmetic(module);
+    describe_aliasing(module);
+}
+
+/* What must follow the optimiser, which would undo it or do worse for it. */
+static void lower(struct job *job, LLVMModuleRef module, struct kernel_list *kernels)
+{
+    place_local_variables(job, module, kernels);
+    find_printf_users(module, kernels);
+    lower_copies(module);
+    lower_selects(module);
+    lower_intrinsics(job, module);
+}
+
+static void emit(struct job *job, LLVMModuleRef module, struct kernel_list *kernels)
+{
+    note_reserve(module, kernels);
+    LLVMMemoryBufferRef object = target_emit(job, module);
+    if (!job->failed)
+        measure_stacks(job, module, kernels);
+    if (!job->failed)
+        link_executable(job, LLVMGetBufferStart(object), LLVMGetBufferSize(object));
+    if (!job->failed)
+        note_write(job, kernels);
+    LLVMDisposeMemoryBuffer(object);
+}
+
+static void make_executable(struct job *job, LLVMModuleRef module)
+{
+    struct kernel_list kernels = {0};
+    if (!library)
+        load_library(job);
+    if (!job->failed)
+        prepare(job, module, &kernels);
+    if (!job->failed)
+        target_optimise(job, module);
+    if (!job->failed)
+        lower(job, module, &kernels);
+    if (!job->failed)
+        emit(job, module, &kernels);
+    kernel_list_release(&kernels);
+}
+
+static void run_stages(struct job *job, const struct options *options)
+{
+    enum compiler_action action = job->request->action;
+    LLVMModuleRef module = action == COMPILER_LINK ? objects_link(job) : frontend_run(job, options);
+    if (!module)
+        return;
+    if (action == COMPILER_COMPILE)
+        objects_write(job, module, BINARY_OBJECT);
+    else if (options->create_library)
+        objects_write(job, module, BINARY_LIBRARY);
+    else
+        make_executable(job, module);
+    LLVMDisposeModule(module);
+}
+
+enum compiler_status build(struct job *job)
+{
+    struct options options;
+    enum compiler_status status = options_parse(job, &options);
+    if (status == COMPILER_OK) {
+        if (!context || context_age > CONTEXT_LIFETIME)
+            renew_context();
+        job->context = context;
+        LLVMContextSetDiagnosticHandler(context, job_diagnose, job);
+        run_stages(job, &options);
+        context_age += job->binary.size + job->log.size;
+        status = job->failed ? COMPILER_FAILED : COMPILER_OK;
+    }
+    options_release(&options);
+    return job->binary.failed ? COMPILER_NO_MEMORY : status;
+}

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: MIT
+// Runs Clang's parser and IR generator, and none of its back end.
+extern "C" {
+#include "compiler/helper/frontend.h"
+}
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+using namespace clang;
+namespace vfs = llvm::vfs;
+
+namespace
+{
+
+// The disk, with a record of all that Clang learns from it: the program cache checks that again.
+class RecordedDisk : public vfs::ProxyFileSystem
+{
+  public:
+    explicit RecordedDisk(struct job *job) : ProxyFileSystem(vfs::getRealFileSystem()), job(job)
+    {
+    }
+
+    llvm::ErrorOr<vfs::Status> status(const Twine &path) override
+    {
+        auto found = ProxyFileSystem::status(path);
+        if (!found)
+            record(DEPENDENCY_MISSING, path);
+        else
+            record(found->isDirectory() ? DEPENDENCY_DIRECTORY : DEPENDENCY_FILE, path);
+        return found;
+    }
+
+    llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &path) override
+    {
+        auto found = status(path);
+        if (!found)
+            return found.getError();
+        if (found->isDirectory())
+            return std::make_error_code(std::errc::is_a_directory);
+        // A pipe or a device might never end.
+        if (!found->isRegularFile() || found->getSize() > PROTOCOL_MAX_SIZE)
+            return std::make_error_code(std::errc::not_supported);
+        auto contents = getUnderlyingFS().getBufferForFile(path, -1, true, /*IsVolatile=*/true);
+        if (!contents)
+            return contents.getError();
+
+        compiler_blob text = {(*contents)->getBufferStart(), (*contents)->getBufferSize()};
+        record(DEPENDENCY_CONTENTS, path, text);
+        frontend_saw_text(job, text);
+        return std::make_unique<Snapshot>(vfs::Status::copyWithNewSize(*found, text.size),
+                                          std::move(*contents));
+    }
+
+  private:
+    // Clang gets the very bytes that were recorded, even if the file changes meanwhile.
+    struct Snapshot : vfs::File {
+        vfs::Status facts;
+        std::unique_ptr<llvm::MemoryBuffer> contents;
+
+        Snapshot(vfs::Status facts, std::unique_ptr<llvm::MemoryBuffer> contents)
+            : facts(std::move(facts)), contents(std::move(contents))
+        {
+        }
+
+        llvm::ErrorOr<vfs::Status> status() override
+        {
+            return facts;
+        }
+
+        llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const Twine &name, int64_t,
+                                                                     bool, bool) override
+        {
+            return llvm::MemoryBuffer::getMemBufferCopy(contents->getBuffer(), name);
+        }
+
+        std::error_code close() override
+        {
+            return {};
+        }
+    };
+
+    void record(dependency_kind kind, const Twine &path, compiler_blob contents = {})
+    {
+        dependency_add(&job->dependencies, kind, path.str().c_str(), contents);
+    }
+
+    struct job *job;
+};
+
+class GenerateIR : public ASTFrontendAction
+{
+  public:
+    explicit GenerateIR(LLVMContextRef context) : context(context)
+    {
+    }
+
+    LLVMModuleRef module = nullptr;
+
+  private:
+    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &clang, StringRef name) override
+    {
+        auto consumer = CreateLLVMCodeGen(clang, name, *llvm::unwrap(context));
+        generator = consumer.get();
+        return consumer;
+    }
+
+    void EndSourceFileAction() override
+    {
+        if (generator && !getCompilerInstance().getDiagnostics().hasErrorOccurred())
+            module = llvm::wrap(generator->ReleaseModule().release());
+    }
+
+    LLVMContextRef context;
+    CodeGenerator *generator = nullptr;
+};
+
+IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(struct job *job, const clang_input &input)
+{
+    auto memory = llvm::makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
+    auto both = llvm::makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
+        llvm::makeIntrusiveRefCnt<RecordedDisk>(job));
+    both->pushOverlay(memory);
+    for (const compiler_header &file : ArrayRef(input.files, input.file_count)) {
+        StringRef text(static_cast<const char *>(file.text.data), file.text.size);
+        memory->addFile(file.name, 0, llvm::MemoryBuffer::getMemBuffer(text, file.name));
+    }
+    return both;
+}
+
+} // namespace
+
+LLVMModuleRef clang_run(struct job *job, const struct clang_input *input)
+{
+    std::string log;
+    llvm::raw_string_ostream stream(log);
+    GenerateIR action(job->context);
+    {
+        CompilerInstance clang;
+        TextDiagnosticPrinter printer(stream, clang.getDiagnosticOpts());
+        DiagnosticsEngine early(DiagnosticIDs::create(), clang.getDiagnosticOpts(), &printer, false);
+        if (CompilerInvocation::CreateFromArgs(
+                clang.getInvocation(), ArrayRef(input->arguments, input->argument_count), early)) {
+            clang.setVirtualFileSystem(makeFileSystem(job, *input));
+            clang.createDiagnostics(&printer, false);
+            clang.setVerboseOutputStream(stream);
+            clang.ExecuteAction(action);
+        }
+    }
+    buffer_append(&job->log, log.data(), log.size());
+    job->failed |= !action.module;
+    return action.module;
+}

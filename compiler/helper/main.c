@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: MIT
+/*
+ * heddle-compiler: answers the requests of one client, one at a time, until its socket closes.
+ * It is a process of its own so that LLVM shares no signals, globals or crashes with applications.
+ */
+#include "compiler/helper/build.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Clang recurses as deep as a generated expression is long. Only what is used takes memory. */
+#define STACK_SIZE  (256U << 20)
+#define KEPT_MEMORY (32 << 20)
+
+static bool send_reply(const struct job *job, enum compiler_status status)
+{
+    struct reply reply = {
+        .status = status,
+        .repeatable = !job->timed && !job->dependencies.failed,
+        .binary = buffer_blob(&job->binary),
+        .log = buffer_blob(&job->log),
+        .dependencies = buffer_blob(&job->dependencies),
+    };
+    struct buffer message = {0};
+    reply_encode(&message, &reply);
+    bool sent = !message.failed && message_send(PROTOCOL_SOCKET, buffer_blob(&message), -1);
+    buffer_free(&message);
+    return sent;
+}
+
+static bool answer(struct compiler_blob message)
+{
+    struct compiler_request request;
+    bool ok = request_decode(message, &request);
+    if (ok) {
+        struct job job = {.request = &request};
+        ok = send_reply(&job, build(&job));
+        job_release(&job);
+    }
+    request_release(&request);
+    return ok;
+}
+
+static bool serve_one(void)
+{
+    struct buffer message = {0};
+    int directory;
+    bool ok = message_receive(PROTOCOL_SOCKET, &message, &directory);
+    /* Includes are relative to the application's directory, which is not kept busy afterwards. */
+    if (directory >= 0) {
+        fchdir(directory);
+        close(directory);
+    }
+    ok = ok && answer(buffer_blob(&message));
+    buffer_free(&message);
+    return ok && chdir("/") == 0;
+}
+
+static void *serve(void *unused)
+{
+    (void)unused;
+    struct compiler_blob greeting = {PROTOCOL_GREETING, strlen(PROTOCOL_GREETING)};
+    bool going = message_send(PROTOCOL_SOCKET, greeting, -1);
+    while (going)
+        going = serve_one();
+    _exit(EXIT_SUCCESS);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 3 || strcmp(argv[1], "--serve") != 0) {
+        fputs("heddle-compiler: the OpenCL runtime starts this program; try 'heddle cc'\n", stderr);
+        return 2;
+    }
+    /* Leave the application no child: see client/connection.c. */
+    pid_t child = fork();
+    if (child < 0)
+        perror("fork");
+    if (child != 0)
+        _exit(child < 0);
+
+    /* A crash is reported in the build log, and leaves no core file in the user's directory. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    /* Keep the heap from one build to the next: page faults are dear, above all in a guest. */
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_THRESHOLD, KEPT_MEMORY);
+    mallopt(M_TRIM_THRESHOLD, KEPT_MEMORY);
+
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    if (pthread_create(&thread, &attributes, serve, NULL) != 0)
+        serve(NULL);
+
+    /* If the client goes in the middle of a long build, go with it. */
+    struct pollfd client = {.fd = PROTOCOL_SOCKET, .events = POLLRDHUP};
+    TEMP_FAILURE_RETRY(poll(&client, 1, -1));
+    _exit(EXIT_SUCCESS);
+}

@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: MIT
+# The helper. It is linked statically and at a fixed address, so that it starts without relocating
+# 200 MB of shared libraries: that takes seconds in an emulated guest.
+llvm_config = find_program('llvm-config', 'llvm-config-22')
+llvm_root = run_command(llvm_config, '--prefix', check: true).stdout().strip()
+llvm_lib = llvm_root / 'lib'
+
+# These replace weak definitions, so nothing would draw them in: see other_targets.c.
+helper_link_args = ['-L' + llvm_lib, '-Wl,--whole-archive']
+foreach part : ['CodeGen', 'Desc', 'Info', 'AsmParser']
+  helper_link_args += llvm_lib / 'libLLVMRISCV' + part + '.a'
+endforeach
+helper_link_args += '-Wl,--no-whole-archive'
+
+foreach name : [
+  'CodeGen', 'Frontend', 'Options', 'Driver', 'Parse', 'Serialization', 'Sema', 'APINotes',
+  'Analysis', 'AnalysisLifetimeSafety', 'ASTMatchers', 'Edit', 'AST', 'Lex', 'Basic', 'Support',
+]
+  helper_link_args += llvm_lib / 'libclang' + name + '.a'
+endforeach
+helper_link_args += [llvm_lib / 'liblldELF.a', llvm_lib / 'liblldCommon.a']
+llvm_libraries = run_command(llvm_config, '--link-static', '--libs',
+  'riscvcodegen', 'riscvasmparser', 'passes', 'lto', 'dtlto', 'option', 'coverage', 'windowsdriver',
+  'frontenddriver', 'frontendhlsl', 'frontendopenmp', check: true).stdout().split()
+
+# Only link-time optimisation, which never runs here, refers to Polly: spare users its package.
+foreach library : llvm_libraries
+  helper_link_args += library.startswith('-lPolly') ? [] : [library]
+endforeach
+helper_link_args += '-Wl,--defsym=_Z18getPollyPluginInfov=0'
+helper_link_args += ['-no-pie', '-Wl,--gc-sections', '-static-libstdc++', '-static-libgcc']
+
+llvm_args = ['-isystem', llvm_root / 'include']
+clang_headers = run_command(clang, '-print-resource-dir', check: true).stdout().strip() / 'include'
+
+executable('heddle-compiler',
+  'build.c', 'clang.cpp', 'diagnostics.cpp', 'frontend.c', 'ir.c', 'job.c', 'kernel.c', 'linker.cpp',
+  'main.c', 'note.c', 'objects.c', 'options.c', 'other_targets.c', 'target.c',
+  'passes/aliasing.c', 'passes/arithmetic.c', 'passes/builtins.cpp', 'passes/check.c',
+  'passes/copies.cpp', 'passes/entries.c', 'passes/functions.c', 'passes/intrinsics.c',
+  'passes/locals.c', 'passes/printf.c', 'passes/selects.c', 'passes/stack.c',
+  c_args: llvm_args + [
+    '-Wno-c23-extensions', '--embed-dir=' + meson.project_source_root(),
+    '--embed-dir=' + clang_headers,
+  ],
+  # These files only call into LLVM; optimising and describing its headers would gain nothing.
+  cpp_args: llvm_args + ['-O1', '-g0', '-DNDEBUG', '-fno-exceptions'],
+  link_args: helper_link_args,
+  dependencies: [compiler_dep, dependency('zlib'), dependency('libzstd')],
+  install: true, install_dir: private_dir)

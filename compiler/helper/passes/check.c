@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: MIT
+/* This runs before the optimiser, so that options do not change which programs are accepted. */
+#include "compiler/helper/passes/functions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* From the C++ runtime. Overloaded functions, builtins among them, have mangled names. */
+char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static void append_name(struct buffer *text, LLVMValueRef global)
+{
+    const char *name = name_of(global);
+    if (starts_with(name, KERNEL_BODY_PREFIX))
+        name += strlen(KERNEL_BODY_PREFIX);
+    char *plain = starts_with(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
+    buffer_printf(text, "'%s'", plain ? plain : name);
+    free(plain);
+}
+
+static void report(struct job *job, LLVMValueRef global, const char *problem)
+{
+    struct buffer name = {0};
+    append_name(&name, global);
+    job_error(job, "%s %s", name.data, problem);
+    buffer_free(&name);
+}
+
+static void check_defined(struct job *job, LLVMValueRef global)
+{
+    if (LLVMIsDeclaration(global) && LLVMGetFirstUse(global) &&
+        !starts_with(name_of(global), "llvm.") && !is_intrinsic(global))
+        report(job, global, "is used but never defined");
+}
+
+struct call_chain {
+    LLVMValueRef function;
+    const struct call_chain *caller;
+};
+
+static void append_cycle(struct buffer *text, const struct call_chain *chain, LLVMValueRef start)
+{
+    if (chain && chain->function != start)
+        append_cycle(text, chain->caller, start);
+    append_name(text, chain ? chain->function : start);
+    buffer_printf(text, " calls ");
+}
+
+static void report_recursion(struct job *job, const struct call_chain *chain, LLVMValueRef callee)
+{
+    struct buffer cycle = {0};
+    append_cycle(&cycle, chain, callee);
+    append_name(&cycle, callee);
+    job_error(job, "OpenCL C does not allow recursion: %s", cycle.data);
+    buffer_free(&cycle);
+}
+
+static void check_instruction(struct job *job, LLVMValueRef instruction)
+{
+    LLVMValueRef function = function_of(instruction);
+    if (LLVMIsAAllocaInst(instruction) &&
+        (LLVMGetInstructionParent(instruction) != LLVMGetFirstBasicBlock(function) ||
+         !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0))))
+        report(job, function, "allocates private memory at run time");
+    if (LLVMIsAIndirectBrInst(instruction) ||
+        (LLVMIsACallInst(instruction) && !callee_of(instruction) &&
+         !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction))))
+        report(job, function, "calls or jumps through a pointer");
+}
+
+static void check_function(struct job *job, struct function_table *table,
+                           struct function_record *record, const struct call_chain *caller)
+{
+    struct call_chain chain = {record->function, caller};
+    record->visit = VISITING;
+    FOR_EACH_INSTRUCTION (instruction, record->function) {
+        check_instruction(job, instruction);
+        struct function_record *callee = function_table_find(table, callee_of(instruction));
+        if (callee && callee->visit == UNVISITED)
+            check_function(job, table, callee, &chain);
+        else if (callee && callee->visit == VISITING && !job->failed)
+            report_recursion(job, &chain, callee->function);
+    }
+    record->visit = VISITED;
+}
+
+static void check_variables(struct job *job, LLVMModuleRef module)
+{
+    uint64_t total = 0;
+    for (LLVMValueRef global = LLVMGetFirstGlobal(module); global;
+         global = LLVMGetNextGlobal(global)) {
+        check_defined(job, global);
+        if (!LLVMIsDeclaration(global) && address_space_of(global) != SPACE_LOCAL)
+            total +=
+                LLVMABISizeOfType(LLVMGetModuleDataLayout(module), LLVMGlobalGetValueType(global));
+    }
+    if (total > HEDDLE_MAX_IMAGE_SIZE)
+        job_error(job, "the program's constants take more than %u MiB", HEDDLE_MAX_IMAGE_SIZE >> 20);
+}
+
+void check_program(struct job *job, LLVMModuleRef module)
+{
+    struct function_table table = function_table_create(module);
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function)) {
+        check_defined(job, function);
+        struct function_record *record = function_table_find(&table, function);
+        if (record && record->visit == UNVISITED)
+            check_function(job, &table, record, NULL);
+    }
+    function_table_destroy(&table);
+    check_variables(job, module);
+}

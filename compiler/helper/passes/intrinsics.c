@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The instructions of uapi/heddle_isa.h. The optimiser sees them as calls, which it can reason
+ * about; the code generator sees inline assembly, so LLVM needs no change.
+ */
+#include "compiler/helper/passes/passes.h"
+#include "uapi/heddle_isa.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* No device has larger work-groups. A bound lets 32-bit arithmetic on local ids be widened. */
+#define GROUP_SIZE_BOUND (1U << 16)
+#define LITERAL_ARGUMENT (-1)
+
+static const struct intrinsic {
+    const char *name;
+    /* For .insn: what follows the opcode and funct3, with a place for the immediate. */
+    char format;
+    const char *before;
+    const char *after;
+    const char *constraints;
+    int funct3;
+    int immediate;
+    /* It neither reads nor changes any state, and concerns no other work-item. */
+    bool pure;
+} intrinsics[] = {
+    {INTRINSIC_ID, 'i', "$0, zero, ", "", "=r", HEDDLE_FUNCT3_ID, LITERAL_ARGUMENT, true},
+    {INTRINSIC_SFU, 'r', "", ", $0, $1, f0", "=f,f", HEDDLE_FUNCT3_SFU, LITERAL_ARGUMENT, true},
+    {INTRINSIC_BARRIER, 'i', "zero, zero, ", "", "~{memory}", HEDDLE_FUNCT3_CONTROL,
+     HEDDLE_CONTROL_BARRIER, false},
+    {INTRINSIC_EXIT, 'i', "zero, zero, ", "", "~{memory}", HEDDLE_FUNCT3_CONTROL,
+     HEDDLE_CONTROL_EXIT, false},
+    {0},
+};
+
+bool is_intrinsic(LLVMValueRef function)
+{
+    const struct intrinsic *intrinsic = intrinsics;
+    while (intrinsic->name && strcmp(intrinsic->name, name_of(function)) != 0)
+        intrinsic++;
+    return intrinsic->name;
+}
+
+static void bound_id(LLVMValueRef call, int64_t selector)
+{
+    int64_t first_dimension = selector & ~3;
+    bool is_size =
+        first_dimension == HEDDLE_ID_LOCAL_SIZE || first_dimension == HEDDLE_ID_ENQUEUED_SIZE;
+    if (!is_size && first_dimension != HEDDLE_ID_LOCAL)
+        return;
+    uint64_t low = is_size;
+    uint64_t high = GROUP_SIZE_BOUND + low;
+    LLVMAddCallSiteAttribute(call, LLVMAttributeReturnIndex,
+                             LLVMCreateConstantRangeAttribute(
+                                 context_of(call), attribute_kind("range"), 64, &low, &high));
+}
+
+void describe_intrinsics(LLVMModuleRef module)
+{
+    for (const struct intrinsic *intrinsic = intrinsics; intrinsic->name; intrinsic++) {
+        LLVMValueRef function = LLVMGetNamedFunction(module, intrinsic->name);
+        if (!function)
+            continue;
+        add_attribute(function, "nounwind");
+        add_attribute(function, intrinsic->pure ? "speculatable" : "convergent");
+    }
+    LLVMValueRef id = LLVMGetNamedFunction(module, INTRINSIC_ID);
+    if (id) {
+        FOR_EACH_USE (use, id)
+            bound_id(LLVMGetUser(use), literal_argument(use));
+    }
+}
+
+static void mark_call(LLVMValueRef call, const char *name)
+{
+    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
+                             LLVMCreateEnumAttribute(context_of(call), attribute_kind(name), 0));
+}
+
+static void lower_call(LLVMBuilderRef builder, const struct intrinsic *intrinsic, LLVMValueRef call,
+                       int64_t immediate)
+{
+    char text[64];
+    snprintf(text, sizeof(text), ".insn %c %d, %d, %s%d%s", intrinsic->format, HEDDLE_OPCODE_CUSTOM,
+             intrinsic->funct3, intrinsic->before, (int)immediate, intrinsic->after);
+    /* No intrinsic has more than one operand after its literal. */
+    unsigned count = LLVMGetNumArgOperands(call) > 1;
+    LLVMValueRef operand = count ? LLVMGetOperand(call, 1) : NULL;
+    LLVMTypeRef operand_type = count ? LLVMTypeOf(operand) : NULL;
+    LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(call), &operand_type, count, false);
+    LLVMValueRef code = LLVMGetInlineAsm(type, text, strlen(text), intrinsic->constraints,
+                                         strlen(intrinsic->constraints), !intrinsic->pure, false,
+                                         LLVMInlineAsmDialectATT, false);
+
+    LLVMPositionBuilderBefore(builder, call);
+    LLVMValueRef instruction = LLVMBuildCall2(builder, type, code, &operand, count, "");
+    mark_call(instruction, "nounwind");
+    /* A "memory" attribute of zero says that it touches none. */
+    mark_call(instruction, intrinsic->pure ? "memory" : "convergent");
+    if (strcmp(intrinsic->name, INTRINSIC_EXIT) == 0)
+        mark_call(instruction, "noreturn");
+    replace_instruction(call, instruction);
+}
+
+void lower_intrinsics(struct job *job, LLVMModuleRef module)
+{
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(job->context);
+    for (const struct intrinsic *intrinsic = intrinsics; intrinsic->name; intrinsic++) {
+        LLVMValueRef function = LLVMGetNamedFunction(module, intrinsic->name);
+        for (LLVMUseRef use; function && !job->failed && (use = LLVMGetFirstUse(function));) {
+            int64_t immediate = intrinsic->immediate == LITERAL_ARGUMENT ? literal_argument(use)
+                                                                         : intrinsic->immediate;
+            if (immediate < 0 || !is_call_of(use))
+                job_error(job, "'%s' must be called with a constant", intrinsic->name);
+            else
+                lower_call(builder, intrinsic, LLVMGetUser(use), immediate);
+        }
+    }
+    LLVMDisposeBuilder(builder);
+}

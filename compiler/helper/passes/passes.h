@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+/* Heddle's own passes, a file each, in the order in which build.c runs them. */
+#ifndef HEDDLE_HELPER_PASSES_H
+#define HEDDLE_HELPER_PASSES_H
+
+#include "compiler/helper/ir.h"
+#include "compiler/helper/kernel.h"
+
+/* entries.c: turns each kernel into a function of its argument block, and hides all else. */
+void make_entries(struct job *job, LLVMModuleRef module, struct kernel_list *kernels);
+
+/* printf.c */
+void lower_printf(LLVMModuleRef module);
+
+/* builtins.cpp: the library is read lazily, and belongs to the job's context. NULL on failure. */
+LLVMModuleRef library_open(struct job *job, const char *path);
+void import_builtins(LLVMModuleRef library, LLVMModuleRef module);
+
+/* check.c: refuses what is undefined, and what leaves the size of the stack unknown. */
+void check_program(struct job *job, LLVMModuleRef module);
+
+/* intrinsics.c: tells the optimiser what it may assume of them. */
+void describe_intrinsics(LLVMModuleRef module);
+bool is_intrinsic(LLVMValueRef function);
+
+/* arithmetic.c */
+void define_arithmetic(LLVMModuleRef module);
+
+/* aliasing.c */
+void describe_aliasing(LLVMModuleRef module);
+
+/* locals.c */
+void place_local_variables(struct job *job, LLVMModuleRef module, struct kernel_list *kernels);
+
+/* printf.c */
+void find_printf_users(LLVMModuleRef module, struct kernel_list *kernels);
+
+/* copies.cpp: leaves nothing for which the code generator would call memcpy or memset. */
+void lower_copies(LLVMModuleRef module);
+
+/* selects.c */
+void lower_selects(LLVMModuleRef module);
+
+/* intrinsics.c: turns them into instructions. */
+void lower_intrinsics(struct job *job, LLVMModuleRef module);
+
+/* stack.c: runs after the code generator, which reports the frames. */
+void measure_stacks(struct job *job, LLVMModuleRef module, struct kernel_list *kernels);
+
+/* The intrinsics: see builtins/intrinsics.h. Only entries.c calls the last. */
+#define INTRINSIC_PREFIX  "__heddle_"
+#define INTRINSIC_ID      INTRINSIC_PREFIX "id"
+#define INTRINSIC_SFU     INTRINSIC_PREFIX "sfu"
+#define INTRINSIC_BARRIER INTRINSIC_PREFIX "barrier"
+#define INTRINSIC_EXIT    INTRINSIC_PREFIX "exit"
+
+/* Clang makes each kernel a stub that calls a function with this prefix, as other kernels do. */
+#define KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
+
+#endif

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: MIT
+/* Each call of printf gets a function that writes its entry: see uapi/heddle_printf.h. */
+#include "compiler/helper/passes/functions.h"
+#include "uapi/heddle_isa.h"
+#include "uapi/heddle_printf.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define RESERVE         INTRINSIC_PREFIX "printf_reserve"
+#define VALUE_ALIGNMENT 8
+
+static struct heddle_printf_value describe(LLVMModuleRef module, LLVMTypeRef type)
+{
+    LLVMTypeRef scalar = scalar_type(type);
+    struct heddle_printf_value value = {
+        .kind = HEDDLE_PRINTF_FLOAT,
+        .element_size = LLVMABISizeOfType(LLVMGetModuleDataLayout(module), scalar),
+        .element_count = scalar == type ? 1 : LLVMGetVectorSize(type),
+    };
+    if (LLVMGetTypeKind(scalar) == LLVMIntegerTypeKind)
+        value.kind = HEDDLE_PRINTF_INTEGER;
+    else if (LLVMGetTypeKind(scalar) == LLVMPointerTypeKind)
+        value.kind = HEDDLE_PRINTF_POINTER;
+    return value;
+}
+
+static uint64_t size_of(struct heddle_printf_value value)
+{
+    return sizeof(value) +
+           align_up((uint64_t)value.element_size * value.element_count, VALUE_ALIGNMENT);
+}
+
+static uint64_t entry_size(LLVMValueRef writer)
+{
+    uint64_t size = sizeof(struct heddle_printf_entry);
+    for (unsigned i = 1; i < LLVMCountParams(writer); i++)
+        size += size_of(describe(LLVMGetGlobalParent(writer), LLVMTypeOf(LLVMGetParam(writer, i))));
+    return size;
+}
+
+static void store(LLVMBuilderRef builder, LLVMValueRef entry, uint64_t offset, LLVMValueRef value)
+{
+    LLVMSetAlignment(LLVMBuildStore(builder, value, build_offset(builder, entry, offset)),
+                     VALUE_ALIGNMENT);
+}
+
+/* Both headers start with 8 bytes that are known now. */
+static void store_header(LLVMBuilderRef builder, LLVMValueRef entry, uint64_t offset,
+                         const void *header)
+{
+    uint64_t bits;
+    memcpy(&bits, header, sizeof(bits));
+    store(builder, entry, offset,
+          LLVMConstInt(LLVMInt64TypeInContext(context_of(entry)), bits, false));
+}
+
+static void write_entry(LLVMBuilderRef builder, LLVMValueRef writer, LLVMValueRef entry)
+{
+    struct heddle_printf_entry header = {
+        .size = entry_size(writer),
+        .argument_count = LLVMCountParams(writer) - 1,
+    };
+    store_header(builder, entry, 0, &header);
+    store(builder, entry, offsetof(struct heddle_printf_entry, format), LLVMGetParam(writer, 0));
+
+    uint64_t offset = sizeof(header);
+    for (unsigned i = 1; i <= header.argument_count; i++) {
+        LLVMValueRef argument = LLVMGetParam(writer, i);
+        struct heddle_printf_value value =
+            describe(LLVMGetGlobalParent(writer), LLVMTypeOf(argument));
+        store_header(builder, entry, offset, &value);
+        store(builder, entry, offset + sizeof(value), argument);
+        offset += size_of(value);
+    }
+}
+
+static void define_writer(LLVMValueRef writer)
+{
+    LLVMContextRef context = context_of(writer);
+    LLVMTypeRef integer = LLVMInt32TypeInContext(context);
+    LLVMTypeRef reserve_type =
+        LLVMFunctionType(LLVMPointerTypeInContext(context, SPACE_GLOBAL), &integer, 1, false);
+    LLVMValueRef reserve = declare_function(LLVMGetGlobalParent(writer), RESERVE, reserve_type);
+    LLVMBasicBlockRef start = LLVMAppendBasicBlockInContext(context, writer, "");
+    LLVMBasicBlockRef fits = LLVMAppendBasicBlockInContext(context, writer, "");
+    LLVMBasicBlockRef full = LLVMAppendBasicBlockInContext(context, writer, "");
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+
+    LLVMPositionBuilderAtEnd(builder, start);
+    LLVMValueRef size = LLVMConstInt(integer, entry_size(writer), false);
+    LLVMValueRef entry = LLVMBuildCall2(builder, reserve_type, reserve, &size, 1, "");
+    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, entry, ""), full, fits);
+
+    LLVMPositionBuilderAtEnd(builder, fits);
+    write_entry(builder, writer, entry);
+    LLVMBuildRet(builder, LLVMConstNull(integer));
+
+    LLVMPositionBuilderAtEnd(builder, full);
+    LLVMBuildRet(builder, LLVMConstAllOnes(integer));
+    LLVMDisposeBuilder(builder);
+}
+
+static void lower_call(LLVMModuleRef module, LLVMValueRef call)
+{
+    unsigned count = LLVMGetNumArgOperands(call);
+    LLVMValueRef *arguments = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
+    LLVMTypeRef *types = (LLVMTypeRef *)allocate(count, sizeof(LLVMTypeRef));
+    for (unsigned i = 0; i < count; i++) {
+        arguments[i] = LLVMGetOperand(call, i);
+        types[i] = LLVMTypeOf(arguments[i]);
+    }
+    LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(call), types, count, false);
+    LLVMValueRef writer = LLVMAddFunction(module, "printf.entry", type);
+    LLVMSetLinkage(writer, LLVMInternalLinkage);
+    add_attribute(writer, "nounwind");
+    define_writer(writer);
+
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(context_of(call));
+    LLVMPositionBuilderBefore(builder, call);
+    replace_instruction(call, LLVMBuildCall2(builder, type, writer, arguments, count, ""));
+    LLVMDisposeBuilder(builder);
+    free((void *)types);
+    free((void *)arguments);
+}
+
+/* A program for OpenCL C 1.1 may have declared the name as something else. */
+static bool is_printf_call(LLVMUseRef use)
+{
+    LLVMValueRef call = LLVMGetUser(use);
+    return is_call_of(use) && LLVMGetNumArgOperands(call) &&
+           LLVMTypeOf(call) == LLVMInt32TypeInContext(context_of(call));
+}
+
+void lower_printf(LLVMModuleRef module)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(module, "printf");
+    if (!function || !LLVMIsDeclaration(function))
+        return;
+    for (LLVMUseRef use; (use = LLVMGetFirstUse(function)) && is_printf_call(use);)
+        lower_call(module, LLVMGetUser(use));
+}
+
+void find_printf_users(LLVMModuleRef module, struct kernel_list *kernels)
+{
+    LLVMValueRef id = LLVMGetNamedFunction(module, INTRINSIC_ID);
+    if (!id)
+        return;
+    struct function_table table = function_table_create(module);
+    FOR_EACH_USE (use, id) {
+        if (literal_argument(use) == HEDDLE_ID_PRINTF_BUFFER)
+            visit_users(&table, LLVMGetUser(use));
+    }
+    for (size_t i = 0; i < kernels->count; i++) {
+        if (was_visited(&table, kernels->items[i].entry))
+            kernels->items[i].note.flags |= HEDDLE_KERNEL_USES_PRINTF;
+    }
+    function_table_destroy(&table);
+}
