@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+/* A region is one of the driver's buffers, bound whole into a client's address space. */
+#ifndef HEDDLE_RUNTIME_REGION_H
+#define HEDDLE_RUNTIME_REGION_H
+
+#include "uapi/heddle_mmu.h"
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct client;
+
+struct region {
+    struct client *client;
+    uint32_t handle;
+    uint64_t address;
+    uint64_t size;
+    /* Where the CPU has it mapped, or NULL. */
+    char *mapped;
+    struct plot *plot;
+};
+
+struct address_space {
+    pthread_mutex_t lock;
+    uint64_t unused;
+    /* Freed plots of each power-of-two size. */
+    struct plot *vacant[HEDDLE_VA_BITS];
+    /* The regions that the CPU has mapped, in a tsearch() tree. */
+    void *mapped_regions;
+};
+
+void address_space_init(struct address_space *space);
+void address_space_finish(struct address_space *space);
+
+/* Finds where the card sees a range of the process's memory, if it lies in a mapped region. */
+bool address_space_find(struct address_space *space, const void *start, size_t size,
+                        uint64_t *address);
+
+/* These return NULL on failure. Sizes are rounded up to pages. */
+struct region *region_create(struct client *client, uint64_t size, uint32_t bo_flags,
+                             uint32_t rights);
+/* Pins the pages that a range touches. */
+struct region *region_pin(struct client *client, void *start, size_t size, bool writable);
+char *region_map(struct region *region);
+
+void region_destroy(struct region *region);
+
+#endif

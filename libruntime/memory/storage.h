@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* The bytes behind a memory object and all that is made from it, on every card of a context. */
+#ifndef HEDDLE_RUNTIME_STORAGE_H
+#define HEDDLE_RUNTIME_STORAGE_H
+
+#include "libruntime/objects/context.h"
+
+/* What a command does to a range. Writing alone means that it replaces every byte. */
+enum access {
+    USE_READ = 1,
+    USE_WRITE = 2,
+    USE_READ_WRITE = USE_READ | USE_WRITE,
+};
+
+struct storage;
+
+/* The flags and the pointer are those of clCreateBuffer. Returns NULL if there is no room. */
+struct storage *storage_create(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr);
+void storage_destroy(struct storage *storage);
+
+/* Where the bytes lie if they are in host memory, which all cards share; otherwise NULL. */
+char *storage_in_host(const struct storage *storage);
+/* A card's copy, which is allocated at first use. NULL if there is no room for it. */
+const struct block *storage_block(struct storage *storage, struct port *port);
+/* Where the CPU reaches a card's copy, or NULL. */
+char *storage_map(struct storage *storage, struct port *port);
+
+/* Whether storage_acquire() might have to copy. Never waits. */
+bool storage_is_stale(struct storage *storage, const struct port *port, size_t offset, size_t size);
+/* Brings a range of a card's copy up to date. Writing makes the other cards' copies stale. */
+bool storage_acquire(struct storage *storage, struct port *port, size_t offset, size_t size,
+                     enum access access);
+
+#endif

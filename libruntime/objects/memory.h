@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+/* What buffers, sub-buffers and images have in common. */
+#ifndef HEDDLE_RUNTIME_MEMORY_H
+#define HEDDLE_RUNTIME_MEMORY_H
+
+#include "libruntime/memory/storage.h"
+
+#define KERNEL_ACCESS_FLAGS (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY)
+#define HOST_ACCESS_FLAGS   (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)
+#define HOST_POINTER_FLAGS  (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
+
+/* A buffer, or the start of an image. */
+struct _cl_mem {
+    struct object object;
+    cl_context context;
+    cl_mem_object_type type;
+    /* With those that it inherits. */
+    cl_mem_flags flags;
+    size_t size;
+    /* With CL_MEM_USE_HOST_PTR, the application's memory for this object's first byte. */
+    char *host_ptr;
+    /* It was given a list of properties, which can only be empty. */
+    bool has_properties;
+
+    /* The buffer that a sub-buffer or an image was made from, which owns the storage; or NULL. */
+    cl_mem parent;
+    struct storage *storage;
+    /* Of its first byte, in the storage. */
+    size_t origin;
+
+    /* The graph's lock guards these two. */
+    struct list mappings;
+    cl_uint map_count;
+    /* Host memory that an earlier mapping has left for the next. */
+    struct mapping *_Atomic spare_mapping;
+};
+
+struct memory_plan {
+    /* Of the structure that starts with the memory object; 0 for that alone. */
+    size_t object_size;
+    cl_context context;
+    const cl_mem_properties *properties;
+    cl_mem_object_type type;
+    cl_mem_flags flags;
+    /* The bytes lie on the card just as they do at host_ptr. */
+    size_t size;
+    void *host_ptr;
+    /* To share a buffer's bytes from some offset on. */
+    cl_mem parent;
+    size_t offset;
+};
+
+/* Checks the context, properties, flags and host pointer, and adds what the parent passes on. */
+cl_int memory_check_plan(struct memory_plan *plan);
+/* Makes the object of a checked plan, with the rest of its structure zeroed. */
+void *memory_create(const struct memory_plan *plan, cl_int *errcode_ret);
+
+static inline bool memory_is_buffer(cl_mem memory)
+{
+    return object_is(memory, OBJECT_MEMORY) && memory->type == CL_MEM_OBJECT_BUFFER;
+}
+
+static inline bool host_may_read(cl_mem memory)
+{
+    return !(memory->flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS));
+}
+
+static inline bool host_may_write(cl_mem memory)
+{
+    return !(memory->flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS));
+}
+
+#endif

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: MIT
+#include "libruntime/objects/object.h"
+
+#include <stdlib.h>
+
+/* Destroyed objects keep their memory for a while, so that a stale handle is refused. */
+#define QUARANTINE_SIZE 256
+
+struct destructor {
+    struct destructor *older;
+    any_function function;
+    void *user_data;
+};
+
+static void quarantine(struct object *object)
+{
+    static struct object *_Atomic inmates[QUARANTINE_SIZE];
+    static atomic_uint next;
+
+    object->type = OBJECT_DESTROYED;
+    free(atomic_exchange(&inmates[next++ % QUARANTINE_SIZE], object));
+}
+
+static void dispose(struct task *task)
+{
+    struct object *object = CONTAINER_OF(task, struct object, disposal);
+
+    object->destroy(object);
+    quarantine(object);
+}
+
+void *object_create(enum object_type type, size_t size, void (*destroy)(struct object *object))
+{
+    struct object *object = calloc(1, size);
+    if (!object)
+        return NULL;
+    object->dispatch = &dispatch_table;
+    object->type = type;
+    atomic_init(&object->references, 1);
+    atomic_init(&object->holds, 1);
+    object->destroy = destroy;
+    object->disposal.run = dispose;
+    return object;
+}
+
+bool object_retain(void *handle, enum object_type type)
+{
+    if (!object_is(handle, type))
+        return false;
+    struct object *object = object_hold(handle);
+    object->references++;
+    return true;
+}
+
+bool object_release(void *handle, enum object_type type)
+{
+    if (!object_is(handle, type))
+        return false;
+    struct object *object = handle;
+    unsigned references = object->references;
+    do {
+        if (!references)
+            return false;
+    } while (!atomic_compare_exchange_weak(&object->references, &references, references - 1));
+    object_drop(object);
+    return true;
+}
+
+void *object_hold(void *handle)
+{
+    struct object *object = handle;
+    object->holds++;
+    return object;
+}
+
+void object_drop(void *handle)
+{
+    struct object *object = handle;
+    if (object && --object->holds == 0)
+        dispose(&object->disposal);
+}
+
+void object_drop_later(void *handle, struct list *disposals)
+{
+    struct object *object = handle;
+    if (object && --object->holds == 0)
+        list_append(disposals, &object->disposal.link);
+}
+
+cl_int object_add_destructor(struct object *object, any_function function, void *user_data)
+{
+    if (!function)
+        return CL_INVALID_VALUE;
+    struct destructor *destructor = malloc(sizeof(*destructor));
+    if (!destructor)
+        return CL_OUT_OF_HOST_MEMORY;
+    destructor->function = function;
+    destructor->user_data = user_data;
+    destructor->older = atomic_exchange(&object->destructors, destructor);
+    return CL_SUCCESS;
+}
+
+bool object_take_destructor(struct object *object, any_function *function, void **user_data)
+{
+    struct destructor *destructor = object->destructors;
+    if (!destructor)
+        return false;
+    object->destructors = destructor->older;
+    *function = destructor->function;
+    *user_data = destructor->user_data;
+    free(destructor);
+    return true;
+}

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What every OpenCL object starts with. The application's references are counted apart from the
+ * runtime's own holds, so that a release too many is refused instead of freeing what is in use.
+ */
+#ifndef HEDDLE_RUNTIME_OBJECT_H
+#define HEDDLE_RUNTIME_OBJECT_H
+
+#include "libruntime/support/opencl.h"
+#include "libruntime/support/worker.h"
+
+#include <stdatomic.h>
+
+/* Values that other memory is unlikely to hold. */
+enum object_type {
+    OBJECT_DESTROYED = 0x48444c00,
+    OBJECT_PLATFORM,
+    OBJECT_DEVICE,
+    OBJECT_CONTEXT,
+    OBJECT_QUEUE,
+    OBJECT_MEMORY,
+    OBJECT_SAMPLER,
+    OBJECT_PROGRAM,
+    OBJECT_KERNEL,
+    OBJECT_EVENT,
+    OBJECT_MODULE,
+};
+
+struct destructor;
+
+struct object {
+    /* The ICD loader looks for this first in every handle. */
+    const cl_icd_dispatch *dispatch;
+    enum object_type type;
+    atomic_uint references;
+    /* The references, and every use by another object or a command. */
+    atomic_uint holds;
+    /* Frees what the object owns, but not the object. */
+    void (*destroy)(struct object *object);
+    struct destructor *_Atomic destructors;
+    struct task disposal;
+};
+
+/* Returns a zeroed object with one reference, or NULL. */
+void *object_create(enum object_type type, size_t size, void (*destroy)(struct object *object));
+
+static inline bool object_is(const void *handle, enum object_type type)
+{
+    const struct object *object = handle;
+    return object && object->dispatch == &dispatch_table && object->type == type;
+}
+
+/* The application's side. These return false for a bad handle. */
+bool object_retain(void *handle, enum object_type type);
+bool object_release(void *handle, enum object_type type);
+
+/* The runtime's side. object_hold() returns its argument; object_drop() accepts NULL. */
+void *object_hold(void *handle);
+void object_drop(void *handle);
+/* For use under a lock: if this was the last hold, appends the object's disposal to a list. */
+void object_drop_later(void *handle, struct list *disposals);
+
+/* Destructor callbacks take different handles, so their owner casts them to this and back. */
+typedef void (*any_function)(void);
+
+cl_int object_add_destructor(struct object *object, any_function function, void *user_data);
+/* Takes the newest callback; false if none is left. */
+bool object_take_destructor(struct object *object, any_function *function, void **user_data);
+
+#endif

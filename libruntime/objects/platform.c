@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: MIT
+#include "libruntime/objects/platform.h"
+
+#include "compiler/compiler.h"
+#include "libruntime/card/drivers.h"
+#include "libruntime/objects/device.h"
+#include "libruntime/support/numbers.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct _cl_platform_id the_platform = {{.dispatch = &dispatch_table, .type = OBJECT_PLATFORM}};
+
+static struct card cards[MAX_CARDS];
+static struct _cl_device_id root_devices[MAX_CARDS];
+static cl_uint card_count;
+
+static int probe_card(struct card *card)
+{
+    struct driver_file *file;
+    int error = card->driver->open(card->number, &file);
+    if (error)
+        return error;
+    error = card->driver->get_info(file, &card->info);
+    card->driver->close(file);
+    return error;
+}
+
+static void find_cards(void)
+{
+    const struct driver *driver = driver_choose();
+    unsigned count = driver ? driver->count_cards() : 0;
+
+    for (unsigned number = 0; number < count && card_count < MAX_CARDS; number++) {
+        struct card *card = &cards[card_count];
+        *card = (struct card){.driver = driver, .number = number};
+        int error = probe_card(card);
+        if (error)
+            fprintf(stderr, "heddle: cannot use card %u: %s\n", number, strerror(-error));
+        else
+            device_init_root(&root_devices[card_count++], card);
+    }
+}
+
+cl_int platform_find_devices(cl_device_type type, cl_device_id *devices, cl_uint *count)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
+                                 CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+
+    *count = 0;
+    if (type != CL_DEVICE_TYPE_ALL && (!type || (type & ~known)))
+        return CL_INVALID_DEVICE_TYPE;
+    pthread_once(&once, find_cards);
+    if (type & CL_DEVICE_TYPE_GPU)
+        *count = card_count;
+    else if (type & CL_DEVICE_TYPE_DEFAULT)
+        *count = smaller(card_count, 1);
+    for (cl_uint i = 0; i < *count; i++)
+        devices[i] = &root_devices[i];
+    return *count ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
+}
+
+/* Walks the compiler's features of one kind, and then the runtime's own. NULL at the end. */
+static const char *next_feature(enum compiler_feature_kind kind, size_t *cursor)
+{
+    while (*cursor < compiler_feature_count) {
+        const struct compiler_feature *feature = &compiler_features[(*cursor)++];
+        if (feature->kind == kind)
+            return feature->name;
+    }
+    if (kind == COMPILER_EXTENSION && (*cursor)++ == compiler_feature_count)
+        return "cl_khr_icd";
+    return NULL;
+}
+
+bool has_extension(const char *extension)
+{
+    size_t cursor = 0;
+
+    for (const char *name; (name = next_feature(COMPILER_EXTENSION, &cursor));)
+        if (strcmp(name, extension) == 0)
+            return true;
+    return false;
+}
+
+cl_int answer_extensions(struct query query)
+{
+    size_t size = 0, cursor = 0;
+
+    for (const char *name; (name = next_feature(COMPILER_EXTENSION, &cursor));)
+        size += strlen(name) + 1;
+    cl_int error = answer_in_place(query, size);
+    if (error || !query.value)
+        return error;
+
+    char *end = query.value;
+    cursor = 0;
+    for (const char *name; (name = next_feature(COMPILER_EXTENSION, &cursor));) {
+        if (end != query.value)
+            *end++ = ' ';
+        end = stpcpy(end, name);
+    }
+    return CL_SUCCESS;
+}
+
+static cl_int answer_features(struct query query, enum compiler_feature_kind kind,
+                              cl_version version)
+{
+    cl_name_version *features = calloc(compiler_feature_count + 1, sizeof(*features));
+    size_t count = 0, cursor = 0;
+
+    if (!features)
+        return CL_OUT_OF_HOST_MEMORY;
+    for (const char *name; (name = next_feature(kind, &cursor)); count++) {
+        features[count].version = version;
+        snprintf(features[count].name, sizeof(features[count].name), "%s", name);
+    }
+    cl_int error = answer_bytes(query, features, count * sizeof(*features));
+    free(features);
+    return error;
+}
+
+cl_int answer_extensions_with_version(struct query query)
+{
+    return answer_features(query, COMPILER_EXTENSION, CL_MAKE_VERSION(1, 0, 0));
+}
+
+cl_int answer_c_features(struct query query)
+{
+    return answer_features(query, COMPILER_C_FEATURE, CL_MAKE_VERSION(3, 0, 0));
+}
+
+cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)
+{
+    if (platforms ? !num_entries : !num_platforms)
+        return CL_INVALID_VALUE;
+    if (platforms)
+        platforms[0] = &the_platform;
+    if (num_platforms)
+        *num_platforms = 1;
+    return CL_SUCCESS;
+}
+
+cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms,
+                              cl_uint *num_platforms)
+{
+    return clGetPlatformIDs(num_entries, platforms, num_platforms);
+}
+
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
+                         size_t param_value_size, void *param_value, size_t *param_value_size_ret)
+{
+    struct query query = {param_value_size, param_value, param_value_size_ret};
+
+    if (platform && platform != &the_platform)
+        return CL_INVALID_PLATFORM;
+    switch (param_name) {
+    case CL_PLATFORM_PROFILE:
+        return answer_string(query, "FULL_PROFILE");
+    case CL_PLATFORM_VERSION:
+        return answer_string(query, OPENCL_VERSION);
+    case CL_PLATFORM_NUMERIC_VERSION:
+        return answer_uint(query, CL_MAKE_VERSION(3, 0, 0));
+    case CL_PLATFORM_NAME:
+    case CL_PLATFORM_VENDOR:
+        return answer_string(query, VENDOR_NAME);
+    case CL_PLATFORM_EXTENSIONS:
+        return answer_extensions(query);
+    case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
+        return answer_extensions_with_version(query);
+    case CL_PLATFORM_HOST_TIMER_RESOLUTION:
+        return answer_ulong(query, 1);
+    case CL_PLATFORM_ICD_SUFFIX_KHR:
+        return answer_string(query, "HEDDLE");
+    default:
+        return CL_INVALID_VALUE;
+    }
+}
+
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_uint num_entries,
+                      cl_device_id *devices, cl_uint *num_devices)
+{
+    cl_device_id found[MAX_CARDS];
+    cl_uint count;
+
+    if (platform && platform != &the_platform)
+        return CL_INVALID_PLATFORM;
+    if (devices ? !num_entries : !num_devices)
+        return CL_INVALID_VALUE;
+    cl_int error = platform_find_devices(device_type, found, &count);
+    if (devices)
+        memcpy(devices, found, smaller(count, num_entries) * sizeof(cl_device_id));
+    if (num_devices)
+        *num_devices = count;
+    return error;
+}
+
+void *clGetExtensionFunctionAddress(const char *func_name)
+{
+    if (func_name && strcmp(func_name, "clIcdGetPlatformIDsKHR") == 0)
+        return (void *)clIcdGetPlatformIDsKHR;
+    return NULL;
+}
+
+void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *func_name)
+{
+    return platform == &the_platform ? clGetExtensionFunctionAddress(func_name) : NULL;
+}
+
+/* Only a hint, and the compiler is a process of its own. */
+cl_int clUnloadCompiler(void)
+{
+    return CL_SUCCESS;
+}
+
+cl_int clUnloadPlatformCompiler(cl_platform_id platform)
+{
+    return platform == &the_platform ? CL_SUCCESS : CL_INVALID_PLATFORM;
+}
