@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Code is copied out first: its pages may be scattered, and a flush should not wait for decoding. */
+/* Code is copied out first: its pages may be scattered, and a flush should not wait for decoding.
+ */
 #include "qemu-device/dispatch/code.h"
 
 #include <stdlib.h>

@@ -3,7 +3,8 @@
 
 #include <stdlib.h>
 
-/* The host treats all of a written window as dirty, so one should not be far larger than its use. */
+/* The host treats all of a written window as dirty, so one should not be far larger than its use.
+ */
 #define MAX_WINDOW_SIZE HEDDLE_LARGE_PAGE_SIZE
 /* With this many windows open the visitor is asked to leave, which closes them. */
 #define CROWDED_WINDOWS 4096

@@ -1,1 +1,25 @@
 # SPDX-License-Identifier: MIT
+test_kernels = custom_target('test-kernels',
+  input: 'kernels.S', output: 'kernels.bin', depfile: 'kernels.d',
+  command: [clang, '--target=riscv64-unknown-elf', '-march=rv64ima_zba', '-nostdlib',
+    '-fuse-ld=lld', '-Wl,--oformat=binary,--entry=0', '-I', meson.project_source_root(),
+    '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@'])
+
+# Also for tests/qtest, which brings a machine of its own.
+test_driver_files = [firmware_image, test_kernels]
+test_driver_dep = declare_dependency(
+  link_with: static_library('test-driver', 'driver.c',
+    c_args: ['-DFIRMWARE_PATH="@0@"'.format(firmware_image.full_path()),
+             '-DKERNELS_PATH="@0@"'.format(test_kernels.full_path())],
+    dependencies: check_dep, build_by_default: false),
+  dependencies: [check_dep, kmod_core_dep])
+
+embedded_machine = static_library('embedded-machine', 'embedded.c',
+  dependencies: check_dep, build_by_default: false)
+
+foreach name : ['copy', 'launch', 'mmu', 'packet', 'processor', 'queue', 'register']
+  test('device-' + name,
+    executable(name + '_test', name + '_test.c', link_whole: embedded_machine,
+      dependencies: [test_driver_dep, model_dep], build_by_default: false),
+    depends: test_driver_files, protocol: 'tap', suite: 'device', timeout: 600)
+endforeach
