@@ -20,6 +20,18 @@ heddle-y := \
 	kmod/heddle_vm.o \
 	kmod/heddle_vram.o
 
+# Only a kernel for testing has KUnit built in. There, loading the module runs the suites.
+ifeq ($(CONFIG_KUNIT),y)
+heddle-y += \
+	kmod/tests/heddle_args_test.o \
+	kmod/tests/heddle_fake_card.o \
+	kmod/tests/heddle_fw_image_test.o \
+	kmod/tests/heddle_hw_test.o \
+	kmod/tests/heddle_pt_test.o \
+	kmod/tests/heddle_ring_test.o \
+	kmod/tests/heddle_vram_test.o
+endif
+
 ccflags-y := -I$(src)
 
 # The DRM API moved within 6.12.y; kmod/heddle_compat.h bridges what these find.

@@ -23,8 +23,13 @@
 #endif
 
 #ifndef HEDDLE_HAVE_SCHED_CLIENT_ID
-#define drm_sched_job_init(job, entity, credits, owner, client_id) \
-	drm_sched_job_init(job, entity, credits, owner)
+static inline int heddle_compat_job_init(struct drm_sched_job *job, struct drm_sched_entity *entity,
+					 u32 credits, void *owner, u64 client_id)
+{
+	return drm_sched_job_init(job, entity, credits, owner);
+}
+
+#define drm_sched_job_init heddle_compat_job_init
 #endif
 
 #ifndef HEDDLE_HAVE_SCHED_INIT_ARGS

@@ -15,8 +15,8 @@
 
 /* Generous, since the card may be emulated on a busy machine. */
 #define REGISTER_TIMEOUT	(20 * HZ)
-#define FIRST_POLL_US		20
-#define LONGEST_POLL_US		2000
+#define FIRST_POLL_NS		20000
+#define LONGEST_POLL_NS		2000000
 
 /* Like the bus, this reads all ones from a card that is gone. */
 u64 heddle_read(struct heddle_device *hdev, u32 reg)
@@ -58,20 +58,26 @@ static void hw_write(struct heddle_hw *hw, u32 reg, u64 value)
 	heddle_write(hw_to_device(hw), reg, value);
 }
 
+/* The bus knows of a surprise removal before the driver is unbound. */
+static bool is_gone(struct heddle_device *hdev)
+{
+	return drm_dev_is_unplugged(&hdev->drm) || pci_channel_offline(to_pci_dev(hdev->drm.dev));
+}
+
 /* The firmware interrupts, but the flush and the scrubber must be polled. */
 static int hw_wait(struct heddle_hw *hw, bool (*done)(struct heddle_hw *hw))
 {
 	struct heddle_device *hdev = hw_to_device(hw);
 	unsigned long deadline = jiffies + REGISTER_TIMEOUT;
-	unsigned int poll_us = FIRST_POLL_US;
+	unsigned int poll_ns = FIRST_POLL_NS;
 
-	while (wait_event_hrtimeout(hdev->fw_wait, done(hw), ns_to_ktime(poll_us * NSEC_PER_USEC))) {
-		if (drm_dev_is_unplugged(&hdev->drm))
+	while (wait_event_hrtimeout(hdev->fw_wait, done(hw), ns_to_ktime(poll_ns))) {
+		if (is_gone(hdev))
 			return -ENODEV;
 		if (time_after(jiffies, deadline))
 			return done(hw) ? 0 : -ETIMEDOUT;
 
-		poll_us = min(2 * poll_us, LONGEST_POLL_US);
+		poll_ns = min(2 * poll_ns, LONGEST_POLL_NS);
 	}
 	return 0;
 }
@@ -271,7 +277,8 @@ static int start_card(struct heddle_device *hdev)
 	pci_set_master(to_pci_dev(dev));
 	err = heddle_hw_boot(&hdev->hw, &hdev->firmware);
 	if (err)
-		return dev_err_probe(dev, err, "firmware did not start: state %llu, version %#llx\n",
+		return dev_err_probe(dev, err,
+				     "firmware did not start: state %llu, version %#llx\n",
 				     heddle_read(hdev, HEDDLE_REG_FW_STATE),
 				     heddle_read(hdev, HEDDLE_REG_FW_VERSION));
 

@@ -106,7 +106,7 @@ static int init_scheduler(struct heddle_queue *queue)
 		.submit_wq = queue->hdev->wq,
 		.num_rqs = 1,
 		.credit_limit = HEDDLE_RING_SLOTS,
-		/* Its timer restarts at each submit and knows no progress: see heddle_recovery.c. */
+		/* Its timer knows nothing of progress: see heddle_recovery.c. */
 		.timeout = MAX_SCHEDULE_TIMEOUT,
 		.name = DRM_HEDDLE_NAME,
 		.dev = queue->hdev->drm.dev,

@@ -67,7 +67,10 @@ static int charge_pages(struct heddle_userptr *userptr)
 	mmgrab(userptr->mm);
 	pinned = atomic64_add_return(page_total(userptr), &userptr->mm->pinned_vm);
 
-	return pinned <= rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT || capable(CAP_IPC_LOCK) ? 0 : -ENOMEM;
+	if (pinned > rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT && !capable(CAP_IPC_LOCK))
+		return -ENOMEM;
+
+	return 0;
 }
 
 static int pin_pages(struct heddle_userptr *userptr, u64 address)
@@ -82,7 +85,7 @@ static int pin_pages(struct heddle_userptr *userptr, u64 address)
 
 	while (userptr->pinned < total) {
 		int count = pin_user_pages_fast(address + (userptr->pinned << PAGE_SHIFT),
-						total - userptr->pinned, flags,
+						min(total - userptr->pinned, INT_MAX), flags,
 						userptr->pages + userptr->pinned);
 
 		if (count <= 0)

@@ -63,6 +63,7 @@ static struct heddle_vm *pt_to_vm(struct heddle_pt *pt)
 static struct heddle_pt_table *alloc_table(struct heddle_pt *pt)
 {
 	struct heddle_vm *vm = pt_to_vm(pt);
+	struct gpu_buddy_block *block;
 	struct heddle_table *table;
 
 	if (vm->table_count == DRM_HEDDLE_MAX_TABLES)
@@ -78,8 +79,8 @@ static struct heddle_pt_table *alloc_table(struct heddle_pt *pt)
 		return NULL;
 	}
 
-	table->base.vram_offset =
-		gpu_buddy_block_offset(list_first_entry(&table->blocks, struct gpu_buddy_block, link));
+	block = list_first_entry(&table->blocks, struct gpu_buddy_block, link);
+	table->base.vram_offset = gpu_buddy_block_offset(block);
 	vm->table_count++;
 	return &table->base;
 }

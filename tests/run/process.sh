@@ -57,3 +57,7 @@ is "--cpus" "$(<processors)" 3
 matches "--memory" "$(<memory)" "MemTotal: * 7????? kB"
 matches "huge pages are on" "$(<huge)" '\[always\]*'
 is "there is scratch space, even without a home" "$(wc -l <scratch)" 4
+
+is "--root gives the guest's root, and no more rights on the host" \
+    "$("${local_run[@]}" "$work/stage/bin/heddle" run --devices 0 --root -- sh -c 'id -u; touch made') \
+$(stat -c %u made)" "0 $("${as_user[@]}" id -u)"

@@ -56,6 +56,7 @@ static const struct option_spec {
     {"--cpu-model", "NAME", FIELD(cpu_model), TEXT, true, 0, 0,
      "QEMU's name for them; 'max' has AVX2"},
     {"--kernel", "NAME", FIELD(kernel), TEXT, true, 0, 0, "'stock' (the default) or 'kunit'"},
+    {"--root", "", FIELD(root), FLAG, true, 0, 0, "be root in the guest, though not on the host"},
     {"--share", "DIR", FIELD(shares), LIST, true, 0, 0, "make another folder writable; repeatable"},
     {"--trace", "PATTERN", FIELD(traces), LIST, true, 0, 0,
      "print matching QEMU trace events on stderr; repeatable"},

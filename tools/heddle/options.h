@@ -30,6 +30,7 @@ struct run_options {
     const char *kernel;
     struct option_list shares;
     struct option_list traces;
+    bool root;
     bool verbose;
 
     uint32_t given; /* a bit for each option that the command line names */

@@ -25,9 +25,13 @@ static uint32_t append_groups(struct buffer *payload)
 }
 
 void request_send(struct channel *channel, struct terminal *terminal, const char *directory,
-                  char **command)
+                  const struct run_options *options)
 {
-    struct start_request request = {.uid = geteuid(), .gid = getegid(), .umask = umask(0)};
+    struct start_request request = {
+        .uid = options->root ? 0 : geteuid(),
+        .gid = options->root ? 0 : getegid(),
+        .umask = umask(0),
+    };
     umask(request.umask);
     for (int resource = 0; resource < RLIM_NLIMITS; resource++)
         getrlimit(resource, &request.limits[resource]);
@@ -38,7 +42,7 @@ void request_send(struct channel *channel, struct terminal *terminal, const char
     buffer_append(&payload, &request, sizeof(request));
     request.group_count = append_groups(&payload);
     buffer_append_string(&payload, directory);
-    request.argument_count = append_strings(&payload, command);
+    request.argument_count = append_strings(&payload, options->command);
     request.variable_count = append_strings(&payload, environ);
     /* Again, now that the counts are known. */
     memcpy(payload.data, &request, sizeof(request));

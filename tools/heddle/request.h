@@ -3,10 +3,11 @@
 #define HEDDLE_TOOL_REQUEST_H
 
 #include "tools/guest/channel.h"
+#include "tools/heddle/options.h"
 #include "tools/heddle/terminal.h"
 
 /* Asks the guest to start a command with this process's identity, limits and environment. */
 void request_send(struct channel *channel, struct terminal *terminal, const char *directory,
-                  char **command);
+                  const struct run_options *options);
 
 #endif

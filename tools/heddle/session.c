@@ -84,8 +84,7 @@ static void watch_signals_and_time(struct session *session)
 
 static void start_command(struct session *session)
 {
-    request_send(&session->channel, &session->terminal, session->directory,
-                 session->options->command);
+    request_send(&session->channel, &session->terminal, session->directory, session->options);
     for (int i = 0; i < STREAM_COUNT; i++)
         stream_init(&session->streams[i], &session->channel, i,
                     i == STDIN_FILENO ? STREAM_SOURCE : STREAM_SINK, i);

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: MIT
+/* Hung jobs, firmware that stops, and cards that go away. The second card takes the abuse. */
+#include "tests/driver/fixture.h"
+
+#include "uapi/heddle_regs.h"
+
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <linux/pci_regs.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PROGRESS_TIMEOUT "/sys/module/heddle/parameters/progress_timeout_ms"
+#define SHARED_TIMEOUT   "/sys/module/heddle/parameters/shared_timeout_ms"
+#define FIRMWARE_PATH    "/sys/module/firmware_class/parameters/path"
+#define PCI_DRIVER       "/sys/bus/pci/drivers/heddle/"
+#define SECOND_CARD      "/sys/class/accel/accel1/device"
+
+static void set(const char *path, const char *value)
+{
+    ck_assert_int_eq(try_write_file(path, value), 0);
+}
+
+static void restore_timeouts(void)
+{
+    set(PROGRESS_TIMEOUT, "60000");
+    set(SHARED_TIMEOUT, "600000");
+}
+
+START_TEST(only_the_job_without_progress_is_aborted)
+{
+    volatile struct gate *gate;
+    struct job hung = gate_job(client, &gate), busy = endless_job(client);
+
+    expect_kernel_message("makes no progress");
+    set(PROGRESS_TIMEOUT, "2000");
+    busy.queue = queue_create(client);
+    uint32_t busy_fence = submit(busy), hung_fence = submit(hung);
+    uint32_t next_fence = submit(marker_job(client));
+
+    ck_assert_int_eq(fence_error(client, hung_fence), ETIMEDOUT);
+    ck_assert_int_eq(fence_error(client, next_fence), 0);
+    assert_works(client);
+    ck_assert(fence_is_pending(client, busy_fence));
+}
+END_TEST
+
+START_TEST(only_shared_fences_have_a_deadline)
+{
+    struct client sharer = client_open(0);
+    uint32_t private_fence = submit(endless_job(client));
+
+    expect_kernel_message("past the deadline for shared fences");
+    set(SHARED_TIMEOUT, "100");
+    ck_assert_int_eq(run(endless_job(&sharer)), ETIMEDOUT);
+    assert_works(&sharer);
+    ck_assert(fence_is_pending(client, private_fence));
+}
+END_TEST
+
+/* Unbinds the second card, and returns its PCI address. */
+static const char *unbind_second_card(void)
+{
+    static char path[PATH_MAX];
+
+    ck_assert_ptr_nonnull(realpath(SECOND_CARD, path));
+    const char *address = basename(path);
+    set(PCI_DRIVER "unbind", address);
+    return address;
+}
+
+static void rebind_second_card(const char *address)
+{
+    /* The card gets its old node only once the last file on that is closed. */
+    close_everything();
+    set(PCI_DRIVER "bind", address);
+
+    struct client reborn = client_open(1);
+    assert_works(&reborn);
+}
+
+START_TEST(a_card_can_be_unbound_under_load)
+{
+    struct client orphan = client_open(1);
+    struct buffer vram = buffer_create(&orphan, MIB, IN_VRAM);
+    struct drm_heddle_get_time time = {0};
+    volatile struct gate *gate;
+    uint32_t fence = submit(gate_job(&orphan, &gate));
+
+    vram.words[0] = 1;
+    await_beat(gate);
+    const char *address = unbind_second_card();
+
+    ck_assert_int_eq(fence_error(&orphan, fence), ENODEV);
+    assert_errno(try_ioctl(orphan.fd, DRM_IOCTL_HEDDLE_GET_TIME, &time), ENODEV);
+    ck_assert(holds_only(vram.words, vram.size, 0));
+    assert_works(client);
+    rebind_second_card(address);
+}
+END_TEST
+
+START_TEST(firmware_of_another_version_is_refused)
+{
+    static const char image[32] = "HDFW\x09";
+    char folder[] = "/tmp/firmwareXXXXXX";
+
+    ck_assert(mkdtemp(folder) && chdir(folder) == 0 && mkdir("heddle", 0700) == 0);
+    ck_assert_int_eq(write(creat("heddle/heddle.bin", 0600), image, sizeof(image)), sizeof(image));
+    expect_kernel_message("version 9.0, but the driver needs 1.");
+    expect_kernel_message("probe with driver heddle failed");
+
+    const char *address = unbind_second_card();
+    set(FIRMWARE_PATH, folder);
+    int error = try_write_file(PCI_DRIVER "bind", address);
+    set(FIRMWARE_PATH, "\n");
+    rebind_second_card(address);
+    ck_assert_int_eq(error, EINVAL);
+}
+END_TEST
+
+START_TEST(a_card_that_cannot_recover_is_given_up)
+{
+    struct client orphan = client_open(1);
+    const uint16_t without_bus_mastering = PCI_COMMAND_MEMORY;
+    int config = open(SECOND_CARD "/config", O_WRONLY);
+
+    expect_kernel_message("the firmware did not abort a job");
+    expect_kernel_message("giving the card up");
+    set(PROGRESS_TIMEOUT, "100");
+    ck_assert_int_eq(pwrite(config, &without_bus_mastering, 2, PCI_COMMAND), 2);
+
+    ck_assert_int_eq(run(marker_job(&orphan)), ETIMEDOUT);
+    /* The job has failed halfway through the recovery, whose end this call waits for. */
+    struct drm_heddle_queue_create args = {0};
+    assert_errno(try_ioctl(orphan.fd, DRM_IOCTL_HEDDLE_QUEUE_CREATE, &args), EIO);
+    ck_assert_int_eq(try_submit(marker_job(&orphan)), EIO);
+    restore_timeouts();
+    rebind_second_card(unbind_second_card());
+}
+END_TEST
+
+static void stop_second_firmware(void)
+{
+    int bar = open(SECOND_CARD "/resource0", O_RDWR);
+    volatile uint64_t *registers = (uint64_t *)buffer_map(bar, 0, PAGE);
+
+    registers[HEDDLE_REG_CP_CONTROL / 8] = HEDDLE_CP_STOP;
+}
+
+START_TEST(a_reload_costs_only_the_jobs_on_the_rings)
+{
+    struct client owner = client_open(1), idler = client_open(1);
+    struct buffer buffer = buffer_create(&owner, 2 * PAGE, IN_VRAM);
+    struct job filler = marker_job(&owner);
+    volatile struct gate *gate;
+    uint32_t running = submit(gate_job(&owner, &gate));
+
+    write_sequence(buffer.words, PAGE, 8);
+    for (int i = 0; i < 64; i++)
+        submit(filler);
+    uint32_t waiting = submit(copy_job(&owner, buffer.address + PAGE, buffer.address, PAGE));
+
+    expect_kernel_message("the firmware is not running");
+    await_beat(gate);
+    stop_second_firmware();
+    ck_assert_int_eq(fence_error(&owner, running), EIO);
+    ck_assert_int_eq(fence_error(&owner, waiting), 0);
+    ck_assert(holds_sequence(buffer.words + PAGE / sizeof(uint32_t), PAGE, 8));
+    assert_works(&idler);
+}
+END_TEST
+
+START_TEST(a_new_queue_revives_idle_firmware)
+{
+    expect_kernel_message("reloading the firmware");
+    stop_second_firmware();
+
+    struct client newcomer = client_open(1);
+    assert_works(&newcomer);
+}
+END_TEST
+
+void add_recovery_tests(Suite *suite)
+{
+    TCase *group = add_group(suite, "recovery");
+
+    tcase_add_checked_fixture(group, restore_timeouts, restore_timeouts);
+    tcase_add_test(group, only_the_job_without_progress_is_aborted);
+    tcase_add_test(group, only_shared_fences_have_a_deadline);
+    tcase_add_test(group, a_card_can_be_unbound_under_load);
+    tcase_add_test(group, firmware_of_another_version_is_refused);
+    tcase_add_test(group, a_card_that_cannot_recover_is_given_up);
+
+    /* Debian's kernel lets nobody map the registers of a bound card. */
+    group = add_group(suite, "firmware");
+    tcase_set_tags(group, "registers");
+    tcase_add_test(group, a_reload_costs_only_the_jobs_on_the_rings);
+    tcase_add_test(group, a_new_queue_revives_idle_firmware);
+}
