@@ -13,9 +13,13 @@ static inline volatile uint64_t *reg(uintptr_t offset)
     return (volatile uint64_t *)(HEDDLE_CP_BASE + offset);
 }
 
+/* LLVM narrows even a volatile load when only its low half is used, and registers refuse that. */
 static inline uint64_t reg_read(uintptr_t offset)
 {
-    return *reg(offset);
+    uint64_t value;
+
+    __asm__ volatile("ld %0, %1" : "=r"(value) : "m"(*reg(offset)));
+    return value;
 }
 
 /* A write may make the hardware read or write SRAM, which the compiler has to be told. */

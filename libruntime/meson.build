@@ -4,11 +4,15 @@ runtime_sources = files(
   'card/client.c', 'card/drivers.c', 'card/drm_driver.c', 'card/heap.c', 'card/region.c',
   'commands/channel.c', 'commands/command.c', 'commands/graph.c', 'commands/job.c',
   'commands/marker.c',
+  'images/format.c', 'images/image.c', 'images/image_commands.c', 'images/sampler.c',
   'memory/copy.c', 'memory/host_transfer.c', 'memory/mapping.c', 'memory/place.c',
   'memory/storage.c',
   'objects/buffer.c', 'objects/context.c', 'objects/device.c', 'objects/device_info.c',
   'objects/event.c', 'objects/memory.c', 'objects/object.c', 'objects/platform.c',
   'objects/queue.c',
+  'programs/arguments.c', 'programs/build.c', 'programs/kernel.c', 'programs/kernel_info.c',
+  'programs/launch.c', 'programs/module.c', 'programs/native_kernel.c', 'programs/printf.c',
+  'programs/program.c', 'programs/program_info.c', 'programs/range.c',
   'support/info.c', 'support/worker.c',
 )
 runtime_libraries = [compiler_dep, dependency('libdrm'), dependency('dl'), threads_dep, math_dep]

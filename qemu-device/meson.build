@@ -2,9 +2,6 @@
 subdir('isa')
 subdir('simt')
 
-# Without the interpreter there is no model, and nothing that needs one is built.
-simt_dep = get_variable('simt_dep', disabler())
-
 model_lib = shared_library('heddle-model',
   'model.c',
   'copy/copy.c',

@@ -86,8 +86,7 @@ struct elf_symbol *elf_file_functions(Elf *elf, size_t *count)
             continue;
         const char *name = elf_strptr(elf, section.sh_link, symbol.st_name);
         if (name)
-            symbols[(*count)++] =
-                (struct elf_symbol){name, symbol.st_value};
+            symbols[(*count)++] = (struct elf_symbol){name, symbol.st_value};
     }
     qsort(symbols, *count, sizeof(*symbols), compare_addresses);
     return symbols;

@@ -64,6 +64,7 @@ static void lower(struct job *job, LLVMModuleRef module, struct kernel_list *ker
     find_printf_users(module, kernels);
     lower_copies(module);
     lower_selects(module);
+    lower_exits(job, kernels);
     lower_intrinsics(job, module);
 }
 

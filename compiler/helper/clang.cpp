@@ -143,7 +143,8 @@ LLVMModuleRef clang_run(struct job *job, const struct clang_input *input)
     {
         CompilerInstance clang;
         TextDiagnosticPrinter printer(stream, clang.getDiagnosticOpts());
-        DiagnosticsEngine early(DiagnosticIDs::create(), clang.getDiagnosticOpts(), &printer, false);
+        DiagnosticsEngine early(DiagnosticIDs::create(), clang.getDiagnosticOpts(), &printer,
+                                false);
         if (CompilerInvocation::CreateFromArgs(
                 clang.getInvocation(), ArrayRef(input->arguments, input->argument_count), early)) {
             clang.setVirtualFileSystem(makeFileSystem(job, *input));

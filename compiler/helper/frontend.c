@@ -17,7 +17,7 @@
 static const char base_header[] = {
 #embed "compiler/helper/prelude.h"
     ,
-#embed <opencl-c-base.h>
+#embed < opencl - c - base.h>
     , 0};
 
 /* clang-format off */

@@ -81,7 +81,8 @@ void add_attribute_at(LLVMValueRef function, LLVMAttributeIndex index, const cha
                       uint64_t value)
 {
     LLVMAddAttributeAtIndex(
-        function, index, LLVMCreateEnumAttribute(context_of(function), attribute_kind(name), value));
+        function, index,
+        LLVMCreateEnumAttribute(context_of(function), attribute_kind(name), value));
 }
 
 void add_string_attribute(LLVMValueRef function, const char *key, const char *value)

@@ -73,8 +73,8 @@ static void spell_type_hint(struct buffer *text, LLVMValueRef function)
         return;
     LLVMTypeRef type = LLVMTypeOf(hint);
     LLVMTypeRef scalar = scalar_type(type);
-    bool is_unsigned =
-        LLVMGetTypeKind(scalar) == LLVMIntegerTypeKind && !number_fact(function, "vec_type_hint", 1);
+    bool is_unsigned = LLVMGetTypeKind(scalar) == LLVMIntegerTypeKind &&
+                       !number_fact(function, "vec_type_hint", 1);
     buffer_printf(text, " vec_type_hint(%s%s", is_unsigned ? "u" : "", scalar_name(scalar));
     if (scalar != type)
         buffer_printf(text, "%u", LLVMGetVectorSize(type));

@@ -22,8 +22,12 @@ static const char *const for_clang[] = {
 
 /* Each permits something that would gain nothing here, or asks for what is always done. */
 static const char *const without_effect[] = {
-    "-cl-denorms-are-zero", "-cl-kernel-arg-info",         "-cl-no-signed-zeroes",
-    "-cl-no-subgroup-ifp",  "-cl-uniform-work-group-size", "-cl-strict-aliasing",
+    "-cl-denorms-are-zero",
+    "-cl-kernel-arg-info",
+    "-cl-no-signed-zeroes",
+    "-cl-no-subgroup-ifp",
+    "-cl-uniform-work-group-size",
+    "-cl-strict-aliasing",
     NULL,
 };
 
@@ -45,7 +49,8 @@ static size_t character_constant(const char *text)
 
 static bool is_escape(const char *text, char quote)
 {
-    return text[0] == '\\' && text[1] && quote != '\'' && strchr(quote ? "\"\\" : "\"\\' ", text[1]);
+    return text[0] == '\\' && text[1] && quote != '\'' &&
+           strchr(quote ? "\"\\" : "\"\\' ", text[1]);
 }
 
 /*

@@ -110,7 +110,8 @@ void target_adopt(LLVMModuleRef module)
     LLVMSetModuleDataLayout(module, layout);
     LLVMDisposeTargetData(layout);
 
-    FOR_EACH_DEFINITION (function, module) {
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function)) {
         drop_string_attributes(function);
         /* There is no C library: none to call, and none that a program's own names could mean. */
         add_string_attribute(function, "no-builtins", "");
@@ -149,16 +150,42 @@ static void prepare_function(LLVMValueRef function)
     LLVMSetLinkage(function, LLVMInternalLinkage);
 }
 
+/*
+ * With -enable-ipra, LLVM compiles only what the call graph reaches from outside. So one function
+ * that is visible there, but is never emitted, calls the others. Returns it.
+ */
+static LLVMValueRef prepare_functions(LLVMModuleRef module)
+{
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(context), NULL, 0, false);
+    LLVMValueRef root = LLVMAddFunction(module, "heddle.root", type);
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+
+    LLVMSetLinkage(root, LLVMAvailableExternallyLinkage);
+    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, root, ""));
+    FOR_EACH_DEFINITION (function, module) {
+        if (function == root)
+            continue;
+        if (LLVMGetLinkage(function) == LLVMExternalLinkage) {
+            LLVMValueRef block = LLVMGetPoison(LLVMPointerTypeInContext(context, SPACE_PRIVATE));
+            LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, &block, 1, "");
+        }
+        prepare_function(function);
+    }
+    LLVMBuildRetVoid(builder);
+    LLVMDisposeBuilder(builder);
+    return root;
+}
+
 LLVMMemoryBufferRef target_emit(struct job *job, LLVMModuleRef module)
 {
-    FOR_EACH_DEFINITION (function, module)
-        prepare_function(function);
-
+    LLVMValueRef root = prepare_functions(module);
     LLVMMemoryBufferRef object = NULL;
     char *message = NULL;
     if (LLVMTargetMachineEmitToMemoryBuffer(target_machine(), module, LLVMObjectFile, &message,
                                             &object))
         job_error(job, "cannot generate code: %s", message);
     LLVMDisposeMessage(message);
+    LLVMDeleteFunction(root);
     return object;
 }

@@ -35,7 +35,7 @@ static const cl_name_version c_versions[] = {
 static const struct constant constants[] = {
     /* Identity. */
     NUMBER(CL_DEVICE_TYPE, cl_device_type, CL_DEVICE_TYPE_GPU),
-    NUMBER(CL_DEVICE_VENDOR_ID, cl_uint, HEDDLE_PCI_VENDOR_ID),
+    NUMBER(CL_DEVICE_VENDOR_ID, cl_uint, HEDDLE_PCI_VENDOR),
     NUMBER(CL_DEVICE_PLATFORM, void *const, &the_platform),
     STRING(CL_DEVICE_NAME, "Heddle GPU"),
     STRING(CL_DEVICE_VENDOR, VENDOR_NAME),

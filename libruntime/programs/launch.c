@@ -132,14 +132,6 @@ static cl_int enqueue_launch(const struct request *request, const struct argumen
     return command_enqueue(&launch->command, request);
 }
 
-/* An empty range runs nothing, but its event still follows its dependencies. */
-static cl_int enqueue_nothing(const struct request *request)
-{
-    struct command *command =
-        command_create(request, &(struct command_plan){.engine = ENGINE_NONE});
-    return command ? command_enqueue(command, request) : CL_OUT_OF_HOST_MEMORY;
-}
-
 static cl_int enqueue_kernel(const struct request *request, cl_kernel kernel,
                              const struct range_request *wanted)
 {

@@ -36,6 +36,7 @@ struct compiler_blob file_read(const char *path)
 void file_write(const char *path, struct compiler_blob contents)
 {
     FILE *file = strcmp(path, "-") == 0 ? stdout : fopen(path, "wb");
-    if (!file || fwrite(contents.data, 1, contents.size, file) != contents.size || fclose(file) != 0)
+    if (!file || fwrite(contents.data, 1, contents.size, file) != contents.size ||
+        fclose(file) != 0)
         die(EXIT_FAILURE, "cannot write %s: %m", path);
 }

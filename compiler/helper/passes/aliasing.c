@@ -40,7 +40,8 @@ static void tag_access(const struct tags *tags, LLVMValueRef instruction)
     if (!store && !LLVMIsALoadInst(instruction))
         return;
     unsigned space = address_space_of(LLVMGetOperand(instruction, store));
-    LLVMSetMetadata(instruction, tags->kind, space <= SPACE_CONSTANT ? tags->of_space[space] : NULL);
+    LLVMSetMetadata(instruction, tags->kind,
+                    space <= SPACE_CONSTANT ? tags->of_space[space] : NULL);
 }
 
 /*

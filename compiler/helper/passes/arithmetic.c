@@ -28,7 +28,8 @@ void define_arithmetic(LLVMModuleRef module)
     FOR_EACH_DEFINITION (function, module) {
         FOR_EACH_INSTRUCTION (instruction, function) {
             LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-            if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem)
+            if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem ||
+                opcode == LLVMURem)
                 guard_divisor(builder, instruction);
             else if (opcode == LLVMFPToSI || opcode == LLVMFPToUI)
                 freeze_result(builder, instruction);

@@ -77,10 +77,10 @@ class Importer final : public ValueMaterializer
 
     Value *declare(GlobalVariable *variable)
     {
-        auto *copy = new GlobalVariable(program, variable->getValueType(), variable->isConstant(),
-                                        GlobalValue::InternalLinkage, nullptr, variable->getName(),
-                                        nullptr, GlobalValue::NotThreadLocal,
-                                        variable->getAddressSpace());
+        auto *copy =
+            new GlobalVariable(program, variable->getValueType(), variable->isConstant(),
+                               GlobalValue::InternalLinkage, nullptr, variable->getName(), nullptr,
+                               GlobalValue::NotThreadLocal, variable->getAddressSpace());
         copy->setAlignment(variable->getAlign());
         pending.push_back(variable);
         return copy;
@@ -90,7 +90,8 @@ class Importer final : public ValueMaterializer
     {
         if (auto *variable = dyn_cast<GlobalVariable>(original)) {
             cast<GlobalVariable>(copies[variable])
-                ->setInitializer(MapValue(variable->getInitializer(), copies, RF_None, nullptr, this));
+                ->setInitializer(
+                    MapValue(variable->getInitializer(), copies, RF_None, nullptr, this));
             return;
         }
         auto *function = cast<Function>(original);

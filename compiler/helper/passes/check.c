@@ -100,7 +100,8 @@ static void check_variables(struct job *job, LLVMModuleRef module)
                 LLVMABISizeOfType(LLVMGetModuleDataLayout(module), LLVMGlobalGetValueType(global));
     }
     if (total > HEDDLE_MAX_IMAGE_SIZE)
-        job_error(job, "the program's constants take more than %u MiB", HEDDLE_MAX_IMAGE_SIZE >> 20);
+        job_error(job, "the program's constants take more than %u MiB",
+                  HEDDLE_MAX_IMAGE_SIZE >> 20);
 }
 
 void check_program(struct job *job, LLVMModuleRef module)

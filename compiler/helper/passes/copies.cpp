@@ -55,11 +55,12 @@ void moveUnit(IRBuilder<> &builder, MemIntrinsic &operation, Align unit, Value *
                                   builder.getInt(APInt::getSplat(width, APInt(8, 1))));
     } else {
         Value *source = cast<MemCpyInst>(operation).getRawSource();
-        value = builder.CreateAlignedLoad(type, builder.CreateInBoundsGEP(type, source, index), unit,
-                                          operation.isVolatile());
+        value = builder.CreateAlignedLoad(type, builder.CreateInBoundsGEP(type, source, index),
+                                          unit, operation.isVolatile());
     }
-    builder.CreateAlignedStore(value, builder.CreateInBoundsGEP(type, operation.getRawDest(), index),
-                               unit, operation.isVolatile());
+    builder.CreateAlignedStore(value,
+                               builder.CreateInBoundsGEP(type, operation.getRawDest(), index), unit,
+                               operation.isVolatile());
 }
 
 void expandKnownSize(MemIntrinsic &operation, uint64_t size)
@@ -91,7 +92,8 @@ void expand(MemIntrinsic &operation)
         // LLVM compares the two pointers, and does not know that all spaces are one here.
         IRBuilder<> builder(move);
         move->setArgOperand(0, builder.CreateAddrSpaceCast(move->getRawDest(), builder.getPtrTy()));
-        move->setArgOperand(1, builder.CreateAddrSpaceCast(move->getRawSource(), builder.getPtrTy()));
+        move->setArgOperand(1,
+                            builder.CreateAddrSpaceCast(move->getRawSource(), builder.getPtrTy()));
         expandMemMoveAsLoop(move, anyTarget);
     } else if (size) {
         expandKnownSize(operation, size->getZExtValue());

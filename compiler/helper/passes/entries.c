@@ -14,12 +14,11 @@ static LLVMValueRef declare_entry(LLVMValueRef stub, uint32_t block_size)
 {
     LLVMContextRef context = context_of(stub);
     LLVMTypeRef block = LLVMPointerTypeInContext(context, SPACE_PRIVATE);
-    LLVMValueRef entry = LLVMAddFunction(
-        LLVMGetGlobalParent(stub), "",
-        LLVMFunctionType(LLVMVoidTypeInContext(context), &block, 1, false));
+    LLVMValueRef entry =
+        LLVMAddFunction(LLVMGetGlobalParent(stub), "",
+                        LLVMFunctionType(LLVMVoidTypeInContext(context), &block, 1, false));
     add_attribute(entry, "convergent");
     add_attribute(entry, "nounwind");
-    add_attribute(entry, "noreturn");
     /* With these, a struct that the kernel only reads is read in place, and never copied. */
     add_attribute_at(entry, 1, "noalias", 0);
     add_attribute_at(entry, 1, "readonly", 0);
@@ -57,6 +56,7 @@ static void exit_instead_of_returning(LLVMBuilderRef builder, LLVMValueRef entry
     LLVMModuleRef module = LLVMGetGlobalParent(entry);
     LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(context_of(entry)), NULL, 0, false);
     LLVMValueRef leave = declare_function(module, INTRINSIC_EXIT, type);
+    add_attribute(entry, "noreturn");
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(entry); block;
          block = LLVMGetNextBasicBlock(block)) {
         LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
@@ -75,7 +75,6 @@ static void make_entry(struct kernel *kernel, LLVMValueRef stub, const char *nam
     move_body(stub, kernel->entry);
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(context_of(stub));
     load_arguments(builder, kernel, stub);
-    exit_instead_of_returning(builder, kernel->entry);
     LLVMDisposeBuilder(builder);
 
     /* Another object may have declared it as a plain function. That means the body. */
@@ -111,7 +110,8 @@ void make_entries(struct job *job, LLVMModuleRef module, struct kernel_list *ker
         count += is_kernel(function);
         hide(function);
     }
-    for (LLVMValueRef global = LLVMGetFirstGlobal(module); global; global = LLVMGetNextGlobal(global))
+    for (LLVMValueRef global = LLVMGetFirstGlobal(module); global;
+         global = LLVMGetNextGlobal(global))
         hide(global);
 
     kernels->items = allocate(count, sizeof(*kernels->items));
@@ -124,4 +124,13 @@ void make_entries(struct job *job, LLVMModuleRef module, struct kernel_list *ker
         struct kernel *kernel = kernel_list_add(job, kernels, function);
         make_entry(kernel, function, kernels->strings.data + kernel->note.name);
     }
+}
+
+/* The optimiser would take a path that never returns for a cold one, and inline nothing on it. */
+void lower_exits(struct job *job, const struct kernel_list *kernels)
+{
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(job->context);
+    for (size_t i = 0; i < kernels->count; i++)
+        exit_instead_of_returning(builder, kernels->items[i].entry);
+    LLVMDisposeBuilder(builder);
 }

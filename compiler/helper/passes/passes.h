@@ -41,6 +41,9 @@ void lower_copies(LLVMModuleRef module);
 /* selects.c */
 void lower_selects(LLVMModuleRef module);
 
+/* entries.c */
+void lower_exits(struct job *job, const struct kernel_list *kernels);
+
 /* intrinsics.c: turns them into instructions. */
 void lower_intrinsics(struct job *job, LLVMModuleRef module);
 

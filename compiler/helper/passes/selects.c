@@ -35,7 +35,8 @@ static void lower_select(LLVMBuilderRef builder, LLVMValueRef select)
     LLVMPositionBuilderBefore(builder, select);
     LLVMValueRef if_true = LLVMBuildBitCast(builder, LLVMGetOperand(select, 1), bits, "");
     LLVMValueRef if_false = LLVMBuildBitCast(builder, LLVMGetOperand(select, 2), bits, "");
-    LLVMValueRef chosen = LLVMBuildSelect(builder, LLVMGetOperand(select, 0), if_true, if_false, "");
+    LLVMValueRef chosen =
+        LLVMBuildSelect(builder, LLVMGetOperand(select, 0), if_true, if_false, "");
     replace_instruction(select, LLVMBuildBitCast(builder, chosen, LLVMTypeOf(select), ""));
 }
 
