@@ -91,7 +91,7 @@ cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pipe_packet_
 cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info param_name, size_t param_value_size,
                      void *param_value, size_t *param_value_size_ret)
 {
-    return object_is(pipe, OBJECT_MEMORY) ? CL_INVALID_OPERATION : CL_INVALID_MEM_OBJECT;
+    return CL_INVALID_MEM_OBJECT;
 }
 
 cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,

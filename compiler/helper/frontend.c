@@ -17,7 +17,7 @@
 static const char base_header[] = {
 #embed "compiler/helper/prelude.h"
     ,
-#embed < opencl - c - base.h>
+#embed "opencl-c-base.h"
     , 0};
 
 /* clang-format off */
@@ -30,6 +30,8 @@ static const char *const fixed_arguments[] = {
     "-O2", "-ffp-contract=on", "-fno-builtin",
     /* Real kernels pun types and pass unset values about, and work on real GPUs. */
     "-relaxed-aliasing", "-no-enable-noundef-analysis",
+    /* Other OpenCL compilers only warn of these. */
+    "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion",
     "-dwarf-version=5", "-fdebug-compilation-dir=.", "-discard-value-names",
     "-ferror-limit", "20",
     "-U__NVPTX__", "-U__PTX__", "-D__HEDDLE__", "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__",

@@ -50,7 +50,7 @@ static void each_unknown_flag_is_refused(struct kunit *test)
 	}
 }
 
-static const struct range {
+static const struct bind_range {
 	const char *name;
 	u64 address;
 	u64 size;
@@ -74,7 +74,7 @@ KUNIT_ARRAY_PARAM_DESC(range, ranges, name);
 
 static void bind_range(struct kunit *test)
 {
-	const struct range *range = test->param_value;
+	const struct bind_range *range = test->param_value;
 	struct drm_heddle_bind_op op = { .address = range->address, .size = range->size };
 
 	KUNIT_EXPECT_EQ(test, heddle_check_bind_op(&op), range->result);

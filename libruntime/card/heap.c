@@ -7,6 +7,8 @@
 #include <stdlib.h>
 
 #define MIN_SLAB_SIZE (128 * KIB)
+/* Other GPUs space their buffers so, and programs that overrun a tiny one get away with it. */
+#define MIN_BUFFER_SLOT 512
 
 /* A region cut into equal slots. */
 struct slab {
@@ -22,14 +24,15 @@ struct slab {
 static const struct {
     uint32_t bo_flags;
     uint32_t rights;
+    uint64_t smallest_slot;
     /* A larger block gets a region of its own, and with it a gap on each side. */
     uint64_t largest_slot;
 } rules[PLACE_COUNT] = {
-    [PLACE_VRAM] = {0, DRM_HEDDLE_BIND_WRITE, 16 * KIB},
-    [PLACE_HOST] = {DRM_HEDDLE_BO_HOST, DRM_HEDDLE_BIND_WRITE, 16 * KIB},
-    [PLACE_COMMANDS] = {DRM_HEDDLE_BO_HOST, DRM_HEDDLE_BIND_WRITE,
+    [PLACE_VRAM] = {0, DRM_HEDDLE_BIND_WRITE, MIN_BUFFER_SLOT, 16 * KIB},
+    [PLACE_HOST] = {DRM_HEDDLE_BO_HOST, DRM_HEDDLE_BIND_WRITE, MIN_BUFFER_SLOT, 16 * KIB},
+    [PLACE_COMMANDS] = {DRM_HEDDLE_BO_HOST, DRM_HEDDLE_BIND_WRITE, BLOCK_ALIGNMENT,
                         BLOCK_ALIGNMENT << (HEAP_SIZE_CLASSES - 1)},
-    [PLACE_CODE] = {0, DRM_HEDDLE_BIND_EXEC, 0},
+    [PLACE_CODE] = {0, DRM_HEDDLE_BIND_EXEC, 0, 0},
 };
 
 static struct region *place_region(struct client *client, enum placement placement, uint64_t size)
@@ -130,7 +133,7 @@ bool block_allocate(struct block *block, struct client *client, enum placement p
 {
     *block = (struct block){0};
     if (size <= rules[placement].largest_slot) {
-        take_slot(block, client, placement, size);
+        take_slot(block, client, placement, larger(size, rules[placement].smallest_slot));
     } else {
         block->region = place_region(client, placement, size);
         if (block->region)

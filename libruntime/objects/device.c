@@ -50,7 +50,7 @@ static cl_int plan_equally(cl_device_id device, struct partition *plan)
         return CL_INVALID_VALUE;
     plan->length = 3;
     plan->device_count = device->compute_units / units;
-    return plan->device_count ? CL_SUCCESS : CL_DEVICE_PARTITION_FAILED;
+    return units < device->compute_units ? CL_SUCCESS : CL_DEVICE_PARTITION_FAILED;
 }
 
 static cl_int plan_by_counts(cl_device_id device, struct partition *plan)

@@ -5,7 +5,8 @@
 #include "uapi/heddle_regs.h"
 
 #define FLOAT_CONFIG                                                                               \
-    (CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA)
+    (CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | \
+ CL_FP_ROUND_TO_INF | CL_FP_FMA)
 
 /* An answer that is the same for every device. */
 struct constant {
@@ -190,12 +191,12 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     case CL_DEVICE_OPENCL_C_FEATURES:
         return answer_c_features(query);
     case CL_DEVICE_DOUBLE_FP_CONFIG:
-        return answer_ulong(query, has_extension("cl_khr_fp64") ? FLOAT_CONFIG | CL_FP_DENORM : 0);
+        return answer_ulong(query, has_extension("cl_khr_fp64") ? FLOAT_CONFIG : 0);
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
         return answer_uint(query, has_extension("cl_khr_fp64"));
     case CL_DEVICE_HALF_FP_CONFIG:
-        return answer_ulong(query, has_extension("cl_khr_fp16") ? FLOAT_CONFIG | CL_FP_DENORM : 0);
+        return answer_ulong(query, has_extension("cl_khr_fp16") ? FLOAT_CONFIG : 0);
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
         return answer_uint(query, has_extension("cl_khr_fp16"));

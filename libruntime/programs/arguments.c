@@ -108,7 +108,7 @@ static cl_int set_sampler(void *slot, cl_context context, size_t size, const voi
 {
     cl_sampler sampler;
 
-    cl_int error = set_value(&sampler, sizeof(cl_sampler), size, value);
+    cl_int error = set_value(&sampler, sizeof(cl_sampler), size, value ? value : &(cl_sampler){0});
     if (error)
         return error;
     if (!object_is(sampler, OBJECT_SAMPLER) || sampler->context != context)

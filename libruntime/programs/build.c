@@ -98,10 +98,15 @@ static void outcome_finish(struct outcome *outcome)
 
 /* Taking and giving back builds. */
 
+/* A build for a device is one for its sub-devices too. */
 static bool is_ordered(const struct order *order, cl_uint index)
 {
-    return !order->devices ||
-           device_index(order->program->devices[index], order->devices, order->device_count) >= 0;
+    cl_device_id device = order->program->devices[index];
+
+    while (order->devices && device &&
+           device_index(device, order->devices, order->device_count) < 0)
+        device = device->parent;
+    return device;
 }
 
 static cl_int check_order(const struct order *order)

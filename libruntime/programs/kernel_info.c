@@ -5,6 +5,8 @@
 #include "libruntime/support/info.h"
 #include "uapi/heddle_isa.h"
 
+#include <string.h>
+
 cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret)
 {
@@ -41,6 +43,18 @@ static cl_kernel_arg_type_qualifier type_qualifiers(const struct binary_argument
            (parameter->qualifiers & QUALIFIER_VOLATILE ? CL_KERNEL_ARG_TYPE_VOLATILE : 0);
 }
 
+/* Binaries always have it, but OpenCL wants a build from source to ask for it. */
+static bool offers_argument_info(cl_program program)
+{
+    bool asked = program->origin != PROGRAM_FROM_SOURCE;
+
+    for (cl_uint i = 0; i < program->device_count; i++) {
+        const char *options = program->builds[i].options;
+        asked |= options && strstr(options, "-cl-kernel-arg-info");
+    }
+    return asked;
+}
+
 cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info param_name,
                           size_t param_value_size, void *param_value, size_t *param_value_size_ret)
 {
@@ -64,6 +78,8 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info
         return CL_INVALID_KERNEL;
     if (arg_indx >= kernel->arguments.signature->argument_count)
         return CL_INVALID_ARG_INDEX;
+    if (!offers_argument_info(kernel->program))
+        return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
     const struct binary_argument *parameter = &kernel->arguments.signature->arguments[arg_indx];
 
     switch (param_name) {

@@ -10,6 +10,9 @@
 
 #include <inttypes.h>
 
+/* As on other GPUs, local memory comes in steps. */
+#define LOCAL_GRANULE 128
+
 struct launch {
     struct command command;
     /* Where the module's image lies on the card. */
@@ -101,7 +104,7 @@ static void write_packet(struct launch *launch, const struct arguments *argument
         packet->global_size[i] = range->size[i];
         packet->group_size[i] = range->group_size[i];
     }
-    packet->local_size = arguments_local_size(arguments, code);
+    packet->local_size = align_up(arguments_local_size(arguments, code), LOCAL_GRANULE);
     packet->private_size = code->private_size;
     packet->max_compute_units = device->parent ? device->compute_units : 0;
 }

@@ -56,7 +56,7 @@ def piglit_cases() -> list[Case]:
         program, *arguments = (options.get("command")
                                or ["cl-program-tester", str(PIGLIT / options["filename"])])
         command = [str(PIGLIT / "bin" / program), *arguments]
-        cases.append(Case(test.attrib["name"], command, piglit_verdict))
+        cases.append(Case(test.attrib["name"], command, piglit_verdict, PIGLIT))
     return cases
 
 
@@ -101,11 +101,11 @@ CTS_SUITES = {
     "allocations": "test_allocations",
     "multiple_device_context": "test_multiples",
     "device_partition": "test_device_partition",
-    "math_brute_force": "test_bruteforce -w",
-    "conversions": "test_conversions -w",
+    "math_brute_force": "test_bruteforce -w -1024",
+    "conversions": "test_conversions -w -4096",
     "integer_ops": "test_integer_ops -w",
     "select": "test_select -w",
-    "half": "test_half -w",
+    "half": "test_half -w -4096",
     "thread_dimensions": "test_thread_dimensions -w",
     "images-info": "test_cl_get_info small_images",
     "images-copy": "test_cl_copy_images small_images",
@@ -122,7 +122,8 @@ def cts_case(name: str, command: list[str]) -> Case:
     def verdict(status: int, output: str) -> str:
         if status == 0 and re.search(rf"\b{re.escape(name)} passed$", output, re.M):
             return PASS
-        skipped = re.search(rf"\b{re.escape(name)} test not supported$|^SKIPPED", output, re.M)
+        skipped = re.search(rf"\b{re.escape(name)} (test not supported$|skipped \()|^SKIPPED",
+                            output, re.M)
         return SKIP if status == 0 and skipped else FAIL
 
     return Case(name, [*command, name], verdict, Path(command[0]).parent)

@@ -87,13 +87,13 @@ START_TEST(a_card_can_be_unbound_under_load)
     struct buffer vram = buffer_create(&orphan, MIB, IN_VRAM);
     struct drm_heddle_get_time time = {0};
     volatile struct gate *gate;
-    uint32_t fence = submit(gate_job(&orphan, &gate));
+    int sync_file = fence_export(&orphan, submit(gate_job(&orphan, &gate)));
 
     vram.words[0] = 1;
     await_beat(gate);
     const char *address = unbind_second_card();
 
-    ck_assert_int_eq(fence_error(&orphan, fence), ENODEV);
+    ck_assert_int_eq(sync_file_error(sync_file), ENODEV);
     assert_errno(try_ioctl(orphan.fd, DRM_IOCTL_HEDDLE_GET_TIME, &time), ENODEV);
     ck_assert(holds_only(vram.words, vram.size, 0));
     assert_works(client);

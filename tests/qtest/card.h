@@ -12,7 +12,7 @@
 #define ROOT_PORT 0x008
 #define CARD      0x100
 
-#define CARD_DEVICE "-device heddle,id=card,bus=port"
+#define CARD_DEVICE "-device heddle,id=card,bus=bridge"
 
 /* Where the BARs are put. */
 #define REGS_BASE UINT64_C(0xe0000000)

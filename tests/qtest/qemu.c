@@ -69,7 +69,7 @@ static _Noreturn void exec_qemu(const char *arguments, int qtest_end, int qmp_en
              "-global ICH9-LPC.acpi-pci-hotplug-with-bridge-support=off %s",
              GUEST_RAM_SIZE, ram_file, qmp_end, arguments);
 
-    char *argv[64] = {program, "-L", folder, "-device", "pcie-root-port,id=port,addr=1"};
+    char *argv[64] = {program, "-L", folder, "-device", "pcie-root-port,id=bridge,addr=1"};
     size_t count = 5;
     for (char *word = strtok(line, " "); word && count < 63; word = strtok(NULL, " "))
         argv[count++] = word;

@@ -9,7 +9,7 @@
 #include "tests/device/machine.h"
 
 /*
- * Starts a q35 machine with a root port "port" at 00:01.0. The arguments, split at spaces, come
+ * Starts a q35 machine with a root port "bridge" at 00:01.0. The arguments, split at spaces, come
  * after that. Returns false if QEMU refused them.
  */
 bool qemu_start(const char *arguments);

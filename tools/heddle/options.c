@@ -4,6 +4,7 @@
 #include "tools/heddle/options.h"
 
 #include "qemu-device/model.h"
+#include "qemu-device/model.h"
 #include "tools/guest/path.h"
 #include "tools/guest/plan.h"
 #include "uapi/heddle_regs.h"
@@ -45,7 +46,7 @@ static const struct option_spec {
      "compute units of each card (default 4)"},
     {"--vram", "SIZE", FIELD(vram), SIZE, false, HEDDLE_MIN_VRAM_SIZE, HEDDLE_MAX_VRAM_SIZE,
      "memory of each card (default 1G)"},
-    {"--threads", "N", FIELD(threads), COUNT, false, 1, 256,
+    {"--threads", "N", FIELD(threads), COUNT, false, 1, HEDDLE_MAX_THREADS,
      "host threads that run each card's compute units"},
     {"--hosted", "", FIELD(hosted), FLAG, false, 0, 0,
      "no guest: the cards run inside the program's process"},
