@@ -21,6 +21,10 @@ private_dir = 'lib' / 'heddle'
 threads_dep = dependency('threads')
 math_dep = cc.find_library('m')
 clang = find_program('clang-22')
+llvm_config = find_program('llvm-config', 'llvm-config-22')
+llvm_root = run_command(llvm_config, '--prefix', check: true).stdout().strip()
+llvm_lib = llvm_root / 'lib'
+llvm_args = ['-isystem', llvm_root / 'include']
 
 subdir('kmod/core')
 subdir('firmware')

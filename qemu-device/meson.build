@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 subdir('isa')
 subdir('simt')
+subdir('jit/translator')
 
 model_lib = shared_library('heddle-model',
   'model.c',
@@ -9,6 +10,7 @@ model_lib = shared_library('heddle-model',
   'dispatch/code.c', 'dispatch/dispatcher.c',
   'engine/engine.c',
   'host/host.c',
+  'jit/handover.c', 'jit/helpers.c', 'jit/jit.c', 'jit/runner.c', 'jit/translation.c',
   'link/link.c',
   'mmu/mmu.c', 'mmu/port.c', 'mmu/walk.c',
   'registers/registers.c',

@@ -28,11 +28,38 @@ static bool check_config(const struct heddle_model_config *config, char *error, 
                  config->vram_size);
     else if (!config->vram || (uintptr_t)config->vram % HEDDLE_PAGE_SIZE)
         snprintf(error, size, "the memory for vram must be aligned to a page");
-    else if (config->options && *config->options)
-        snprintf(error, size, "unknown option '%.*s'", (int)strcspn(config->options, "=,"),
-                 config->options);
     else
         return true;
+    return false;
+}
+
+static bool is_option(const char *text, size_t length, const char *option)
+{
+    return length == strlen(option) && memcmp(text, option, length) == 0;
+}
+
+static bool read_options(const char *text, struct jit_settings *jit, char *error, size_t size)
+{
+    for (size_t length; text && *text; text += length + (text[length] == ',')) {
+        length = strcspn(text, ",");
+        if (is_option(text, length, "engine=auto")) {
+            jit->policy = JIT_WHEN_HOT;
+        } else if (is_option(text, length, "engine=interp")) {
+            jit->policy = JIT_NEVER;
+        } else if (is_option(text, length, "engine=jit")) {
+            jit->policy = JIT_ALWAYS;
+        } else if (is_option(text, length, "vectors=avx2")) {
+            jit->narrow_vectors = true;
+        } else {
+            snprintf(error, size,
+                     "unknown option '%.*s'; there are engine=auto|interp|jit and vectors=avx2",
+                     (int)length, text);
+            return false;
+        }
+    }
+    if (jit->policy != JIT_ALWAYS || __builtin_cpu_supports("x86-64-v3"))
+        return true;
+    snprintf(error, size, "engine=jit needs a host with AVX2");
     return false;
 }
 
@@ -57,7 +84,8 @@ static void destroy(struct heddle_model *card)
     free(card);
 }
 
-static bool start_units(struct heddle_model *card, const struct heddle_model_config *config)
+static bool start_units(struct heddle_model *card, const struct heddle_model_config *config,
+                        struct jit_settings jit)
 {
     struct engine_listener listener = {.finished = cp_slot_finished, .opaque = &card->cp};
 
@@ -68,7 +96,7 @@ static bool start_units(struct heddle_model *card, const struct heddle_model_con
         !copy_engine_init(&card->copy_out, "heddle-copy-out", &card->mmu, listener))
         return false;
     card->dispatcher =
-        dispatcher_create(card->compute_units, count_threads(config), &card->mmu, listener);
+        dispatcher_create(card->compute_units, count_threads(config), jit, &card->mmu, listener);
     return card->dispatcher && cp_init(&card->cp, card);
 }
 
@@ -76,14 +104,17 @@ static struct heddle_model *create(const struct heddle_model_config *config,
                                    const struct heddle_model_host *host, char *error,
                                    size_t error_size)
 {
-    if (!check_config(config, error, error_size))
+    struct jit_settings jit = {0};
+
+    if (!check_config(config, error, error_size) ||
+        !read_options(config->options, &jit, error, error_size))
         return NULL;
 
     struct heddle_model *card = calloc(1, sizeof(*card));
     if (card) {
         card->host = *host;
         card->compute_units = config->compute_units;
-        if (start_units(card, config))
+        if (start_units(card, config, jit))
             return card;
         destroy(card);
     }

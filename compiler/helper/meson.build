@@ -1,9 +1,6 @@
 # SPDX-License-Identifier: MIT
 # The helper. It is linked statically and at a fixed address, so that it starts without relocating
 # 200 MB of shared libraries: that takes seconds in an emulated guest.
-llvm_config = find_program('llvm-config', 'llvm-config-22')
-llvm_root = run_command(llvm_config, '--prefix', check: true).stdout().strip()
-llvm_lib = llvm_root / 'lib'
 
 # These replace weak definitions, so nothing would draw them in: see other_targets.c.
 helper_link_args = ['-L' + llvm_lib, '-Wl,--whole-archive']
@@ -30,7 +27,6 @@ endforeach
 helper_link_args += '-Wl,--defsym=_Z18getPollyPluginInfov=0'
 helper_link_args += ['-no-pie', '-Wl,--gc-sections', '-static-libstdc++', '-static-libgcc']
 
-llvm_args = ['-isystem', llvm_root / 'include']
 clang_headers = run_command(clang, '-print-resource-dir', check: true).stdout().strip() / 'include'
 
 executable('heddle-compiler',

@@ -5,8 +5,8 @@
 #include "uapi/heddle_regs.h"
 
 #define FLOAT_CONFIG                                                                               \
-    (CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | \
- CL_FP_ROUND_TO_INF | CL_FP_FMA)
+    (CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO |                 \
+     CL_FP_ROUND_TO_INF | CL_FP_FMA)
 
 /* An answer that is the same for every device. */
 struct constant {

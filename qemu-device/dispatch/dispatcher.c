@@ -44,9 +44,10 @@ enum launch_phase {
 struct launch {
     enum launch_phase phase;
     struct simt_program *program;
+    struct jit_kernel *kernel;
     uint64_t group_count;
     uint64_t next_group;
-    uint64_t unfinished_groups;
+    _Atomic uint64_t unfinished_groups;
 
     unsigned max_units;
     unsigned unit_count;
@@ -66,6 +67,7 @@ struct dispatcher {
     struct engine *engine;
     const struct heddle_model_host *host;
     struct simt_cache *programs;
+    struct jit *jit;
     unsigned compute_units;
     unsigned threads;
     uint64_t held_memory;
@@ -185,8 +187,28 @@ static bool start_run(struct compute_unit *unit, const struct launch *launch,
     unit->group_count = 0;
     if (!unit->state)
         unit->state = simt_unit_create();
-    return unit->state && simt_unit_start(unit->state, launch->program, &slot->packet.launch,
-                                          unit->first_group, group_count);
+    return unit->state && simt_unit_start(unit->state, launch->program, launch->kernel,
+                                          &slot->packet.launch, unit->first_group, group_count);
+}
+
+static struct outcome load(struct dispatcher *dispatcher, struct launch *launch,
+                           const struct slot *slot, struct port *port)
+{
+    struct outcome outcome = code_load(dispatcher->programs, slot, port, &launch->program);
+
+    if (launch->program)
+        launch->kernel = jit_kernel_get(dispatcher->jit, launch->program, &slot->packet.launch);
+    return outcome;
+}
+
+/* Only a long slice gives a rate worth going by. */
+static void note_slice(const struct launch *launch, const struct simt_slice *slice, uint64_t ns)
+{
+    bool has_rate = slice->status == HEDDLE_STATUS_PENDING;
+    uint64_t slices_left = launch->unfinished_groups / (slice->groups_finished + 1);
+
+    jit_kernel_note_slice(launch->kernel, slice->groups_finished, ns,
+                          has_rate ? ns * min_u64(slices_left, UINT16_MAX) : 0);
 }
 
 static struct outcome run(void *opaque, struct slot *slot, void *work, struct port *port)
@@ -196,14 +218,19 @@ static struct outcome run(void *opaque, struct slot *slot, void *work, struct po
     struct compute_unit *unit = work;
 
     if (!launch->program)
-        return code_load(dispatcher->programs, slot, port, &launch->program);
+        return load(dispatcher, launch, slot, port);
     if (!unit || (unit->group_count && !start_run(unit, launch, slot)))
         return (struct outcome){.status = HEDDLE_STATUS_NO_RESOURCES};
+    if (launch->kernel && !jit_kernel_may_run(launch->kernel))
+        return (struct outcome){.status = HEDDLE_STATUS_PENDING};
 
     struct simt_memory memory = {.opaque = port, .translate = translate};
+    uint64_t began = host_real_ns();
     port_enter(port, slot->space);
     struct simt_slice slice = simt_unit_run(unit->state, &memory, &port->visit.yield);
     port_leave(port);
+    if (launch->kernel)
+        note_slice(launch, &slice, host_real_ns() - began);
 
     unit->finished_in_slice = slice.groups_finished;
     slot->progress += slice.groups_finished;
@@ -247,6 +274,8 @@ static void release(void *opaque, struct slot *slot)
             destroy_unit(unit);
         }
     }
+    if (launch->kernel)
+        jit_kernel_put(launch->kernel);
     if (launch->program)
         simt_program_put(launch->program);
     dispatcher->held_memory -= launch->held_memory;
@@ -311,7 +340,8 @@ struct engine *dispatcher_engine(const struct dispatcher *dispatcher)
     return dispatcher->engine;
 }
 
-struct dispatcher *dispatcher_create(unsigned compute_units, unsigned threads, struct mmu *mmu,
+struct dispatcher *dispatcher_create(unsigned compute_units, unsigned threads,
+                                     struct jit_settings jit_settings, struct mmu *mmu,
                                      struct engine_listener listener)
 {
     static const struct engine_ops ops = {has_work, claim, run, settle, release};
@@ -324,13 +354,14 @@ struct dispatcher *dispatcher_create(unsigned compute_units, unsigned threads, s
     dispatcher->threads = threads;
     STAILQ_INIT(&dispatcher->spares);
     dispatcher->programs = simt_cache_create();
+    dispatcher->jit = jit_create(dispatcher->host, jit_settings);
     dispatcher->engine = engine_create(&(struct engine_config){.name = "heddle-compute",
                                                                .threads = threads,
                                                                .ops = &ops,
                                                                .unit = dispatcher,
                                                                .mmu = mmu,
                                                                .listener = listener});
-    if (!dispatcher->programs || !dispatcher->engine) {
+    if (!dispatcher->programs || !dispatcher->jit || !dispatcher->engine) {
         dispatcher_destroy(dispatcher);
         return NULL;
     }
@@ -346,6 +377,7 @@ void dispatcher_destroy(struct dispatcher *dispatcher)
     engine_destroy(dispatcher->engine);
     while ((unit = take_unit(&dispatcher->spares)))
         destroy_unit(unit);
+    jit_destroy(dispatcher->jit);
     if (dispatcher->programs)
         simt_cache_destroy(dispatcher->programs);
     free(dispatcher);

@@ -4,11 +4,13 @@
 #define HEDDLE_DISPATCHER_H
 
 #include "qemu-device/engine/engine.h"
+#include "qemu-device/jit/jit.h"
 
 struct dispatcher;
 
 /* NULL if memory or threads ran out. */
-struct dispatcher *dispatcher_create(unsigned compute_units, unsigned threads, struct mmu *mmu,
+struct dispatcher *dispatcher_create(unsigned compute_units, unsigned threads,
+                                     struct jit_settings jit_settings, struct mmu *mmu,
                                      struct engine_listener listener);
 /* It must have no launches. Takes NULL. */
 void dispatcher_destroy(struct dispatcher *dispatcher);

@@ -65,21 +65,32 @@ static void measure(struct simt_batch *batch, uint64_t groups_left)
     batch->items = batch->groups * group_items(batch->size);
 }
 
-void simt_batch_start(struct simt_batch *batch, const struct heddle_packet_launch *launch,
-                      bool packable, uint64_t first_group, uint64_t groups_left)
+uint32_t simt_packing(const struct heddle_packet_launch *launch, bool packable)
 {
     uint32_t items = group_items(launch->group_size);
 
+    for (unsigned axis = 0; axis < 3; axis++)
+        packable &= launch->global_size[axis] % launch->group_size[axis] == 0;
+    return packable && !launch->local_size && items < HEDDLE_WARP_SIZE ? HEDDLE_WARP_SIZE / items
+                                                                       : 1;
+}
+
+unsigned simt_warp_count(const struct heddle_packet_launch *launch)
+{
+    return (group_items(launch->group_size) + HEDDLE_WARP_SIZE - 1) / HEDDLE_WARP_SIZE;
+}
+
+void simt_batch_start(struct simt_batch *batch, const struct heddle_packet_launch *launch,
+                      bool packable, uint64_t first_group, uint64_t groups_left)
+{
     batch->launch = *launch;
     for (unsigned axis = 0; axis < 3; axis++) {
         batch->group_counts[axis] = 1 + (launch->global_size[axis] - 1) / launch->group_size[axis];
         batch->group[axis] = first_group % batch->group_counts[axis];
         first_group /= batch->group_counts[axis];
         batch->size[axis] = 0;
-        packable &= launch->global_size[axis] % launch->group_size[axis] == 0;
     }
-    packable &= !launch->local_size && items < HEDDLE_WARP_SIZE;
-    batch->packing = packable ? HEDDLE_WARP_SIZE / items : 1;
+    batch->packing = simt_packing(launch, packable);
     memset(batch->group_steps, 0, sizeof(batch->group_steps));
     measure(batch, groups_left);
 }

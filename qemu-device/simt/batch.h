@@ -25,6 +25,10 @@ struct simt_batch {
     uint16_t local_ids[3][SIMT_MAX_GROUP_SIZE];
 };
 
+uint32_t simt_packing(const struct heddle_packet_launch *launch, bool packable);
+/* Of a whole work-group. */
+unsigned simt_warp_count(const struct heddle_packet_launch *launch);
+
 /* Makes the first batch of a run, and the next; given how many work-groups are left, not zero. */
 void simt_batch_start(struct simt_batch *batch, const struct heddle_packet_launch *launch,
                       bool packable, uint64_t first_group, uint64_t groups_left);

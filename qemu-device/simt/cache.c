@@ -14,6 +14,7 @@
 
 struct simt_cache {
     const struct simt_lanes *lanes;
+    _Atomic uint64_t last_serial;
     pthread_mutex_t lock;
     /* The most recently used is first. */
     TAILQ_HEAD(program_list, simt_program) programs;
@@ -62,8 +63,7 @@ static struct simt_program *find(struct simt_cache *cache, uint64_t hash, const 
     struct simt_program *program;
 
     pthread_mutex_lock(&cache->lock);
-    TAILQ_FOREACH(program, &cache->programs, node)
-    {
+    TAILQ_FOREACH (program, &cache->programs, node) {
         if (program->hash == hash && program->entry == entry && program->code.size == size &&
             !memcmp(program->words, code, size)) {
             TAILQ_REMOVE(&cache->programs, program, node);
@@ -105,6 +105,7 @@ struct simt_program *simt_program_get(struct simt_cache *cache, const void *code
     program->hash = XXH3_64bits(program->words, size);
     program->entry = entry;
     program->lanes = cache->lanes;
+    program->serial = ++cache->last_serial;
     program->references = 1;
     if (!simt_code_decode(&program->code, program->words, size, entry)) {
         simt_program_put(program);

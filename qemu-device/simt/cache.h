@@ -9,6 +9,8 @@
 struct simt_program {
     struct simt_code code;
     const struct simt_lanes *lanes;
+    /* No other program of this cache ever has the same. */
+    uint64_t serial;
 
     /* The rest is the cache's. It holds one of the references while the program is listed. */
     atomic_uint references;

@@ -90,6 +90,7 @@ static void add_block(struct layout *layout, const struct flow_block *block, uin
     struct simt_code *code = layout->code;
     uint32_t last = block->first + block->length - 1;
 
+    code->reachable_ops += block->reachable ? block->length : 0;
     for (uint32_t i = block->first; i <= last; i++) {
         if (++layout->straight_ops > MAX_STRAIGHT_OPS)
             add_jump(layout, SIMT_GOTO, i, NEXT_OP);

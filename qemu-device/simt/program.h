@@ -39,6 +39,8 @@ struct simt_op {
 struct simt_code {
     struct simt_op *ops;
     uint32_t op_count;
+    /* Those that the entry leads to. */
+    uint32_t reachable_ops;
     /* The position of each instruction. */
     uint32_t *positions;
     uint32_t size;

@@ -48,18 +48,19 @@ void simt_program_put(struct simt_program *program);
 
 /* The state of the work-groups that one compute unit is running. One thread uses it at a time. */
 struct simt_unit;
+struct jit_kernel;
 
 struct simt_unit *simt_unit_create(void);
 void simt_unit_destroy(struct simt_unit *unit);
 
 /*
  * Drops what the unit held, and gives it a run of work-groups, numbered with x fastest. The launch
- * has been validated; it and the program outlive the run. No data of an earlier launch can show.
- * False if memory ran out.
+ * has been validated; it, the program and the kernel, which may be NULL, outlive the run. No data
+ * of an earlier launch can show. False if memory ran out.
  */
 bool simt_unit_start(struct simt_unit *unit, struct simt_program *program,
-                     const struct heddle_packet_launch *launch, uint64_t first_group,
-                     uint64_t group_count);
+                     struct jit_kernel *kernel, const struct heddle_packet_launch *launch,
+                     uint64_t first_group, uint64_t group_count);
 
 struct simt_slice {
     /* HEDDLE_STATUS_PENDING if the unit yielded, OK if its run is finished, or else a failure. */

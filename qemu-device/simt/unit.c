@@ -3,6 +3,8 @@
  * Runs the warps of a batch in turn, each until it ends or has to wait. A warp that ends leaves its
  * registers and stack to the next, so a kernel without barriers stays in the host's cache.
  */
+#include "qemu-device/simt/unit.h"
+
 #include "qemu-device/simt/cache.h"
 #include "uapi/heddle_mmu.h"
 
@@ -11,25 +13,9 @@
 #include <string.h>
 #include <time.h>
 
-#define MAX_WARPS  (SIMT_MAX_GROUP_SIZE / HEDDLE_WARP_SIZE)
 #define SLICE_NS   1000000
 #define FUEL       4096
 #define CACHE_LINE 64
-
-struct simt_unit {
-    struct simt_context context;
-    uint64_t groups_left;
-    /* Local memory, then the stacks. */
-    void *memory;
-
-    /* The first live_count have work-items. */
-    struct simt_warp *warps[MAX_WARPS];
-    unsigned live_count;
-    uint32_t next_item;
-    /* The warp whose turn it is, and how many before it are at the barrier. */
-    unsigned current;
-    unsigned waiting;
-};
 
 struct simt_unit *simt_unit_create(void)
 {
@@ -38,7 +24,8 @@ struct simt_unit *simt_unit_create(void)
 
 void simt_unit_destroy(struct simt_unit *unit)
 {
-    for (unsigned i = 0; i < MAX_WARPS; i++)
+    jit_runner_finish(&unit->runner);
+    for (unsigned i = 0; i < JIT_MAX_WARPS; i++)
         free(unit->warps[i]);
     free(unit->memory);
     free(unit);
@@ -51,17 +38,17 @@ static size_t round_up(size_t size, size_t unit)
 
 static bool allocate(struct simt_unit *unit, const struct heddle_packet_launch *launch)
 {
-    uint32_t items = launch->group_size[0] * launch->group_size[1] * launch->group_size[2];
-    size_t warps = round_up(items, HEDDLE_WARP_SIZE) / HEDDLE_WARP_SIZE;
-    size_t local_size = round_up(launch->local_size, CACHE_LINE);
+    size_t warps = simt_warp_count(launch);
+    size_t slack = launch->local_size ? JIT_LOCAL_SLACK : 0;
+    size_t local_size = round_up(launch->local_size, CACHE_LINE) + slack;
     size_t stack_size = (size_t)launch->private_size * HEDDLE_WARP_SIZE;
 
     free(unit->memory);
-    unit->memory = calloc(1, CACHE_LINE + local_size + warps * stack_size);
+    unit->memory = calloc(1, CACHE_LINE + slack + local_size + warps * stack_size);
     if (!unit->memory)
         return false;
 
-    uint8_t *local = (uint8_t *)unit->memory + -(uintptr_t)unit->memory % CACHE_LINE;
+    uint8_t *local = (uint8_t *)unit->memory + -(uintptr_t)unit->memory % CACHE_LINE + slack;
     unit->context.local = (struct simt_span){HEDDLE_VA_LOCAL, launch->local_size, local};
     for (size_t i = 0; i < warps; i++) {
         if (!unit->warps[i]) {
@@ -76,8 +63,8 @@ static bool allocate(struct simt_unit *unit, const struct heddle_packet_launch *
 }
 
 bool simt_unit_start(struct simt_unit *unit, struct simt_program *program,
-                     const struct heddle_packet_launch *launch, uint64_t first_group,
-                     uint64_t group_count)
+                     struct jit_kernel *kernel, const struct heddle_packet_launch *launch,
+                     uint64_t first_group, uint64_t group_count)
 {
     struct simt_context *context = &unit->context;
 
@@ -91,6 +78,8 @@ bool simt_unit_start(struct simt_unit *unit, struct simt_program *program,
     simt_batch_start(&context->batch, launch, program->code.packable, first_group, group_count);
     unit->groups_left = group_count;
     unit->live_count = unit->next_item = unit->current = unit->waiting = 0;
+    unit->stalled = false;
+    jit_runner_start(&unit->runner, unit, kernel);
     return true;
 }
 
@@ -153,23 +142,37 @@ static uint64_t now_ns(void)
     return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
 
+/* Goes on until it is out of fuel, or translated code could take the next batch. */
+static bool interpret(struct simt_unit *unit)
+{
+    enum simt_stop stop;
+
+    while ((stop = take_turn(unit)) != SIMT_OUT_OF_FUEL) {
+        end_turn(unit, stop);
+        if (stop == SIMT_FAULTED || !unit->next_item)
+            return false;
+    }
+    unit->context.fuel = FUEL;
+    return true;
+}
+
 static void run_slice(struct simt_unit *unit, const atomic_bool *yield)
 {
     uint64_t deadline = now_ns() + SLICE_NS;
 
+    jit_runner_begin_slice(&unit->runner, unit->stalled);
     unit->context.fuel = FUEL;
     while (unit->groups_left && unit->context.status == HEDDLE_STATUS_PENDING) {
-        enum simt_stop stop = take_turn(unit);
+        bool translated = jit_runner_run(&unit->runner);
 
-        if (stop != SIMT_OUT_OF_FUEL) {
-            end_turn(unit, stop);
-        } else if (*yield || now_ns() >= deadline) {
-            /* The next slice starts with another warp, which this one may be waiting for. */
-            end_turn(unit, stop);
-            return;
-        } else {
-            unit->context.fuel = FUEL;
-        }
+        if ((!translated && !interpret(unit)) || (!*yield && now_ns() < deadline))
+            continue;
+        /* The next slice starts with another warp, which this one may be waiting for. */
+        if (!translated)
+            end_turn(unit, SIMT_OUT_OF_FUEL);
+        else if (unit->runner.running)
+            jit_runner_pass_turn(&unit->runner);
+        return;
     }
 }
 
@@ -188,6 +191,7 @@ struct simt_slice simt_unit_run(struct simt_unit *unit, const struct simt_memory
     fesetenv(FE_DFL_ENV);
     run_slice(unit, yield);
     fesetenv(&host_environment);
+    unit->stalled = unit->groups_left == groups_before;
 
     return (struct simt_slice){
         .status = unit->groups_left ? context->status : HEDDLE_STATUS_OK,

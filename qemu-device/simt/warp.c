@@ -132,18 +132,23 @@ static void link_return(struct simt_warp *warp, const struct simt_op *op, uint32
         warp->context->lanes->handlers[ISA_AUIPC](warp, &link, mask);
 }
 
-/* True if the lanes seem to be waiting for others, and have been set aside. */
-static bool turn_loop(struct simt_warp *warp, const struct simt_op *latch, uint32_t mask)
+bool simt_warp_loses_patience(struct simt_warp *warp, const struct simt_op *latch)
 {
     warp->impatience += latch->imm ? SIMT_IDLE_TURN : warp->turn_cost;
     warp->turn_cost = 0;
+    if (warp->impatience < SIMT_PATIENCE)
+        return false;
+    warp->impatience = 0;
+    warp->changed_memory = false;
+    return true;
+}
 
-    bool spinning = warp->impatience >= SIMT_PATIENCE;
+/* True if the lanes have been set aside. */
+static bool turn_loop(struct simt_warp *warp, const struct simt_op *latch, uint32_t mask)
+{
+    bool spinning = simt_warp_loses_patience(warp, latch);
+
     simt_warp_park(warp, spinning ? SIMT_SET_ASIDE : SIMT_READY, latch->target, mask);
-    if (spinning) {
-        warp->impatience = 0;
-        warp->changed_memory = false;
-    }
     return spinning;
 }
 

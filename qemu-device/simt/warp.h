@@ -97,6 +97,8 @@ void simt_warp_enter(struct simt_warp *warp);
 void simt_warp_park(struct simt_warp *warp, enum simt_wait wait, uint32_t position, uint32_t mask);
 void simt_warp_release(struct simt_warp *warp, enum simt_wait wait);
 enum simt_stop simt_warp_run(struct simt_warp *warp);
+/* Counts a turn of a loop. True if its lanes seem to be waiting for others. */
+bool simt_warp_loses_patience(struct simt_warp *warp, const struct simt_op *latch);
 
 /* Records the fault, and returns the lane's bit. */
 uint32_t simt_warp_fault(struct simt_warp *warp, const struct simt_op *op, unsigned lane,

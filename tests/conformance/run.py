@@ -24,6 +24,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("suites", nargs="*", metavar="SUITE", help="default: all of them")
     parser.add_argument("--place", choices=["hosted", "guest", "peer"],
                         help="only here; a peer is the platform that OCL_ICD_VENDORS names")
+    parser.add_argument("--engine", choices=["auto", "interp", "jit"], default="auto",
+                        help="as for heddle run; give each engine a folder of results")
     parser.add_argument("--cts", type=lambda path: Path(path).resolve(), metavar="FOLDER",
                         help="a build of the Khronos OpenCL-CTS, to run too")
     parser.add_argument("--results", type=lambda path: Path(path).resolve(), metavar="FOLDER",
@@ -71,9 +73,9 @@ def run_in_place(suite: Suite, place: str, arguments: argparse.Namespace) -> Non
         run_here(suite, place, arguments)
         return
     options = CARD_OPTIONS.get(suite.name, []) + (["--hosted"] if place == "hosted" else [])
-    command = [BUILD / "bin/heddle", "run", *options, "--", sys.executable, "-B",
-               os.path.abspath(__file__), suite.name, "--inside", "--place", place,
-               "--results", arguments.results, "--jobs", str(arguments.jobs),
+    command = [BUILD / "bin/heddle", "run", "--engine", arguments.engine, *options, "--",
+               sys.executable, "-B", os.path.abspath(__file__), suite.name, "--inside",
+               "--place", place, "--results", arguments.results, "--jobs", str(arguments.jobs),
                "--timeout", str(arguments.timeout)]
     command += ["--cts", arguments.cts] if arguments.cts else []
     command += ["--retry"] if arguments.retry else []

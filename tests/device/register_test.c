@@ -16,7 +16,8 @@ static const struct {
     {{.compute_units = 1, .vram_size = 14 * MIB}, "from 16 MiB to 64 GiB"},
     {{.compute_units = 1, .vram_size = 17 * MIB}, "multiple of 2 MiB"},
     {{.compute_units = 1, .vram_size = VRAM_SIZE, .vram = (void *)8}, "aligned to a page"},
-    {{.compute_units = 1, .vram_size = VRAM_SIZE, .options = "hue=red"}, "unknown option 'hue'"},
+    {{.compute_units = 1, .vram_size = VRAM_SIZE, .options = "hue=red"},
+     "unknown option 'hue=red'"},
 };
 
 START_TEST(a_bad_setting_is_named)

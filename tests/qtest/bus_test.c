@@ -142,7 +142,8 @@ START_TEST(a_busy_card_can_be_unplugged)
     ck_assert_ptr_null(strstr(qmp("qom-list", "'path': '/machine/peripheral'"), "\"card\""));
 
     uint64_t last = ram_word(OUTPUT + 8);
-    ck_assert_ptr_nonnull(strstr(qmp("device_add", "'driver': 'heddle', 'bus': 'bridge'"), "return"));
+    ck_assert_ptr_nonnull(
+        strstr(qmp("device_add", "'driver': 'heddle', 'bus': 'bridge'"), "return"));
     ck_assert_uint_eq(ram_word(OUTPUT + 8), last);
     qemu_stop();
 }

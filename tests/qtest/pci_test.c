@@ -176,7 +176,8 @@ START_TEST(a_refused_hot_plug_leaves_the_slot_usable)
     ck_assert(qemu_start(""));
     const char *bad = "'driver': 'heddle', 'bus': 'bridge', 'compute-units': 0";
     ck_assert_ptr_nonnull(strstr(qmp("device_add", bad), "1 to 256"));
-    ck_assert_ptr_nonnull(strstr(qmp("device_add", "'driver': 'heddle', 'bus': 'bridge'"), "return"));
+    ck_assert_ptr_nonnull(
+        strstr(qmp("device_add", "'driver': 'heddle', 'bus': 'bridge'"), "return"));
     qemu_stop();
 }
 END_TEST

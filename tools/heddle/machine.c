@@ -166,8 +166,8 @@ static void add_cards(struct buffer *list, const struct run_options *options)
     for (unsigned i = 0; i < options->devices; i++) {
         add_option(list, "-device", format("pcie-root-port,id=slot%u,chassis=%u", i, i + 1));
         add_option(list, "-device",
-                   format("heddle,id=card%u,bus=slot%u%s%s%s", i, i,
-                          property("compute-units", options->compute_units),
+                   format("heddle,id=card%u,bus=slot%u,options=engine=%s%s%s%s", i, i,
+                          options->engine, property("compute-units", options->compute_units),
                           property("vram", options->vram), property("threads", options->threads)));
     }
 }

@@ -4,7 +4,6 @@
 #include "tools/heddle/options.h"
 
 #include "qemu-device/model.h"
-#include "qemu-device/model.h"
 #include "tools/guest/path.h"
 #include "tools/guest/plan.h"
 #include "uapi/heddle_regs.h"
@@ -48,6 +47,8 @@ static const struct option_spec {
      "memory of each card (default 1G)"},
     {"--threads", "N", FIELD(threads), COUNT, false, 1, HEDDLE_MAX_THREADS,
      "host threads that run each card's compute units"},
+    {"--engine", "NAME", FIELD(engine), TEXT, false, 0, 0,
+     "'interp' or 'jit'; 'auto' (the default) translates hot kernels"},
     {"--hosted", "", FIELD(hosted), FLAG, false, 0, 0,
      "no guest: the cards run inside the program's process"},
     {"--help", "", FIELD(help), FLAG, false, 0, 0, "show this text"},
@@ -217,6 +218,9 @@ static char *check_together(const struct run_options *options, const char *guest
         return format("%s needs a guest, so it cannot go with --hosted", guest_option);
     if (options->hosted && !options->devices)
         return format("--devices 0 needs a guest, so it cannot go with --hosted");
+    if (strcmp(options->engine, "auto") != 0 && strcmp(options->engine, "interp") != 0 &&
+        strcmp(options->engine, "jit") != 0)
+        return format("--engine takes 'auto', 'interp' or 'jit', not '%s'", options->engine);
     if (strcmp(options->kernel, "stock") != 0 && strcmp(options->kernel, "kunit") != 0)
         return format("--kernel takes 'stock' or 'kunit', not '%s'", options->kernel);
     return NULL;
@@ -224,7 +228,8 @@ static char *check_together(const struct run_options *options, const char *guest
 
 char *options_parse(struct run_options *options, int argc, char **argv)
 {
-    *options = (struct run_options){.devices = 1, .memory = 4 * GIB, .cpus = 2, .kernel = "stock"};
+    *options = (struct run_options){
+        .devices = 1, .engine = "auto", .memory = 4 * GIB, .cpus = 2, .kernel = "stock"};
     const char *guest_option = NULL;
     int next = 1;
 

@@ -22,6 +22,7 @@ struct run_options {
     uint64_t compute_units;
     uint64_t vram;
     uint64_t threads;
+    const char *engine;
 
     /* The guest. */
     uint64_t memory;

@@ -2,6 +2,7 @@
 /* `heddle run`: prepares the environment, then runs the command in a guest, or hosted. */
 #include "tools/heddle/run.h"
 
+#include "tools/guest/path.h"
 #include "tools/heddle/program.h"
 #include "tools/heddle/report.h"
 #include "tools/heddle/session.h"
@@ -52,6 +53,7 @@ static _Noreturn void run_hosted(const struct run_options *options)
     set_hosted_property("HEDDLE_COMPUTE_UNITS", options->compute_units);
     set_hosted_property("HEDDLE_VRAM", options->vram);
     set_hosted_property("HEDDLE_THREADS", options->threads);
+    set_variable("HEDDLE_CARD_OPTIONS", format("engine=%s", options->engine));
     execvp(options->command[0], options->command);
     program_fail(options->command[0], errno);
 }

@@ -251,8 +251,10 @@ static void plug_cards(void)
         !load_firmware())
         return;
 
-    const struct heddle_model_config config = {
-        .compute_units = units, .threads = threads, .vram_size = vram_size};
+    const struct heddle_model_config config = {.compute_units = units,
+                                               .threads = threads,
+                                               .vram_size = vram_size,
+                                               .options = getenv("HEDDLE_CARD_OPTIONS")};
     while (card_count < count && plug_card(&cards[card_count], &config))
         card_count++;
 }

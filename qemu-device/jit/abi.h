@@ -1,0 +1,206 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the model and the translator agree on: the request, the reply, and the frame through which
+ * translated code reaches its compute unit. docs/jit.md explains the design.
+ */
+#ifndef HEDDLE_JIT_ABI_H
+#define HEDDLE_JIT_ABI_H
+
+#include "qemu-device/simt/warp.h"
+
+#define JIT_PROGRAM "heddle-translator"
+/* The translator's end of its socket. */
+#define JIT_SOCKET 3
+/* If this names a folder, the translator leaves its IR, its assembly and its refusals there. */
+#define JIT_DUMP_VARIABLE "HEDDLE_JIT_DUMP"
+
+#define JIT_MAX_CODE_SIZE (4U << 20)
+#define JIT_MAX_WARPS     (SIMT_MAX_GROUP_SIZE / HEDDLE_WARP_SIZE)
+#define JIT_MAX_ROWS      4
+#define JIT_MAX_MEMBERS   32
+#define JIT_MAX_DOUBTS    15
+#define JIT_MAX_STRIDE    64
+
+/* An interpreted instruction uses the registers up to this one, in both files. */
+#define JIT_LAST_LENT_REGISTER 4
+
+/* Idle lanes may read this far outside local memory. */
+#define JIT_LOCAL_SLACK ((HEDDLE_WARP_SIZE + 1) * JIT_MAX_STRIDE)
+
+/* The x offset is a multiple of the warp size, and every id is below 2^31. */
+#define JIT_PLAIN_IDS 0x1
+/* The launch has one dimension, in effect. */
+#define JIT_ONE_ROW 0x2
+/* It has one work-item. */
+#define JIT_LONE_ITEM 0x4
+
+/* What a translation assumes of a launch. */
+struct jit_shape {
+    uint32_t group_size[3];
+    uint32_t packing;
+    uint32_t local_size;
+    uint32_t private_size;
+    uint32_t flags;
+};
+
+/* The instructions whose guards have failed too often. One more, and all are doubted. */
+struct jit_doubts {
+    uint32_t count;
+    uint32_t pcs[JIT_MAX_DOUBTS];
+};
+
+/* The code follows. */
+struct jit_request {
+    struct jit_shape shape;
+    struct jit_doubts doubts;
+    uint32_t code_size;
+    uint32_t entry;
+    /* Use no more than AVX2, whatever the host has. */
+    uint32_t narrow_vectors;
+};
+
+/* The points, paths, registers and machine code follow, in that order. With no code, it refused. */
+struct jit_reply {
+    uint32_t point_count;
+    uint32_t path_count;
+    uint32_t register_count;
+    uint32_t code_size;
+    uint32_t entry;
+    uint32_t site_count;
+    uint32_t state_size;
+    uint32_t scratch_size;
+    uint32_t row_lanes;
+};
+
+/*
+ * A point is a place where translated code can leave a warp. The warp's state then starts with the
+ * point's index, and the tables say where in it the lanes and their live registers are.
+ */
+enum jit_point_kind {
+    JIT_AT_BARRIER,
+    JIT_AT_LOOP,
+    /* Only the interpreter can go on from these. */
+    JIT_AT_FAILED_GUARD,
+    JIT_AT_HARD_CASE,
+};
+
+struct jit_point {
+    uint32_t kind;
+    uint32_t first_path;
+    uint32_t path_count;
+};
+
+#define JIT_NO_SLOT 0
+
+struct jit_path {
+    uint32_t position;
+    /* JIT_NO_SLOT if all the warp's lanes are on this path. */
+    uint32_t mask_slot;
+    uint32_t first_register;
+    uint32_t register_count;
+};
+
+enum jit_form {
+    JIT_CONSTANT, /* the number */
+    JIT_UNIFORM,  /* 64 bits for all lanes */
+    JIT_ROWS,     /* 64 bits for each row's first lane; each further lane adds the number */
+    JIT_SIGNED,   /* 32 bits for each lane */
+    JIT_UNSIGNED,
+    JIT_WIDE, /* 64 bits for each lane */
+};
+
+struct jit_register {
+    /* Its bit in a set of registers. */
+    uint8_t name;
+    uint8_t form;
+    /* How many of its low bits can still matter. */
+    uint8_t bits;
+    uint32_t slot;
+    int64_t number;
+};
+
+/* A load or a store. */
+struct jit_member {
+    uint32_t pc;
+    int32_t offset;
+    uint32_t size;
+    /* Rises along a straight run of code. */
+    uint32_t order;
+};
+
+#define JIT_NO_SITE UINT32_MAX
+
+/* Loads, or stores, from one base register that share a range check. */
+struct jit_access {
+    uint32_t site;
+    uint32_t write;
+    /* If the lanes' addresses step evenly: by how much, and for how many lanes. Otherwise zero. */
+    int32_t stride;
+    uint32_t row_lanes;
+    /* From the address of a row or lane: where its bytes start, how far they go, and how far the
+     * code reads. */
+    int32_t low;
+    uint32_t used;
+    uint32_t extent;
+    /* Where its rows go in the frame's scratch memory if they cannot be used in place. */
+    uint32_t scratch;
+    uint32_t member_count;
+    struct jit_member members[JIT_MAX_MEMBERS];
+};
+
+/* If address - start < room, an access may use the host memory at address + bias. */
+struct jit_site {
+    uint64_t start;
+    uint64_t room;
+    uintptr_t bias;
+};
+
+struct jit_frame;
+
+/* The helpers take the warp's number, what to do, and the active lanes. */
+typedef uint32_t (*jit_helper)(struct jit_frame *frame, uint32_t warp, const void *what,
+                               uint32_t mask);
+
+enum jit_helper_name {
+    JIT_REACH_ROWS, /* an access: turns the addresses in rows into pointers */
+    JIT_FLUSH_ROWS, /* an access: stores what went to scratch memory */
+    JIT_MOVE_LANES, /* an access: between addresses and data */
+    JIT_INTERPRET,  /* an operation: on the registers of the interpreter's warp */
+    JIT_TURN_LOOP,  /* a latch: returns whether the lanes are only waiting */
+    JIT_HELPERS,
+};
+
+struct jit_frame {
+    alignas(64) uint64_t addresses[HEDDLE_WARP_SIZE];
+    uint64_t data[JIT_MAX_MEMBERS][HEDDLE_WARP_SIZE];
+    uint64_t rows[JIT_MAX_ROWS];
+    /* The lanes whose rows are in scratch memory. */
+    uint32_t diverted;
+
+    /* Sets of warps: to run in this round, lowest first; put off; at a barrier; not yet started. */
+    uint32_t ready;
+    uint32_t deferred;
+    uint32_t arrived;
+    uint32_t fresh;
+    /* The lanes of the last warp. */
+    uint32_t last_lanes;
+    /* How many batches to run, each the one before moved along x. */
+    uint64_t batches;
+    /* Becomes zero at a fault, and takes all the fuel with it. */
+    int32_t fuel_mask;
+
+    struct simt_batch *batch;
+    uint8_t *local;
+    uint8_t *scratch;
+    uint8_t *states[JIT_MAX_WARPS];
+    uint8_t *stacks[JIT_MAX_WARPS];
+    struct simt_warp *warps[JIT_MAX_WARPS];
+    jit_helper helpers[JIT_HELPERS];
+    void *runner;
+    struct jit_site sites[];
+};
+
+/* Returns true if the first ready warp has stopped at a point, and false between two rounds. */
+typedef uint32_t (*jit_function)(struct jit_frame *frame, int32_t fuel);
+
+#endif

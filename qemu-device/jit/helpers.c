@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: MIT
+/*
+ * What translated code calls when its quick way does not apply. A fault does not return through it:
+ * the code runs on to the end of a loop's turn or a round, and all that others could see is
+ * dropped.
+ */
+#include "qemu-device/jit/runner.h"
+#include "qemu-device/simt/lanes.h"
+#include "qemu-device/simt/unit.h"
+
+#include <string.h>
+
+#define MAX_ROOM INT32_MAX
+
+static struct jit_runner *runner_of(const struct jit_frame *frame)
+{
+    return frame->runner;
+}
+
+static struct simt_context *context_of(const struct jit_frame *frame)
+{
+    return &runner_of(frame)->unit->context;
+}
+
+static bool has_faulted(const struct jit_frame *frame)
+{
+    return !frame->fuel_mask;
+}
+
+static struct simt_warp *lend_warp(const struct jit_frame *frame, uint32_t number)
+{
+    frame->warps[number]->first_item = number * HEDDLE_WARP_SIZE;
+    return frame->warps[number];
+}
+
+void jit_forget_sites(struct jit_runner *runner)
+{
+    memset(runner->frame->sites, 0,
+           runner->translation->reply.site_count * sizeof(struct jit_site));
+}
+
+static void note_fault(struct jit_frame *frame, uint32_t warp, uint32_t order)
+{
+    runner_of(frame)->fault_warp = warp;
+    runner_of(frame)->fault_order = order;
+    frame->fuel_mask = 0;
+    jit_forget_sites(runner_of(frame));
+}
+
+/* Points the site at the memory around an address, and returns that. It may be empty. */
+static struct simt_span aim_site(struct jit_frame *frame, const struct jit_access *access,
+                                 uint64_t address)
+{
+    struct simt_span span = {0};
+
+    if (has_faulted(frame) ||
+        simt_find_span(context_of(frame), address, access->write, &span) != HEDDLE_STATUS_OK)
+        return span;
+
+    /* Local memory has slack for what is read and thrown away. */
+    uint64_t needed = span.start == HEDDLE_VA_LOCAL ? access->used : access->extent;
+    uint64_t room = span.size < needed ? 0 : span.size - needed + 1;
+    frame->sites[access->site] =
+        (struct jit_site){span.start - access->low, room < MAX_ROOM ? room : MAX_ROOM,
+                          (uintptr_t)span.host - span.start};
+    return span;
+}
+
+/* A group's loads are checked together, so one that comes before a fault may still be due. */
+static void move_member(struct jit_frame *frame, uint32_t number, const struct jit_access *access,
+                        unsigned index, uint32_t mask)
+{
+    const struct jit_member *member = &access->members[index];
+    const struct jit_runner *runner = runner_of(frame);
+    struct simt_warp *warp = lend_warp(frame, number);
+    struct simt_op op = {.pc = member->pc};
+    struct simt_access lanes = {&op, simt_site(warp, &op, access->write), frame->addresses,
+                                member->offset, mask};
+
+    if (has_faulted(frame) &&
+        (access->write || number != runner->fault_warp || member->order >= runner->fault_order))
+        return;
+    if (simt_access_lanes(warp, &lanes, member->size, access->write, frame->data[index]))
+        note_fault(frame, number, member->order);
+}
+
+static uint32_t move_lanes(struct jit_frame *frame, uint32_t warp, const void *what, uint32_t mask)
+{
+    const struct jit_access *access = what;
+
+    if (access->site != JIT_NO_SITE)
+        aim_site(frame, access,
+                 frame->addresses[simt_first_lane(mask)] + access->members[0].offset);
+    for (unsigned i = 0; i < access->member_count; i++)
+        move_member(frame, warp, access, i, mask);
+    return 0;
+}
+
+/* Whether the active lanes of a row are in local memory, though idle ones are in its slack. */
+static bool is_in_local(const struct jit_access *access, const struct simt_span *span,
+                        uint64_t address, uint32_t lanes)
+{
+    int64_t stride = access->stride;
+    int64_t before = simt_first_lane(lanes), after = access->row_lanes - 32 + __builtin_clz(lanes);
+    int64_t below = stride < 0 ? after * -stride : before * stride;
+    int64_t idle = (before + after) * (stride < 0 ? -stride : stride);
+
+    return span->start == HEDDLE_VA_LOCAL &&
+           simt_span_holds(span, address + access->low + below, access->used - idle);
+}
+
+/* What to add a member's offset to, if the row can be used in place. Otherwise zero. */
+static uintptr_t find_row(struct jit_frame *frame, const struct jit_access *access,
+                          uint64_t address, uint32_t lanes)
+{
+    int64_t first = (int64_t)simt_first_lane(lanes) * access->stride + access->members[0].offset;
+    struct simt_span span = aim_site(frame, access, address + first);
+
+    if (!simt_span_holds(&span, address + access->low, access->extent) &&
+        !is_in_local(access, &span, address, lanes))
+        return 0;
+    return (uintptr_t)span.host + (address - span.start);
+}
+
+/* Between the rows in scratch memory and the member's data. */
+static void copy_diverted(struct jit_frame *frame, const struct jit_access *access, unsigned index)
+{
+    const struct jit_member *member = &access->members[index];
+
+    for (uint32_t lanes = frame->diverted; lanes; lanes &= lanes - 1) {
+        size_t lane = simt_first_lane(lanes);
+        uint8_t *element = (uint8_t *)frame->data[index] + lane * member->size;
+        uint8_t *place = (uint8_t *)frame->rows[lane / access->row_lanes] + member->offset +
+                         (int64_t)(lane % access->row_lanes) * access->stride;
+
+        memcpy(access->write ? element : place, access->write ? place : element, member->size);
+    }
+}
+
+static uint32_t reach_rows(struct jit_frame *frame, uint32_t warp, const void *what, uint32_t mask)
+{
+    const struct jit_access *access = what;
+    unsigned width = access->row_lanes;
+
+    frame->diverted = 0;
+    for (unsigned row = 0; row * width < HEDDLE_WARP_SIZE; row++) {
+        uint32_t lanes = mask >> row * width & UINT32_MAX >> (HEDDLE_WARP_SIZE - width);
+        uint64_t address = frame->rows[row];
+
+        frame->rows[row] = lanes ? find_row(frame, access, address, lanes) : 0;
+        if (frame->rows[row])
+            continue;
+        frame->rows[row] = (uintptr_t)frame->scratch + access->scratch +
+                           (size_t)row * access->extent - access->low;
+        frame->diverted |= lanes << row * width;
+        for (int64_t lane = 0; lane < width; lane++)
+            frame->addresses[(size_t)row * width + lane] = address + lane * access->stride;
+    }
+    for (unsigned i = 0; frame->diverted && !access->write && i < access->member_count; i++) {
+        move_member(frame, warp, access, i, frame->diverted);
+        copy_diverted(frame, access, i);
+    }
+    return 0;
+}
+
+static uint32_t flush_rows(struct jit_frame *frame, uint32_t warp, const void *what, uint32_t mask)
+{
+    const struct jit_access *access = what;
+
+    for (unsigned i = 0; frame->diverted && i < access->member_count; i++) {
+        copy_diverted(frame, access, i);
+        move_member(frame, warp, access, i, frame->diverted & mask);
+    }
+    return 0;
+}
+
+static uint32_t interpret(struct jit_frame *frame, uint32_t number, const void *what, uint32_t mask)
+{
+    const uint64_t lent = (UINT64_C(2) << JIT_LAST_LENT_REGISTER) - 1;
+    const struct simt_op *op = what;
+    struct simt_warp *warp = lend_warp(frame, number);
+
+    warp->live = mask;
+    warp->written |= lent | lent << SIMT_FLOAT_BIT;
+    if (!has_faulted(frame) && warp->context->lanes->handlers[op->code](warp, op, mask))
+        note_fault(frame, number, 0);
+    return 0;
+}
+
+static uint32_t turn_loop(struct jit_frame *frame, uint32_t number, const void *latch,
+                          uint32_t mask)
+{
+    (void)mask;
+    return runner_of(frame)->spinning = simt_warp_loses_patience(frame->warps[number], latch);
+}
+
+const jit_helper jit_helpers[JIT_HELPERS] = {
+    [JIT_REACH_ROWS] = reach_rows, [JIT_FLUSH_ROWS] = flush_rows, [JIT_MOVE_LANES] = move_lanes,
+    [JIT_INTERPRET] = interpret,   [JIT_TURN_LOOP] = turn_loop,
+};

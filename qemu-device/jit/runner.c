@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: MIT
+#include "qemu-device/jit/runner.h"
+
+#include "qemu-device/jit/jit.h"
+#include "qemu-device/simt/unit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* In operations: some tens of microseconds. */
+#define FUEL       32768
+#define CACHE_LINE 64
+
+static size_t in_lines(size_t size)
+{
+    return (size + CACHE_LINE - 1) & -CACHE_LINE;
+}
+
+static void drop_translation(struct jit_runner *runner)
+{
+    jit_translation_put(runner->translation);
+    runner->translation = NULL;
+}
+
+void jit_runner_start(struct jit_runner *runner, struct simt_unit *unit, struct jit_kernel *kernel)
+{
+    drop_translation(runner);
+    runner->unit = unit;
+    runner->kernel = kernel;
+    runner->running = false;
+}
+
+void jit_runner_finish(struct jit_runner *runner)
+{
+    drop_translation(runner);
+    free(runner->frame);
+}
+
+static bool lay_out_frame(struct jit_runner *runner)
+{
+    const struct jit_reply *reply = &runner->translation->reply;
+    struct simt_context *context = &runner->unit->context;
+    size_t warps = simt_warp_count(&context->batch.launch);
+    size_t head = in_lines(sizeof(struct jit_frame) + reply->site_count * sizeof(struct jit_site));
+    size_t size = head + warps * in_lines(reply->state_size) + in_lines(reply->scratch_size);
+
+    if (size > runner->capacity) {
+        free(runner->frame);
+        runner->frame = aligned_alloc(CACHE_LINE, size);
+        runner->capacity = runner->frame ? size : 0;
+        if (!runner->frame)
+            return false;
+        memset(runner->frame, 0, size);
+    }
+
+    struct jit_frame *frame = runner->frame;
+    uint8_t *next = (uint8_t *)frame + head;
+    for (size_t i = 0; i < warps; i++, next += in_lines(reply->state_size))
+        frame->states[i] = next;
+    frame->scratch = next;
+    frame->batch = &context->batch;
+    frame->local = context->local.host;
+    frame->fuel_mask = -1;
+    frame->runner = runner;
+    memcpy((void *)frame->helpers, (const void *)jit_helpers, sizeof(frame->helpers));
+    return true;
+}
+
+/* Those that differ only in where they are along x. */
+static uint64_t count_like_batches(const struct simt_unit *unit)
+{
+    const struct simt_batch *batch = &unit->context.batch;
+    uint64_t groups = min_u64(unit->groups_left, batch->group_counts[0] - batch->group[0]);
+
+    if (batch->packing == 1)
+        return groups;
+    if (batch->group_counts[1] * batch->group_counts[2] > 1 || groups < batch->packing)
+        return 1;
+    return groups / batch->packing;
+}
+
+/* The frame's sets of warps have been filled in. */
+static void enter(struct jit_runner *runner)
+{
+    const struct simt_unit *unit = runner->unit;
+    struct jit_frame *frame = runner->frame;
+    unsigned warps = simt_warp_count(&unit->context.batch.launch);
+
+    for (unsigned i = 0; i < warps; i++) {
+        frame->warps[i] = unit->warps[i];
+        frame->stacks[i] = unit->warps[i]->stack;
+    }
+    frame->deferred = 0;
+    frame->last_lanes = simt_lanes_from(&unit->context.batch, (warps - 1) * HEDDLE_WARP_SIZE);
+    frame->batches = count_like_batches(unit);
+    runner->running = true;
+    runner->paused = false;
+}
+
+void jit_runner_begin_slice(struct jit_runner *runner, bool is_stalled)
+{
+    if (!runner->kernel)
+        return;
+    if (!runner->running) {
+        drop_translation(runner);
+        runner->translation = jit_kernel_translation(runner->kernel);
+        if (runner->translation && !lay_out_frame(runner))
+            drop_translation(runner);
+    }
+    if (!runner->translation)
+        return;
+    jit_forget_sites(runner);
+    if (!runner->running && is_stalled && runner->unit->live_count &&
+        jit_take_from_interpreter(runner))
+        enter(runner);
+}
+
+static void call_back_deferred(struct jit_frame *frame)
+{
+    if (!frame->ready) {
+        frame->ready = frame->deferred;
+        frame->deferred = 0;
+    }
+}
+
+void jit_runner_pass_turn(struct jit_runner *runner)
+{
+    struct jit_frame *frame = runner->frame;
+
+    if (!runner->paused)
+        return;
+    frame->deferred |= frame->ready & -frame->ready;
+    frame->ready &= frame->ready - 1;
+    call_back_deferred(frame);
+    runner->paused = false;
+}
+
+static bool has_waiting_lanes(const struct jit_runner *runner, unsigned warp)
+{
+    const struct jit_point *point = jit_point_of(runner, warp);
+    uint32_t lanes = 0;
+
+    for (uint32_t i = 1; i < point->path_count; i++)
+        lanes |= jit_lanes_on(runner, warp, &runner->translation->paths[point->first_path + i]);
+    return lanes;
+}
+
+/* Only the interpreter can set spinning lanes aside for others of their warp. */
+static void handle_stop(struct jit_runner *runner)
+{
+    unsigned warp = __builtin_ctz(runner->frame->ready);
+    const struct jit_point *point = jit_point_of(runner, warp);
+    uint32_t position = runner->translation->paths[point->first_path].position;
+
+    if (point->kind == JIT_AT_FAILED_GUARD)
+        jit_kernel_note_failed_guard(runner->kernel, runner->unit->context.code->ops[position].pc);
+    if (point->kind != JIT_AT_LOOP || (runner->spinning && has_waiting_lanes(runner, warp))) {
+        jit_hand_to_interpreter(runner);
+        runner->running = false;
+    } else if (runner->spinning) {
+        jit_runner_pass_turn(runner);
+    }
+}
+
+bool jit_runner_run(struct jit_runner *runner)
+{
+    struct simt_unit *unit = runner->unit;
+    struct simt_batch *batch = &unit->context.batch;
+    struct jit_frame *frame = runner->frame;
+
+    if (!runner->translation || unit->live_count || unit->next_item)
+        return false;
+    if (!runner->running) {
+        frame->fresh = UINT32_MAX >> (JIT_MAX_WARPS - simt_warp_count(&batch->launch));
+        frame->ready = frame->fresh;
+        frame->arrived = 0;
+        enter(runner);
+    }
+
+    uint64_t batches = frame->batches;
+    jit_function function =
+        (jit_function)(runner->translation->code + runner->translation->reply.entry);
+    runner->spinning = false;
+    runner->paused = function(frame, FUEL);
+    if (unit->context.status != HEDDLE_STATUS_PENDING)
+        return true;
+
+    unit->groups_left -= (batches - frame->batches) * batch->groups;
+    runner->running = frame->batches;
+    if (runner->paused)
+        handle_stop(runner);
+    else if (runner->running)
+        call_back_deferred(frame);
+    else if (unit->groups_left)
+        simt_batch_advance(batch, unit->groups_left);
+    return true;
+}

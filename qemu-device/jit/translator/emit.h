@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Writes the IR of a graph. A varying value is a vector of 32 lanes, of which the idle ones hold
+ * anything at all, so nothing here may make poison of them or trust a range to skip a check.
+ */
+#ifndef HEDDLE_TRANSLATOR_EMIT_H
+#define HEDDLE_TRANSLATOR_EMIT_H
+
+#include "qemu-device/jit/translator/graph.h"
+#include "qemu-device/jit/translator/ir.h"
+
+#define LANES        HEDDLE_WARP_SIZE
+#define FRAME(field) ((int64_t)offsetof(struct jit_frame, field))
+
+struct tables {
+    struct jit_reply reply;
+    struct jit_point *points;
+    struct jit_path *paths;
+    struct jit_register *registers;
+};
+
+struct emitter {
+    struct graph *graph;
+    /* The host has AVX-512: its masks cost nothing. */
+    bool has_masks;
+    struct tables tables;
+
+    LLVMValueRef frame;
+    LLVMValueRef fuel;
+    /* The running warp's number and state, and the switch that resumes it. */
+    LLVMValueRef warp;
+    LLVMValueRef state;
+    LLVMValueRef resume;
+    /* Where it goes when it has ended, is at a barrier, or has stopped at some other point. */
+    LLVMBasicBlockRef ended, arrived, stopped;
+
+    struct block *block;
+    /* The block's active lanes, and whether those are sure to be all 32. */
+    LLVMValueRef mask;
+    bool whole;
+};
+
+/* emit_rounds.c: fills in the tables, and leaves the function in ir. */
+void emit_function(struct emitter *emitter);
+LLVMValueRef frame_pointer(const struct emitter *emitter, int64_t field);
+/* The running warp's element of an array of pointers in the frame. */
+LLVMValueRef warp_pointer(const struct emitter *emitter, int64_t array);
+LLVMValueRef call_helper(struct emitter *emitter, enum jit_helper_name name, LLVMValueRef what);
+
+/* emit_flow.c */
+void emit_blocks(struct emitter *emitter);
+
+/* emit_values.c */
+unsigned part_count(const struct emitter *emitter, const struct node *node);
+LLVMTypeRef part_type(const struct node *node);
+struct parts fetch(struct emitter *emitter, struct node *node);
+LLVMValueRef as_scalar(struct emitter *emitter, struct node *node, unsigned row);
+LLVMValueRef as_vector(struct emitter *emitter, struct node *node, unsigned bits);
+/* The node's value, in the form of another. */
+struct parts as_form_of(struct emitter *emitter, struct node *node, const struct node *form);
+/* The active lanes in which a node is not zero. */
+LLVMValueRef lanes_where(struct emitter *emitter, struct node *node);
+void emit_node(struct emitter *emitter, struct node *node);
+struct parts read_variable(struct emitter *emitter, struct node *node);
+void write_variable(struct emitter *emitter, struct node *node, struct parts value);
+struct parts read_slot(struct emitter *emitter, struct node *node);
+void write_slot(struct emitter *emitter, struct node *node, struct parts value);
+uint32_t new_slot(struct emitter *emitter, uint32_t size);
+uint32_t slot_of(struct emitter *emitter, struct node *node);
+
+/* emit_points.c. These end the current IR block. */
+void leave_for_interpreter(struct emitter *emitter, uint32_t position, enum jit_point_kind kind);
+void leave_at_barrier(struct emitter *emitter);
+void leave_at_loop(struct emitter *emitter, struct block *header);
+/* Goes on only if the condition is false. */
+void guard(struct emitter *emitter, LLVMValueRef failed, uint32_t position,
+           enum jit_point_kind kind);
+
+/* Each of these gives one kind of node its value. */
+struct parts emit_id(struct emitter *emitter, const struct node *node);
+struct parts emit_integer(struct emitter *emitter, struct node *node);
+struct parts emit_division(struct emitter *emitter, struct node *node);
+struct parts emit_float(struct emitter *emitter, struct node *node);
+struct parts emit_row_access(struct emitter *emitter, struct node *node);
+struct parts emit_lane_access(struct emitter *emitter, struct node *node);
+struct parts emit_stack_access(struct emitter *emitter, struct node *node);
+
+/* emit_interpret.c: takes and gives vectors of 64 bits a lane. */
+LLVMValueRef interpret(struct emitter *emitter, struct simt_op op, const LLVMValueRef inputs[3]);
+
+/* emit_rows.c: a member of a group, in rows of `lanes` that lie `stride` apart. */
+struct row_layout {
+    LLVMValueRef pointers[JIT_MAX_ROWS];
+    unsigned lanes;
+    int32_t stride;
+    /* Where the group's bytes start. */
+    int32_t low;
+};
+
+LLVMValueRef load_rows(const struct row_layout *layout, const struct jit_member *member);
+void store_rows(struct emitter *emitter, const struct row_layout *layout,
+                const struct group *group);
+
+/* emit_memory.c */
+struct site {
+    LLVMValueRef start, room, bias;
+};
+
+struct site read_site(const struct emitter *emitter, const struct group *group);
+LLVMValueRef describe_access(const struct group *group);
+LLVMValueRef gather(LLVMValueRef pointers, unsigned bits, LLVMValueRef mask);
+void scatter(LLVMValueRef values, LLVMValueRef pointers, LLVMValueRef mask);
+/* Whether a group's stores fill `size` bytes, each once, from the first member's in order. */
+bool members_tile(const struct jit_access *access, uint32_t size, unsigned order[JIT_MAX_MEMBERS]);
+/* Their values side by side in each lane, which then has at most 64 bits. */
+LLVMValueRef pack_members(struct emitter *emitter, const struct group *group,
+                          const unsigned *order);
+/* Leaves a group to the model, and for loads fills in a variable for each member. */
+void move_lanes(struct emitter *emitter, const struct group *group, const LLVMValueRef *results);
+
+#endif

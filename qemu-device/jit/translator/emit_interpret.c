@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: MIT
+/* Has the interpreter run one instruction, on a few registers of the warp that it is not using. */
+#include "qemu-device/jit/translator/emit.h"
+
+#include <string.h>
+
+static int64_t x_row(unsigned row)
+{
+    return (int64_t)(offsetof(struct simt_warp, x) + row * sizeof(uint64_t[LANES]));
+}
+
+static int64_t f_row(unsigned row, bool high)
+{
+    return (int64_t)(offsetof(struct simt_warp, f) + row * sizeof(struct simt_float_row) +
+                     (high ? offsetof(struct simt_float_row, high) : 0));
+}
+
+static void pass(LLVMValueRef warp, unsigned row, bool is_float, LLVMValueRef value)
+{
+    if (!is_float) {
+        store_at(value, warp, x_row(row));
+        return;
+    }
+    store_at(resize(value, 32, false), warp, f_row(row, false));
+    store_at(resize(BUILD(LShr, value, number_like(value, 32)), 32, false), warp, f_row(row, true));
+}
+
+static LLVMValueRef take(LLVMValueRef warp, unsigned row, bool is_float)
+{
+    if (!is_float)
+        return load_at(vector_type(64, LANES), warp, x_row(row));
+
+    LLVMValueRef low = resize(load_at(vector_type(32, LANES), warp, f_row(row, false)), 64, false);
+    LLVMValueRef high = resize(load_at(vector_type(32, LANES), warp, f_row(row, true)), 64, false);
+    return BUILD(Or, low, BUILD(Shl, high, number_like(high, 32)));
+}
+
+LLVMValueRef interpret(struct emitter *emitter, struct simt_op op, const LLVMValueRef inputs[3])
+{
+    const char *operands = isa_info(op.code)->operands;
+    LLVMValueRef warp = warp_pointer(emitter, FRAME(warps));
+    bool gives_float = operands[0] == 'D';
+
+    op.rs1 = 1;
+    op.rs2 = 2;
+    op.rs3 = 3;
+    op.rd = op.rd || gives_float ? JIT_LAST_LENT_REGISTER : ISA_ZERO;
+    for (unsigned i = 0; i < 3; i++) {
+        if (inputs[i])
+            pass(warp, 1 + i, strchr(operands, "STR"[i]), inputs[i]);
+    }
+    call_helper(emitter, JIT_INTERPRET, constant_data(&op, sizeof(op)));
+    return take(warp, op.rd, gives_float);
+}

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Accesses with an address for each lane. If all are in the site's span, they gather or scatter,
+ * unless they turn out to lie side by side after all. The model does the rest.
+ */
+#include "qemu-device/jit/translator/emit.h"
+
+#define MAX_SCALE_BITS 6
+/* Further from the span than this, an index of 32 bits cannot reach it. */
+#define MAX_DISTANCE (INT64_C(1) << 40)
+
+/* A pointer for each lane: the base, plus the index times the scale. */
+struct places {
+    LLVMValueRef base;
+    LLVMValueRef index;
+    unsigned scale;
+    LLVMValueRef inside;
+};
+
+/* An address that is a uniform value plus a shifted word, which keeps the vectors narrow. */
+struct indexed {
+    LLVMValueRef base;
+    struct node *index;
+    unsigned shift;
+};
+
+/* The inputs of a node in another block may be gone. */
+static bool opens(const struct emitter *emitter, const struct node *node, enum node_kind kind)
+{
+    return node->kind == kind && node->block == emitter->block;
+}
+
+static struct indexed take_apart(struct emitter *emitter, struct node *address)
+{
+    struct indexed parts = {number64(0), address, 0};
+
+    while (opens(emitter, parts.index, ADD)) {
+        struct node *const *in = parts.index->in;
+        unsigned uniform = in[1]->spread == UNIFORM;
+
+        if (in[uniform]->spread != UNIFORM)
+            break;
+        parts.base = BUILD(Add, parts.base, as_scalar(emitter, in[uniform], 0));
+        parts.index = in[!uniform];
+    }
+    if (opens(emitter, parts.index, SHL) && is_constant(parts.index->in[1]) &&
+        parts.index->in[1]->range.min <= MAX_SCALE_BITS) {
+        parts.shift = parts.index->in[1]->range.min;
+        parts.index = parts.index->in[0];
+    }
+    return parts;
+}
+
+static LLVMValueRef bound(const char *extreme, LLVMValueRef value, int64_t limit)
+{
+    return call_intrinsic(extreme, (LLVMTypeRef[]){integer_type(64), NULL},
+                          (LLVMValueRef[]){value, number64(limit), NULL});
+}
+
+/* Turns the span's bounds into bounds on the index. */
+static struct places check_indexes(struct emitter *emitter, struct site site, struct indexed parts)
+{
+    LLVMValueRef base = BUILD(Freeze, parts.base), shift = number64(parts.shift);
+    LLVMValueRef before = BUILD(Sub, site.start, base);
+    LLVMValueRef low = BUILD(AShr, BUILD(Add, before, number64((1 << parts.shift) - 1)), shift);
+    LLVMValueRef high = BUILD(AShr, BUILD(Add, before, BUILD(Sub, site.room, number64(1))), shift);
+
+    low = bound("llvm.smax", low, fits_signed(parts.index, 32) ? INT32_MIN : 0);
+    high = bound("llvm.smin", high, INT32_MAX);
+
+    LLVMValueRef near = BUILD(ICmp, LLVMIntULT, BUILD(Add, before, number64(MAX_DISTANCE)),
+                              number64(2 * MAX_DISTANCE));
+    LLVMValueRef possible = BUILD(And, near, BUILD(ICmp, LLVMIntSLE, low, high));
+    LLVMValueRef index = BUILD(Freeze, as_vector(emitter, parts.index, 32));
+    LLVMValueRef inside =
+        BUILD(ICmp, LLVMIntULE, BUILD(Sub, index, splat(resize(low, 32, false), LANES)),
+              splat(resize(BUILD(Sub, high, low), 32, false), LANES));
+    return (struct places){BUILD(IntToPtr, BUILD(Add, base, site.bias), pointer_type()), index,
+                           1U << parts.shift,
+                           BUILD(Select, possible, to_mask(inside), number32(0))};
+}
+
+/* A site's room is below 2^31. */
+static struct places check_addresses(struct emitter *emitter, struct site site,
+                                     struct node *address)
+{
+    LLVMValueRef offsets =
+        BUILD(Sub, BUILD(Freeze, as_vector(emitter, address, 64)), splat(site.start, LANES));
+
+    return (struct places){BUILD(IntToPtr, BUILD(Add, site.start, site.bias), pointer_type()),
+                           resize(offsets, 32, false), 1,
+                           to_mask(BUILD(ICmp, LLVMIntULT, offsets, splat(site.room, LANES)))};
+}
+
+static struct places find_places(struct emitter *emitter, const struct group *group)
+{
+    struct site site = read_site(emitter, group);
+    struct indexed parts = take_apart(emitter, group->address);
+
+    if (fits_signed(parts.index, 32) || fits_unsigned(parts.index, 32))
+        return check_indexes(emitter, site, parts);
+    return check_addresses(emitter, site, group->address);
+}
+
+static LLVMValueRef pointers_to(struct places places, int32_t offset)
+{
+    return index_by(offset_by(places.base, offset), places.index, places.scale);
+}
+
+/* The host gathers nothing smaller than a word, so neighbouring members share one. */
+static void gather_members(struct emitter *emitter, const struct group *group, struct places places,
+                           const LLVMValueRef *results)
+{
+    const struct jit_access *access = &group->access;
+    LLVMValueRef words[JIT_MAX_STRIDE] = {0};
+
+    for (unsigned i = 0; i < access->member_count; i++) {
+        const struct jit_member *member = &access->members[i];
+        uint32_t start = member->offset - access->low;
+        uint32_t within = start % 4 + member->size <= 4 ? start % 4 : 0;
+        LLVMValueRef pointers = pointers_to(places, member->offset - (int32_t)within);
+        LLVMValueRef value;
+
+        if (member->size == sizeof(uint64_t)) {
+            value = gather(pointers, 64, emitter->mask);
+        } else {
+            if (!words[start - within])
+                words[start - within] = gather(pointers, 32, emitter->mask);
+            value = words[start - within];
+            value = BUILD(LShr, value, number_like(value, 8 * (int64_t)within));
+            value = resize(value, 8 * member->size, false);
+        }
+        put(results[i], resize(value, lane_bits(group->members[i]), false));
+    }
+}
+
+static void scatter_members(struct emitter *emitter, const struct group *group,
+                            struct places places)
+{
+    const struct jit_access *access = &group->access;
+    unsigned order[JIT_MAX_MEMBERS];
+
+    if (access->used <= sizeof(uint64_t) && members_tile(access, access->used, order)) {
+        scatter(pack_members(emitter, group, order), pointers_to(places, access->low),
+                emitter->mask);
+        return;
+    }
+    for (unsigned i = 0; i < access->member_count; i++)
+        scatter(as_vector(emitter, group->members[i]->in[1], group->members[i]->bits),
+                pointers_to(places, access->members[i].offset), emitter->mask);
+}
+
+/* Clamped indexes, and those that have been spilled or divided, are mostly in a row anyway. */
+static void try_rows(struct emitter *emitter, const struct group *group, struct places places,
+                     const LLVMValueRef *results, LLVMBasicBlockRef done)
+{
+    const struct jit_access *access = &group->access;
+    unsigned lanes = emitter->graph->row_lanes;
+    struct row_layout layout = {{0}, lanes, (int32_t)access->used, access->low};
+
+    if (group->address->hints & IRREGULAR || group->address->spread != VARYING ||
+        access->used % places.scale)
+        return;
+
+    LLVMValueRef rise = steps(32, LANES, lanes, access->used / places.scale);
+    LLVMValueRef starts = BUILD(Sub, steps(32, LANES, LANES, 1), steps(32, LANES, lanes, 1));
+    LLVMValueRef firsts = BUILD(ShuffleVector, places.index, places.index, starts);
+    LLVMValueRef even = to_mask(BUILD(ICmp, LLVMIntEQ, places.index, BUILD(Add, firsts, rise)));
+    LLVMBasicBlockRef in_rows = new_block(), otherwise = new_block();
+    branch(is_zero(BUILD(Not, BUILD(And, even, places.inside))), in_rows, otherwise);
+
+    begin(in_rows);
+    for (unsigned row = 0; row < LANES / lanes; row++)
+        layout.pointers[row] = index_by(
+            places.base, BUILD(ExtractElement, places.index, number32((int64_t)row * lanes)),
+            places.scale);
+    if (access->write)
+        store_rows(emitter, &layout, group);
+    for (unsigned i = 0; i < access->member_count && !access->write; i++)
+        put(results[i],
+            resize(load_rows(&layout, &access->members[i]), lane_bits(group->members[i]), false));
+    go_to(done);
+    begin(otherwise);
+}
+
+static void access_group(struct emitter *emitter, const struct group *group)
+{
+    const struct jit_access *access = &group->access;
+    struct places places = find_places(emitter, group);
+    LLVMValueRef results[JIT_MAX_MEMBERS] = {0};
+    LLVMBasicBlockRef done = new_block();
+
+    for (unsigned i = 0; i < access->member_count && !access->write; i++)
+        results[i] = new_variable(part_type(group->members[i]));
+    try_rows(emitter, group, places, results, done);
+
+    LLVMBasicBlockRef usual =
+        rarely_if(is_nonzero(BUILD(And, BUILD(Not, places.inside), emitter->mask)));
+    move_lanes(emitter, group, results);
+    go_to(done);
+
+    begin(usual);
+    if (access->write)
+        scatter_members(emitter, group, places);
+    else
+        gather_members(emitter, group, places, results);
+    rejoin(done);
+    for (unsigned i = 0; i < access->member_count && !access->write; i++)
+        group->members[i]->value.of[0] = get(results[i]);
+}
+
+struct parts emit_lane_access(struct emitter *emitter, struct node *node)
+{
+    const struct group *group = node->group;
+
+    if (node == group->members[node->kind == STORE ? group->access.member_count - 1 : 0])
+        access_group(emitter, group);
+    return node->value;
+}

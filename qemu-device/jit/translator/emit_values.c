@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: MIT
+/* Values in their forms and their homes. A scalar always has 64 bits. */
+#include "qemu-device/jit/translator/emit.h"
+
+#define CACHE_LINE 64
+
+unsigned part_count(const struct emitter *emitter, const struct node *node)
+{
+    return node->spread == ROWS ? emitter->graph->row_count : 1;
+}
+
+LLVMTypeRef part_type(const struct node *node)
+{
+    return node->spread == VARYING ? vector_type(lane_bits(node), LANES) : integer_type(64);
+}
+
+struct parts read_variable(struct emitter *emitter, struct node *node)
+{
+    struct parts value = {0};
+
+    for (unsigned i = 0; i < part_count(emitter, node); i++) {
+        if (!node->variable.of[i])
+            node->variable.of[i] = new_variable(part_type(node));
+        value.of[i] = get(node->variable.of[i]);
+    }
+    return value;
+}
+
+void write_variable(struct emitter *emitter, struct node *node, struct parts value)
+{
+    for (unsigned i = 0; i < part_count(emitter, node); i++) {
+        if (!node->variable.of[i])
+            node->variable.of[i] = new_variable(part_type(node));
+        put(node->variable.of[i], value.of[i]);
+    }
+}
+
+uint32_t new_slot(struct emitter *emitter, uint32_t size)
+{
+    uint32_t *end = &emitter->tables.reply.state_size;
+    uint32_t alignment = lesser(size, CACHE_LINE);
+    uint32_t slot = (*end + alignment - 1) / alignment * alignment;
+
+    *end = slot + size;
+    return slot;
+}
+
+uint32_t slot_of(struct emitter *emitter, struct node *node)
+{
+    if (node->slot == JIT_NO_SLOT)
+        node->slot = new_slot(emitter, node->spread == VARYING
+                                           ? LANES * lane_bits(node) / 8
+                                           : part_count(emitter, node) * sizeof(uint64_t));
+    return node->slot;
+}
+
+struct parts read_slot(struct emitter *emitter, struct node *node)
+{
+    struct parts value = {0};
+
+    for (unsigned i = 0; i < part_count(emitter, node); i++)
+        value.of[i] = load_at(part_type(node), emitter->state, slot_of(emitter, node) + i * 8);
+    return value;
+}
+
+void write_slot(struct emitter *emitter, struct node *node, struct parts value)
+{
+    for (unsigned i = 0; i < part_count(emitter, node); i++)
+        store_at(value.of[i], emitter->state, slot_of(emitter, node) + i * 8);
+}
+
+static struct parts emit_interpreted(struct emitter *emitter, struct node *node)
+{
+    LLVMValueRef inputs[3] = {0};
+
+    for (unsigned i = 0; i < 3; i++)
+        inputs[i] = node->in[i] ? as_vector(emitter, node->in[i], 64) : NULL;
+    return (struct parts){{resize(interpret(emitter, node->op, inputs), lane_bits(node), false)}};
+}
+
+static struct parts emit_expectation(struct emitter *emitter, struct node *node)
+{
+    LLVMValueRef failed =
+        node->in[0]->spread == UNIFORM
+            ? is_zero(as_scalar(emitter, node->in[0], 0))
+            : BUILD(ICmp, LLVMIntNE, lanes_where(emitter, node->in[0]), emitter->mask);
+
+    guard(emitter, failed, node->position, JIT_AT_HARD_CASE);
+    return (struct parts){0};
+}
+
+static struct parts compute(struct emitter *emitter, struct node *node)
+{
+    switch (node->kind) {
+    case PHI:
+        return read_variable(emitter, node);
+    case ID:
+        return emit_id(emitter, node);
+    case DIV ... REMU:
+        return emit_division(emitter, node);
+    case FLOAT:
+        return emit_float(emitter, node);
+    case LOAD:
+    case STORE:
+        if (node->group->route == BY_STACK)
+            return emit_stack_access(emitter, node);
+        return node->group->route == BY_ROWS ? emit_row_access(emitter, node)
+                                             : emit_lane_access(emitter, node);
+    case INTERPRET:
+        return emit_interpreted(emitter, node);
+    case EXPECT:
+        return emit_expectation(emitter, node);
+    default:
+        return emit_integer(emitter, node);
+    }
+}
+
+void emit_node(struct emitter *emitter, struct node *node)
+{
+    if (is_constant(node))
+        return;
+    node->value = compute(emitter, node);
+    if (node->resident)
+        write_slot(emitter, node, node->value);
+    else if (node->escapes && node->kind != PHI && !node->recompute_depth)
+        write_variable(emitter, node, node->value);
+}
+
+struct parts fetch(struct emitter *emitter, struct node *node)
+{
+    if (is_constant(node))
+        return (struct parts){{number64(node->range.min)}};
+    if (node->block == emitter->block)
+        return node->value;
+    if (node->recompute_depth)
+        return compute(emitter, node);
+    return node->resident ? read_slot(emitter, node) : read_variable(emitter, node);
+}
+
+LLVMValueRef as_scalar(struct emitter *emitter, struct node *node, unsigned row)
+{
+    return fetch(emitter, node).of[node->spread == ROWS ? row : 0];
+}
+
+LLVMValueRef as_vector(struct emitter *emitter, struct node *node, unsigned bits)
+{
+    struct parts value = fetch(emitter, node);
+    unsigned count = part_count(emitter, node);
+
+    if (node->spread == VARYING)
+        return resize(value.of[0], bits, fits_signed(node, 32));
+    for (unsigned i = 0; i < count; i++)
+        value.of[i] = splat(resize(value.of[i], bits, false), LANES / count);
+
+    LLVMValueRef firsts = concatenate(value.of, count);
+    return node->stride ? BUILD(Add, firsts, steps(bits, LANES, LANES / count, node->stride))
+                        : firsts;
+}
+
+struct parts as_form_of(struct emitter *emitter, struct node *node, const struct node *form)
+{
+    if (form->spread == VARYING)
+        return (struct parts){{as_vector(emitter, node, lane_bits(form))}};
+
+    struct parts value = fetch(emitter, node);
+    for (unsigned i = part_count(emitter, node); i < part_count(emitter, form); i++)
+        value.of[i] = value.of[0];
+    return value;
+}
+
+LLVMValueRef lanes_where(struct emitter *emitter, struct node *node)
+{
+    LLVMValueRef lanes = to_mask(is_nonzero(as_vector(emitter, node, lane_bits(node))));
+
+    return BUILD(And, BUILD(Freeze, lanes), emitter->mask);
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: MIT
+/*
+ * heddle-translator: answers one card's requests until its socket closes. It is a process of its
+ * own so that no kernel can make LLVM crash, hang or swell QEMU, or an application's exit.
+ */
+#include "qemu-device/jit/stream.h"
+#include "qemu-device/jit/translator/backend.h"
+#include "qemu-device/jit/translator/emit.h"
+#include "qemu-device/jit/translator/task.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define MAX_SECONDS 60
+#define MAX_MEMORY  (UINT64_C(4) << 30)
+
+struct job {
+    struct jit_request request;
+    struct simt_code code;
+    struct emitter emitter;
+    struct machine_code machine_code;
+    char dump_stem[PATH_MAX];
+};
+
+static void translate(void *argument)
+{
+    struct job *job = argument;
+    struct graph *graph = task_allocate(1, sizeof(*graph));
+    struct jit_reply *reply = &job->emitter.tables.reply;
+
+    graph->request = &job->request;
+    graph->code = &job->code;
+    choose_rows(graph);
+    find_blocks(graph);
+    build_values(graph);
+    find_ranges(graph);
+    find_spreads(graph);
+    find_demands(graph);
+    group_accesses(graph);
+    find_homes(graph);
+
+    job->emitter.graph = graph;
+    job->emitter.has_masks = backend_open(job->request.narrow_vectors);
+    emit_function(&job->emitter);
+    job->machine_code = backend_compile(job->dump_stem[0] ? job->dump_stem : NULL);
+
+    reply->code_size = job->machine_code.size;
+    reply->entry = job->machine_code.entry;
+    reply->site_count = graph->site_count;
+    reply->scratch_size = graph->scratch_size;
+    reply->row_lanes = graph->row_lanes;
+}
+
+static bool send_reply(const struct tables *tables, const uint8_t *code)
+{
+    const struct jit_reply *reply = &tables->reply;
+
+    return stream_send(JIT_SOCKET, reply, sizeof(*reply)) &&
+           stream_send(JIT_SOCKET, tables->points, reply->point_count * sizeof(*tables->points)) &&
+           stream_send(JIT_SOCKET, tables->paths, reply->path_count * sizeof(*tables->paths)) &&
+           stream_send(JIT_SOCKET, tables->registers,
+                       reply->register_count * sizeof(*tables->registers)) &&
+           stream_send(JIT_SOCKET, code, reply->code_size);
+}
+
+static void name_dump(struct job *job)
+{
+    static unsigned count;
+    const char *folder = getenv(JIT_DUMP_VARIABLE);
+
+    if (folder && *folder)
+        snprintf(job->dump_stem, sizeof(job->dump_stem), "%s/%d-%u-entry-%x", folder, getpid(),
+                 count++, job->request.entry);
+}
+
+static void dump_refusal(const struct job *job, const char *reason)
+{
+    char path[PATH_MAX + sizeof(".refused")];
+
+    snprintf(path, sizeof(path), "%s.refused", job->dump_stem);
+
+    FILE *file = job->dump_stem[0] ? fopen(path, "w") : NULL;
+    if (file) {
+        fprintf(file, "%s\n", reason);
+        fclose(file);
+    }
+}
+
+static bool answer(struct job *job, const uint32_t *words)
+{
+    const char *refusal = "memory ran out";
+
+    alarm(MAX_SECONDS);
+    name_dump(job);
+    if (simt_code_decode(&job->code, words, job->request.code_size, job->request.entry))
+        refusal = task_run(translate, job);
+    if (refusal)
+        dump_refusal(job, refusal);
+    alarm(0);
+
+    bool sent =
+        send_reply(refusal ? &(struct tables){0} : &job->emitter.tables, job->machine_code.bytes);
+    backend_close();
+    task_release();
+    simt_code_free(&job->code);
+    return sent;
+}
+
+static bool serve_one(void)
+{
+    static uint32_t words[JIT_MAX_CODE_SIZE / sizeof(uint32_t)];
+    struct job job = {0};
+
+    return stream_receive(JIT_SOCKET, &job.request, sizeof(job.request)) &&
+           job.request.code_size <= sizeof(words) &&
+           stream_receive(JIT_SOCKET, words, job.request.code_size) && answer(&job, words);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 2 || strcmp(argv[1], "--serve") != 0) {
+        fputs(JIT_PROGRAM ": the card starts this program by itself\n", stderr);
+        return 2;
+    }
+    /* Leave a hosted application no child to find. */
+    pid_t child = fork();
+    if (child != 0)
+        _exit(child < 0);
+
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    setrlimit(RLIMIT_DATA, &(struct rlimit){MAX_MEMORY, MAX_MEMORY});
+    while (serve_one())
+        continue;
+    _exit(EXIT_SUCCESS);
+}

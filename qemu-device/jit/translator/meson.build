@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: MIT
+executable('heddle-translator',
+  'backend.c', 'blocks.c', 'demand.c', 'emit_division.c', 'emit_float.c', 'emit_flow.c',
+  'emit_ids.c', 'emit_integer.c', 'emit_interpret.c', 'emit_lanes.c', 'emit_memory.c',
+  'emit_points.c', 'emit_rounds.c', 'emit_rows.c', 'emit_stack.c', 'emit_values.c', 'groups.c',
+  'homes.c', 'ids.c', 'image.c', 'ir.c', 'lower_float.c', 'lower_integer.c', 'main.c', 'ranges.c',
+  'schedule.c', 'spread.c', 'task.c', 'values.c',
+  c_args: llvm_args,
+  link_args: ['-L' + llvm_lib, '-lLLVM'],
+  dependencies: [simt_dep, math_dep],
+  install: true, install_dir: private_dir)

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+/* A compute unit's state, which the interpreter and translated code take turns to advance. */
+#ifndef HEDDLE_SIMT_UNIT_H
+#define HEDDLE_SIMT_UNIT_H
+
+#include "qemu-device/jit/runner.h"
+
+struct simt_unit {
+    struct simt_context context;
+    uint64_t groups_left;
+    /* Local memory, then the stacks. */
+    void *memory;
+    /* The last slice finished no work-group. */
+    bool stalled;
+
+    /* The interpreter's part. The first live_count have work-items, in order. */
+    struct simt_warp *warps[JIT_MAX_WARPS];
+    unsigned live_count;
+    uint32_t next_item;
+    /* The warp whose turn it is, and how many before it are at the barrier. */
+    unsigned current;
+    unsigned waiting;
+
+    struct jit_runner runner;
+};
+
+#endif
