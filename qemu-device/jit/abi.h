@@ -86,6 +86,8 @@ enum jit_point_kind {
 
 struct jit_point {
     uint32_t kind;
+    /* The code after it counts on no lane having exited. */
+    uint32_t needs_all_lanes;
     uint32_t first_path;
     uint32_t path_count;
 };

@@ -211,6 +211,7 @@ static bool save_warp(const struct jit_runner *runner, struct simt_warp *warp)
     const struct jit_point *point = find_point(translation, (uint32_t)first->key);
     unsigned number = warp->first_item / HEDDLE_WARP_SIZE;
     uint64_t wait = first->key >> 32;
+    uint32_t present = 0;
 
     if (!point ||
         (wait != SIMT_READY && (wait != SIMT_AT_BARRIER || point->kind != JIT_AT_BARRIER)))
@@ -222,6 +223,10 @@ static bool save_warp(const struct jit_runner *runner, struct simt_warp *warp)
             !place_lanes(runner, number, (uint32_t)path->key, path->mask))
             return false;
     }
+    for (uint32_t p = 0; p < point->path_count; p++)
+        present |= jit_lanes_on(runner, number, &translation->paths[point->first_path + p]);
+    if (point->needs_all_lanes && present != SIMT_ALL_LANES)
+        return false;
     /* The values may not have the forms that the translation counts on. */
     return for_each_value(runner, number, warp, copy_to_state) &&
            for_each_value(runner, number, warp, agrees);

@@ -113,7 +113,7 @@ CTS_SUITES = {
     "images-transfer": "test_cl_read_write_images small_images",
     "images-methods": "test_kernel_image_methods small_images",
     "images-samplerless": "test_samplerless_reads small_images",
-    "images-kernel": "test_image_streams small_images",
+    "images-kernel": "test_image_streams",
 }
 CTS_IN_GUEST = ("api", "basic", "buffers", "events")
 

@@ -8,13 +8,13 @@
 #define APPEND(array, count, ...)                                                                  \
     ((array) = task_grow(array, count, sizeof(*(array))), (array)[(count)++] = (__VA_ARGS__))
 
-static uint32_t add_point(struct emitter *emitter, enum jit_point_kind kind)
+static uint32_t add_point(struct emitter *emitter, enum jit_point_kind kind, const struct block *block)
 {
     struct tables *tables = &emitter->tables;
     uint32_t index = tables->reply.point_count;
 
     APPEND(tables->points, tables->reply.point_count,
-           (struct jit_point){kind, tables->reply.path_count, 0});
+           (struct jit_point){kind, !block->thinned, tables->reply.path_count, 0});
     store_at(number32(index), emitter->state, 0);
     return index;
 }
@@ -90,7 +90,7 @@ void leave_for_interpreter(struct emitter *emitter, uint32_t position, enum jit_
         if (block->results[at - block->position])
             registers[emitter->graph->code->ops[at].written] = block->results[at - block->position];
     }
-    add_point(emitter, kind);
+    add_point(emitter, kind, block);
     save_path(emitter, block, position, registers, live_before(emitter->graph, block, position),
               NULL);
     save_waiting(emitter, block->waiting);
@@ -130,7 +130,7 @@ static void pause_before(struct emitter *emitter, struct block *next, enum jit_p
                          LLVMBasicBlockRef exit)
 {
     struct block_set places = next->waiting;
-    uint32_t point = add_point(emitter, kind);
+    uint32_t point = add_point(emitter, kind, next);
 
     set_add(&places, next);
     save_waiting(emitter, places);
