@@ -48,6 +48,8 @@ static cl_int plan_equally(cl_device_id device, struct partition *plan)
 
     if (units <= 0 || plan->properties[2])
         return CL_INVALID_VALUE;
+    if (units > device->compute_units)
+        return CL_INVALID_DEVICE_PARTITION_COUNT;
     plan->length = 3;
     plan->device_count = device->compute_units / units;
     return units < device->compute_units ? CL_SUCCESS : CL_DEVICE_PARTITION_FAILED;

@@ -9,6 +9,7 @@
 
 /* In operations: some tens of microseconds. */
 #define FUEL       32768
+#define MAX_RESPITE 1024
 #define CACHE_LINE 64
 
 static size_t in_lines(size_t size)
@@ -28,6 +29,7 @@ void jit_runner_start(struct jit_runner *runner, struct simt_unit *unit, struct 
     runner->unit = unit;
     runner->kernel = kernel;
     runner->running = false;
+    runner->respite = runner->last_respite = 0;
 }
 
 void jit_runner_finish(struct jit_runner *runner)
@@ -110,8 +112,9 @@ void jit_runner_begin_slice(struct jit_runner *runner, bool is_stalled)
     if (!runner->translation)
         return;
     jit_forget_sites(runner);
-    if (!runner->running && is_stalled && runner->unit->live_count &&
-        jit_take_from_interpreter(runner))
+    if (runner->respite)
+        runner->respite--;
+    else if (is_stalled && runner->unit->live_count && jit_take_from_interpreter(runner))
         enter(runner);
 }
 
@@ -156,6 +159,7 @@ static void handle_stop(struct jit_runner *runner)
         jit_kernel_note_failed_guard(runner->kernel, runner->unit->context.code->ops[position].pc);
     if (point->kind != JIT_AT_LOOP || (runner->spinning && has_waiting_lanes(runner, warp))) {
         jit_hand_to_interpreter(runner);
+        runner->respite = runner->last_respite = min_u64(2 * runner->last_respite + 1, MAX_RESPITE);
         runner->running = false;
     } else if (runner->spinning) {
         jit_runner_pass_turn(runner);

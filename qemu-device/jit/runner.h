@@ -22,6 +22,9 @@ struct jit_runner {
     /* Its first ready warp stopped at a loop, and seems to be waiting for another there. */
     bool paused;
     bool spinning;
+    /* Slices left to the interpreter since it had to take over; twice as many each time. */
+    uint32_t respite;
+    uint32_t last_respite;
     /* Which access faulted. */
     uint32_t fault_warp;
     uint32_t fault_order;

@@ -23,9 +23,12 @@ static char program[PATH_MAX + sizeof(JIT_PROGRAM)];
 /* At load time, since the library may have a relative name, and the directory may change. */
 __attribute__((constructor)) static void find_translator(void)
 {
+    const char *chosen = secure_getenv("HEDDLE_TRANSLATOR");
     Dl_info self;
 
-    if (dladdr(program, &self) && realpath(self.dli_fname, program))
+    if (chosen)
+        snprintf(program, sizeof(program), "%s", chosen);
+    else if (dladdr(program, &self) && realpath(self.dli_fname, program))
         memcpy(strrchr(program, '/') + 1, JIT_PROGRAM, sizeof(JIT_PROGRAM));
 }
 

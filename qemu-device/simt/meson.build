@@ -15,7 +15,9 @@ simt_dep = declare_dependency(
   link_with: static_library('simt',
     'atomic.c', 'batch.c', 'cache.c', 'flow.c', 'lanes.c', 'memory.c', 'program.c', 'rank.c',
     'rounding.c', 'unit.c', 'warp.c',
+    '../jit/handover.c', '../jit/helpers.c', '../jit/jit.c', '../jit/runner.c',
+    '../jit/translation.c', '../host/host.c',
     link_with: lanes_builds,
     dependencies: [isa_dep, dependency('libxxhash').partial_dependency(compile_args: true)],
     pic: true, gnu_symbol_visibility: 'hidden'),
-  dependencies: isa_dep)
+  dependencies: [isa_dep, threads_dep])

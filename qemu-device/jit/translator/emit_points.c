@@ -53,7 +53,8 @@ static void save_path(struct emitter *emitter, struct block *block, uint32_t pos
     struct jit_path path = {position, JIT_NO_SLOT, tables->reply.register_count,
                             __builtin_popcountll(live)};
 
-    if (!runs_whole_warp(emitter->graph, block)) {
+    if (tables->points[tables->reply.point_count - 1].path_count ||
+        !runs_whole_warp(emitter->graph, block)) {
         if (block->mask_slot == JIT_NO_SLOT)
             block->mask_slot = new_slot(emitter, sizeof(uint32_t));
         path.mask_slot = block->mask_slot;
@@ -114,7 +115,7 @@ static void restore(struct emitter *emitter, uint32_t point, struct block_set pl
     LLVMAddCase(emitter->resume, number32(point), entrance);
     begin(entrance);
     for (struct block *block; (block = set_take(emitter->graph, &places));) {
-        if (!runs_whole_warp(emitter->graph, block))
+        if (!runs_whole_warp(emitter->graph, next))
             put(block->lanes, load_at(integer_type(32), emitter->state, block->mask_slot));
         FOR_EACH_REGISTER (name, block->live_in) {
             struct node *node = block->entry[name];

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-executable('heddle-translator',
+translator = executable('heddle-translator',
   'backend.c', 'blocks.c', 'demand.c', 'emit_division.c', 'emit_float.c', 'emit_flow.c',
   'emit_ids.c', 'emit_integer.c', 'emit_interpret.c', 'emit_lanes.c', 'emit_memory.c',
   'emit_points.c', 'emit_rounds.c', 'emit_rows.c', 'emit_stack.c', 'emit_values.c', 'groups.c',

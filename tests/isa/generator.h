@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* Random programs that end, and whose results do not depend on the order in which warps run. */
+#ifndef TESTS_ISA_GENERATOR_H
+#define TESTS_ISA_GENERATOR_H
+
+#include "tests/isa/engines.h"
+
+enum flavour {
+    /* A work-item's results depend only on its global id. */
+    SOLITARY,
+    /* With barriers, local memory, atomics and collectives. */
+    SOCIABLE,
+    /* Some lanes reach outside memory. */
+    FAULTY,
+};
+
+/* Writes a program, and returns its launch. */
+struct heddle_packet_launch generate(enum flavour flavour);
+
+#endif

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: MIT
+/* What lanes can see of one another: reconvergence, barriers, waiting, and the ways to fail. */
+#include "tests/isa/engines.h"
+
+enum {
+    ID = 5,
+    A,
+    B,
+    C,
+};
+
+static void begin(void)
+{
+    emit_i(ISA_HD_ID, ID, 0, HEDDLE_ID_GLOBAL);
+}
+
+static void end_with(unsigned result)
+{
+    emit_r(ISA_SH2ADD, C, ID, ISA_A0);
+    emit_store(ISA_SW, result, C, 64);
+    emit_bare(ISA_HD_EXIT);
+}
+
+static void end_with_active_lanes(void)
+{
+    emit_constant(A, 1);
+    emit_r(ISA_HD_VOTE, A, A, 0);
+    end_with(A);
+}
+
+static uint32_t result_of(unsigned item)
+{
+    return memory.words[16 + item];
+}
+
+static void check_all_active(enum engine engine)
+{
+    ck_assert_uint_eq(run_on(engine, line_launch(64, 64)).status, HEDDLE_STATUS_OK);
+    for (unsigned item = 0; item < 64; item++)
+        ck_assert_uint_eq(result_of(item), UINT32_MAX);
+}
+
+START_TEST(lanes_meet_after_a_loop_whose_exit_lies_before_it)
+{
+    begin();
+    emit_i(ISA_ADDI, B, ID, 0);
+    uint32_t to_loop = emit_bare(ISA_JAL), after = program.count;
+    end_with_active_lanes();
+    land(to_loop);
+
+    uint32_t top = emit_i(ISA_ADDI, B, B, -1);
+    aim(emit_r(ISA_BLT, 0, B, 0), after);
+    aim(emit_bare(ISA_JAL), top);
+    check_all_active(_i);
+}
+END_TEST
+
+START_TEST(lanes_meet_after_returning_at_different_times)
+{
+    begin();
+    uint32_t call = emit_i(ISA_JAL, ISA_RA, 0, 0);
+    end_with_active_lanes();
+
+    land(call);
+    emit_i(ISA_ANDI, B, ID, 1);
+    uint32_t odd = emit_r(ISA_BNE, 0, B, 0);
+    emit_i(ISA_JALR, 0, ISA_RA, 0);
+    land(odd);
+    emit_i(ISA_ADDI, B, B, 1);
+    emit_i(ISA_JALR, 0, ISA_RA, 0);
+    check_all_active(_i);
+}
+END_TEST
+
+START_TEST(collectives_see_only_the_active_lanes)
+{
+    begin();
+    emit_i(ISA_ANDI, B, ID, 1);
+    uint32_t even = emit_r(ISA_BEQ, 0, B, 0);
+    emit_r(ISA_HD_VOTE, A, ID, 0);
+    end_with(A);
+    land(even);
+    emit_i(ISA_SRLI, B, ID, 1);
+    emit_r(ISA_HD_SHUFFLE, A, ID, B);
+    end_with(A);
+
+    run_on(_i, line_launch(32, 32));
+    for (unsigned item = 0; item < 32; item++)
+        ck_assert_uint_eq(result_of(item), item % 2 ? 0xaaaaaaaa : item % 4 ? item : item / 2);
+}
+END_TEST
+
+/* Items below 40 count themselves and meet at one of two barriers. The others have exited. */
+START_TEST(a_barrier_counts_live_lanes_wherever_they_are)
+{
+    begin();
+    emit_constant(A, 40);
+    uint32_t stays = emit_r(ISA_BLT, 0, ID, A);
+    emit_bare(ISA_HD_EXIT);
+    land(stays);
+
+    emit_constant(A, 1);
+    emit_i(ISA_ANDI, B, ID, 1);
+    uint32_t odd = emit_r(ISA_BNE, 0, B, 0);
+    for (unsigned way = 0; way < 2; way++) {
+        if (way)
+            land(odd);
+        emit_r(ISA_AMOADD_W, 0, ISA_A0, A);
+        emit_bare(ISA_HD_BARRIER);
+        emit_i(ISA_LW, B, ISA_A0, 0);
+        end_with(B);
+    }
+    run_on(_i, line_launch(96, 96));
+    for (unsigned item = 0; item < 96; item++)
+        ck_assert_uint_eq(result_of(item), item < 40 ? 40 : 0);
+}
+END_TEST
+
+START_TEST(lanes_that_spin_on_a_lock_let_its_holder_run)
+{
+    emit_constant(A, 1);
+    uint32_t retry = emit_r(ISA_AMOSWAP_W, B, ISA_A0, A);
+    aim(emit_r(ISA_BNE, 0, B, 0), retry);
+    emit_i(ISA_LW, B, ISA_A0, 4);
+    emit_i(ISA_ADDI, B, B, 1);
+    emit_store(ISA_SW, B, ISA_A0, 4);
+    emit_r(ISA_AMOSWAP_W, 0, ISA_A0, 0);
+    emit_bare(ISA_HD_EXIT);
+
+    run_on(_i, line_launch(256, 128));
+    ck_assert_uint_eq(memory.words[1], 256);
+}
+END_TEST
+
+START_TEST(a_warp_can_wait_for_a_later_one)
+{
+    begin();
+    emit_constant(A, 32);
+    uint32_t later = emit_r(ISA_BGE, 0, ID, A);
+    uint32_t again = emit_i(ISA_LW, B, ISA_A0, 0);
+    emit_i(ISA_ADDI, A, A, 1);
+    aim(emit_r(ISA_BEQ, 0, B, 0), again);
+    end_with(B);
+    land(later);
+    emit_store(ISA_SW, A, ISA_A0, 0);
+    emit_bare(ISA_HD_EXIT);
+
+    run_on(_i, line_launch(64, 64));
+    ck_assert_uint_eq(result_of(31), 32);
+}
+END_TEST
+
+START_TEST(a_fault_names_its_place_and_work_item)
+{
+    static const struct {
+        enum isa_op op;
+        uint64_t address;
+        enum heddle_status status;
+    } faults[] = {
+        {ISA_LW, MEMORY_ADDRESS + MEMORY_SIZE, HEDDLE_STATUS_READ_FAULT},
+        {ISA_SB, HEDDLE_VA_LOCAL, HEDDLE_STATUS_WRITE_FAULT},
+        {ISA_SD, HEDDLE_VA_PRIVATE, HEDDLE_STATUS_WRITE_FAULT},
+        {ISA_AMOADD_W, MEMORY_ADDRESS + 2, HEDDLE_STATUS_MISALIGNED},
+        {ISA_EBREAK, 0, HEDDLE_STATUS_TRAP},
+        {ISA_WFI, 0, HEDDLE_STATUS_ILLEGAL_INSTRUCTION},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        program.count = 0;
+        begin();
+        emit_constant(A, 70);
+        emit_constant(B, faults[i].address);
+        uint32_t innocent = emit_r(ISA_BNE, 0, ID, A);
+        uint32_t culprit = emit_r(faults[i].op, A, B, A);
+        land(innocent);
+        end_with(A);
+
+        struct simt_slice slice = run_on(_i, line_launch(128, 64));
+        ck_assert_uint_eq(slice.status, faults[i].status);
+        ck_assert_uint_eq(slice.fault.address, faults[i].address);
+        ck_assert_uint_eq(slice.fault.pc, culprit * ISA_INSTRUCTION_SIZE);
+        ck_assert_uint_eq(slice.fault.global_id[0], 70);
+        ck_assert_uint_eq(result_of(70) | result_of(127), 0);
+    }
+}
+END_TEST
+
+START_TEST(a_jump_through_a_register_goes_where_each_lane_says)
+{
+    begin();
+    emit_i(ISA_ANDI, B, ID, 3);
+    emit_i(ISA_AUIPC, A, 0, 0);
+    emit_r(ISA_SH2ADD, A, B, A);
+    emit_i(ISA_JALR, 0, A, 12);
+    for (unsigned i = 0; i < 3; i++)
+        emit_i(ISA_ADDI, B, B, 100);
+    end_with(B);
+
+    run_on(INTERPRETER, line_launch(32, 32));
+    for (unsigned item = 0; item < 32; item++)
+        ck_assert_uint_eq(result_of(item), 300 - 99 * (item % 4));
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    const TTest *tests[] = {
+        lanes_meet_after_a_loop_whose_exit_lies_before_it,
+        lanes_meet_after_returning_at_different_times,
+        collectives_see_only_the_active_lanes,
+        a_barrier_counts_live_lanes_wherever_they_are,
+        lanes_that_spin_on_a_lock_let_its_holder_run,
+        a_warp_can_wait_for_a_later_one,
+        a_fault_names_its_place_and_work_item,
+    };
+    Suite *suite = suite_create("warp");
+    TCase *lanes = tcase_create("lanes");
+
+    for (size_t i = 0; i < COUNT_OF(tests); i++)
+        tcase_add_loop_test(lanes, tests[i], 0, ENGINE_COUNT);
+    tcase_add_test(lanes, a_jump_through_a_register_goes_where_each_lane_says);
+    suite_add_tcase(suite, lanes);
+    return suite;
+}
