@@ -19,6 +19,7 @@
 #define JIT_MAX_ROWS      4
 #define JIT_MAX_MEMBERS   32
 #define JIT_MAX_DOUBTS    15
+#define CACHE_LINE 64
 #define JIT_MAX_STRIDE    64
 
 /* An interpreted instruction uses the registers up to this one, in both files. */
@@ -175,6 +176,7 @@ enum jit_helper_name {
 struct jit_frame {
     alignas(64) uint64_t addresses[HEDDLE_WARP_SIZE];
     uint64_t data[JIT_MAX_MEMBERS][HEDDLE_WARP_SIZE];
+    int32_t indexes[HEDDLE_WARP_SIZE];
     uint64_t rows[JIT_MAX_ROWS];
     /* The lanes whose rows are in scratch memory. */
     uint32_t diverted;

@@ -10,7 +10,6 @@
 /* In operations: some tens of microseconds. */
 #define FUEL       32768
 #define MAX_RESPITE 1024
-#define CACHE_LINE 64
 
 static size_t in_lines(size_t size)
 {

@@ -4,7 +4,7 @@
  * holds as long as the memory has the value that was read.
  */
 #include "qemu-device/isa/integer.h"
-#include "qemu-device/simt/memory.h"
+#include "qemu-device/simt/lanes.h"
 
 /* The table lists the doubleword forms after the word forms, in the same order. */
 #define DOUBLEWORD_FORM (ISA_LR_D - ISA_LR_W)
@@ -110,6 +110,57 @@ static void note_poll(struct simt_warp *warp, uint64_t address, bool changed)
     warp->polled_address = address;
 }
 
+/* Lanes that all add to one counter do so at once, which spares the host's threads a fight. */
+static void add_together(struct simt_warp *warp, const struct simt_op *op, uint32_t mask,
+                         uint32_t *counter, bool *changed)
+{
+    uint32_t before[HEDDLE_WARP_SIZE], sum = 0;
+
+    for (unsigned lane = 0; lane < HEDDLE_WARP_SIZE; lane++) {
+        before[lane] = sum;
+        sum += mask >> lane & 1 ? warp->x[op->rs2][lane] : 0;
+    }
+    *changed |= sum != 0;
+
+    uint32_t old = __atomic_fetch_add(counter, sum, __ATOMIC_SEQ_CST);
+    for (; mask && op->rd != ISA_ZERO; mask &= mask - 1)
+        warp->x[op->rd][simt_first_lane(mask)] = isa_word(old + before[simt_first_lane(mask)]);
+}
+
+/* Nearly all atomics count. This takes lanes while they are in the span, and returns the rest. */
+static uint32_t add_words(struct simt_warp *warp, const struct simt_op *op, uint32_t mask,
+                          struct simt_span span, bool *changed)
+{
+    const uint64_t *addresses = warp->x[op->rs1], *operands = warp->x[op->rs2];
+    uint64_t *results = warp->x[op->rd];
+    uint64_t words = span.size / sizeof(uint32_t);
+    uint64_t first = addresses[simt_first_lane(mask)];
+    bool shared = span.start < HEDDLE_VA_LOCAL;
+    uint32_t added = 0;
+
+    if (shared && __builtin_rotateright64(first - span.start, 2) < words &&
+        !(mask & ~warp->context->lanes->equal(addresses, first))) {
+        add_together(warp, op, mask, (uint32_t *)(span.host + (first - span.start)), changed);
+        return 0;
+    }
+    for (; mask; mask &= mask - 1) {
+        unsigned lane = simt_first_lane(mask);
+        /* A misaligned offset becomes a huge index. */
+        uint64_t index = __builtin_rotateright64(addresses[lane] - span.start, 2);
+        uint32_t operand = operands[lane];
+
+        if (index >= words)
+            break;
+
+        uint32_t *word = (uint32_t *)span.host + index;
+        results[lane] = isa_word(shared ? __atomic_fetch_add(word, operand, __ATOMIC_SEQ_CST)
+                                        : (*word += operand) - operand);
+        added |= operand;
+    }
+    *changed |= added != 0;
+    return mask;
+}
+
 uint32_t simt_atomic(struct simt_warp *warp, const struct simt_op *op, uint32_t mask)
 {
     struct simt_context *context = warp->context;
@@ -121,6 +172,8 @@ uint32_t simt_atomic(struct simt_warp *warp, const struct simt_op *op, uint32_t 
     uint64_t first_address = warp->x[op->rs1][simt_first_lane(mask)];
     bool changed = false;
 
+    if (op->code == ISA_AMOADD_W && site->start % size == 0)
+        mask = add_words(warp, op, mask, *site, &changed);
     for (; mask; mask &= mask - 1) {
         unsigned lane = simt_first_lane(mask);
         uint64_t address = warp->x[op->rs1][lane];

@@ -15,7 +15,6 @@
 
 #define SLICE_NS   1000000
 #define FUEL       4096
-#define CACHE_LINE 64
 
 struct simt_unit *simt_unit_create(void)
 {

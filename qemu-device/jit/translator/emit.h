@@ -108,8 +108,36 @@ struct site {
 
 struct site read_site(const struct emitter *emitter, const struct group *group);
 LLVMValueRef describe_access(const struct group *group);
-LLVMValueRef gather(LLVMValueRef pointers, unsigned bits, LLVMValueRef mask);
-void scatter(LLVMValueRef values, LLVMValueRef pointers, LLVMValueRef mask);
+
+/* Writes its body for each lane of a constant mask, and otherwise once, as a loop over the lanes. */
+struct lane_loop {
+    uint32_t known;
+    LLVMValueRef left;
+    LLVMBasicBlockRef test, done;
+};
+
+LLVMValueRef first_lane(struct lane_loop *loop, LLVMValueRef mask);
+LLVMValueRef next_lane(struct lane_loop *loop);
+/* One lane of a vector that has been stored. */
+LLVMValueRef spilled(LLVMValueRef spill, unsigned bits, LLVMValueRef lane);
+
+/*
+ * Each lane's memory is at the base plus its index times the scale. The hosts' own gathers and
+ * scatters are slower than doing a lane at a time. A gather reads for the idle lanes too.
+ */
+struct lane_pointers {
+    LLVMValueRef base;
+    LLVMValueRef indexes;
+    unsigned scale;
+};
+
+/* They hold until the next call. */
+struct lane_pointers spread_pointers(const struct emitter *emitter, LLVMValueRef base,
+                                     LLVMValueRef indexes, unsigned scale);
+LLVMValueRef gather(struct lane_pointers pointers, int32_t offset, unsigned bits);
+void scatter(const struct emitter *emitter, struct lane_pointers pointers, int32_t offset,
+             LLVMValueRef values);
+
 /* Whether a group's stores fill `size` bytes, each once, from the first member's in order. */
 bool members_tile(const struct jit_access *access, uint32_t size, unsigned order[JIT_MAX_MEMBERS]);
 /* Their values side by side in each lane, which then has at most 64 bits. */

@@ -15,6 +15,10 @@ struct places {
     LLVMValueRef index;
     unsigned scale;
     LLVMValueRef inside;
+    /* An index that is inside, if any is. */
+    LLVMValueRef safe;
+    /* How far apart neighbouring lanes are likely to be. */
+    uint32_t likely_stride;
 };
 
 /* An address that is a uniform value plus a shifted word, which keeps the vectors narrow. */
@@ -77,7 +81,7 @@ static struct places check_indexes(struct emitter *emitter, struct site site, st
               splat(resize(BUILD(Sub, high, low), 32, false), LANES));
     return (struct places){BUILD(IntToPtr, BUILD(Add, base, site.bias), pointer_type()), index,
                            1U << parts.shift,
-                           BUILD(Select, possible, to_mask(inside), number32(0))};
+                           BUILD(Select, possible, to_mask(inside), number32(0)), resize(low, 32, false), 0};
 }
 
 /* A site's room is below 2^31. */
@@ -89,43 +93,53 @@ static struct places check_addresses(struct emitter *emitter, struct site site,
 
     return (struct places){BUILD(IntToPtr, BUILD(Add, site.start, site.bias), pointer_type()),
                            resize(offsets, 32, false), 1,
-                           to_mask(BUILD(ICmp, LLVMIntULT, offsets, splat(site.room, LANES)))};
+                           to_mask(BUILD(ICmp, LLVMIntULT, offsets, splat(site.room, LANES))), number32(0), 0};
 }
 
 static struct places find_places(struct emitter *emitter, const struct group *group)
 {
     struct site site = read_site(emitter, group);
     struct indexed parts = take_apart(emitter, group->address);
+    struct places places = fits_signed(parts.index, 32) || fits_unsigned(parts.index, 32)
+                               ? check_indexes(emitter, site, parts)
+                               : check_addresses(emitter, site, group->address);
 
-    if (fits_signed(parts.index, 32) || fits_unsigned(parts.index, 32))
-        return check_indexes(emitter, site, parts);
-    return check_addresses(emitter, site, group->address);
+    /* The members are neighbouring elements of an array, or else the parts of one. */
+    places.likely_stride = 1U << parts.shift;
+    for (unsigned i = 0; i < group->access.member_count; i++) {
+        if (group->access.members[i].size != 1U << parts.shift || !parts.shift)
+            places.likely_stride = group->access.used;
+    }
+    return places;
 }
 
-static LLVMValueRef pointers_to(struct places places, int32_t offset)
+static struct lane_pointers pointers_to(const struct emitter *emitter, struct places places)
 {
-    return index_by(offset_by(places.base, offset), places.index, places.scale);
+    LLVMValueRef indexes =
+        BUILD(Select, from_mask(emitter->mask), places.index, splat(places.safe, LANES));
+
+    return spread_pointers(emitter, places.base, indexes, places.scale);
 }
 
-/* The host gathers nothing smaller than a word, so neighbouring members share one. */
+/* Neighbouring members of less than a word share one. */
 static void gather_members(struct emitter *emitter, const struct group *group, struct places places,
                            const LLVMValueRef *results)
 {
     const struct jit_access *access = &group->access;
+    struct lane_pointers pointers = pointers_to(emitter, places);
     LLVMValueRef words[JIT_MAX_STRIDE] = {0};
 
     for (unsigned i = 0; i < access->member_count; i++) {
         const struct jit_member *member = &access->members[i];
         uint32_t start = member->offset - access->low;
         uint32_t within = start % 4 + member->size <= 4 ? start % 4 : 0;
-        LLVMValueRef pointers = pointers_to(places, member->offset - (int32_t)within);
         LLVMValueRef value;
 
         if (member->size == sizeof(uint64_t)) {
-            value = gather(pointers, 64, emitter->mask);
+            value = gather(pointers, member->offset, 64);
         } else {
             if (!words[start - within])
-                words[start - within] = gather(pointers, 32, emitter->mask);
+                words[start - within] = gather(pointers, member->offset - (int32_t)within, 32);
             value = words[start - within];
             value = BUILD(LShr, value, number_like(value, 8 * (int64_t)within));
             value = resize(value, 8 * member->size, false);
@@ -138,16 +152,16 @@ static void scatter_members(struct emitter *emitter, const struct group *group,
                             struct places places)
 {
     const struct jit_access *access = &group->access;
+    struct lane_pointers pointers = spread_pointers(emitter, places.base, places.index, places.scale);
     unsigned order[JIT_MAX_MEMBERS];
 
     if (access->used <= sizeof(uint64_t) && members_tile(access, access->used, order)) {
-        scatter(pack_members(emitter, group, order), pointers_to(places, access->low),
-                emitter->mask);
+        scatter(emitter, pointers, access->low, pack_members(emitter, group, order));
         return;
     }
     for (unsigned i = 0; i < access->member_count; i++)
-        scatter(as_vector(emitter, group->members[i]->in[1], group->members[i]->bits),
-                pointers_to(places, access->members[i].offset), emitter->mask);
+        scatter(emitter, pointers, access->members[i].offset,
+                as_vector(emitter, group->members[i]->in[1], group->members[i]->bits));
 }
 
 /* Clamped indexes, and those that have been spilled or divided, are mostly in a row anyway. */
@@ -156,13 +170,13 @@ static void try_rows(struct emitter *emitter, const struct group *group, struct 
 {
     const struct jit_access *access = &group->access;
     unsigned lanes = emitter->graph->row_lanes;
-    struct row_layout layout = {{0}, lanes, (int32_t)access->used, access->low};
+    struct row_layout layout = {{0}, lanes, (int32_t)places.likely_stride, access->low};
 
     if (group->address->hints & IRREGULAR || group->address->spread != VARYING ||
-        access->used % places.scale)
+        places.likely_stride % places.scale)
         return;
 
-    LLVMValueRef rise = steps(32, LANES, lanes, access->used / places.scale);
+    LLVMValueRef rise = steps(32, LANES, lanes, places.likely_stride / places.scale);
     LLVMValueRef starts = BUILD(Sub, steps(32, LANES, LANES, 1), steps(32, LANES, lanes, 1));
     LLVMValueRef firsts = BUILD(ShuffleVector, places.index, places.index, starts);
     LLVMValueRef even = to_mask(BUILD(ICmp, LLVMIntEQ, places.index, BUILD(Add, firsts, rise)));

@@ -31,18 +31,81 @@ LLVMValueRef describe_access(const struct group *group)
                              group->access.member_count * sizeof(struct jit_member));
 }
 
-LLVMValueRef gather(LLVMValueRef pointers, unsigned bits, LLVMValueRef mask)
+/* Through memory, as loads are quicker than taking a vector apart. LLVM must not undo that. */
+LLVMValueRef spilled(LLVMValueRef spill, unsigned bits, LLVMValueRef lane)
 {
-    LLVMTypeRef type = vector_type(bits, length_of(pointers));
+    LLVMValueRef element = load_at(integer_type(bits), index_by(spill, lane, bits / 8), 0);
 
-    return INTRINSIC("masked.gather", (type, LLVMTypeOf(pointers)), pointers, from_mask(mask),
-                     LLVMConstNull(type));
+    LLVMSetVolatile(element, true);
+    return element;
 }
 
-void scatter(LLVMValueRef values, LLVMValueRef pointers, LLVMValueRef mask)
+LLVMValueRef first_lane(struct lane_loop *loop, LLVMValueRef mask)
 {
-    INTRINSIC("masked.scatter", (LLVMTypeOf(values), LLVMTypeOf(pointers)), values, pointers,
-              from_mask(mask));
+    if (LLVMIsAConstantInt(mask)) {
+        *loop = (struct lane_loop){.known = LLVMConstIntGetZExtValue(mask)};
+        return next_lane(loop);
+    }
+
+    LLVMBasicBlockRef body = new_block();
+    *loop = (struct lane_loop){0, new_variable(integer_type(32)), new_block(), new_block()};
+    put(loop->left, mask);
+    rejoin(loop->test);
+
+    LLVMValueRef lanes = get(loop->left);
+    branch(is_nonzero(lanes), body, loop->done);
+    begin(body);
+    put(loop->left, BUILD(And, lanes, BUILD(Sub, lanes, number32(1))));
+    return INTRINSIC("cttz", (integer_type(32)), lanes, LLVMConstAllOnes(integer_type(1)));
+}
+
+LLVMValueRef next_lane(struct lane_loop *loop)
+{
+    uint32_t known = loop->known;
+
+    if (loop->left) {
+        go_to(loop->test);
+        begin(loop->done);
+    }
+    loop->known &= known - 1;
+    return known ? number32(__builtin_ctz(known)) : NULL;
+}
+
+struct lane_pointers spread_pointers(const struct emitter *emitter, LLVMValueRef base,
+                                     LLVMValueRef indexes, unsigned scale)
+{
+    struct lane_pointers pointers = {base, offset_by(emitter->frame, FRAME(indexes)), scale};
+
+    store_at(indexes, pointers.indexes, 0);
+    return pointers;
+}
+
+static LLVMValueRef lane_pointer(struct lane_pointers pointers, LLVMValueRef lane)
+{
+    return index_by(pointers.base, spilled(pointers.indexes, 32, lane), pointers.scale);
+}
+
+LLVMValueRef gather(struct lane_pointers pointers, int32_t offset, unsigned bits)
+{
+    LLVMValueRef values = LLVMGetPoison(vector_type(bits, LANES));
+
+    for (unsigned lane = 0; lane < LANES; lane++) {
+        LLVMValueRef value = load_at(integer_type(bits), lane_pointer(pointers, number32(lane)), offset);
+
+        values = BUILD(InsertElement, values, value, number32(lane));
+    }
+    return values;
+}
+
+void scatter(const struct emitter *emitter, struct lane_pointers pointers, int32_t offset,
+             LLVMValueRef values)
+{
+    LLVMValueRef spill = offset_by(emitter->frame, FRAME(data));
+    struct lane_loop loop;
+
+    store_at(values, spill, 0);
+    for (LLVMValueRef lane = first_lane(&loop, emitter->mask); lane; lane = next_lane(&loop))
+        store_at(spilled(spill, bits_of(values), lane), lane_pointer(pointers, lane), offset);
 }
 
 bool members_tile(const struct jit_access *access, uint32_t size, unsigned order[JIT_MAX_MEMBERS])

@@ -8,11 +8,10 @@
 /* Elements further apart than this many are gathered, not loaded in bulk and picked out. */
 #define MAX_PICKED_STEP 4
 
-static LLVMValueRef element_pointers(const struct row_layout *layout, unsigned row, int32_t offset)
-{
-    return index_by(offset_by(layout->pointers[row], offset),
-                    steps(32, layout->lanes, layout->lanes, layout->stride), 1);
-}
+#define LINE_AHEAD 2048
+#define TILES_AHEAD 2
+#define MAX_PREFETCH 512
+#define NEAREST_CACHE 3
 
 static LLVMValueRef load_row(const struct row_layout *layout, unsigned row,
                              const struct jit_member *member)
@@ -39,8 +38,12 @@ static LLVMValueRef load_row(const struct row_layout *layout, unsigned row,
                 load_at(vector_type(bits, lanes * (stride / size)), pointer, offset - within),
                 within / size, stride / size, lanes);
     }
-    return gather(element_pointers(layout, row, offset), bits,
-                  LLVMConstAllOnes(integer_type(lanes)));
+
+    LLVMValueRef values = LLVMGetPoison(vector_type(bits, lanes));
+    for (int64_t lane = 0; lane < lanes; lane++)
+        values = BUILD(InsertElement, values,
+                       load_at(integer_type(bits), pointer, offset + lane * stride), number32(lane));
+    return values;
 }
 
 LLVMValueRef load_rows(const struct row_layout *layout, const struct jit_member *member)
@@ -110,24 +113,38 @@ static void store_last(struct emitter *emitter, const struct row_layout *layout,
     store_at(value, pointer, 0);
 }
 
+static void store_apart(struct emitter *emitter, const struct row_layout *layout, struct node *store)
+{
+    LLVMValueRef values = as_vector(emitter, store->in[1], store->bits);
+    LLVMValueRef spill = offset_by(emitter->frame, FRAME(data));
+
+    store_at(values, spill, 0);
+    for (unsigned row = 0; row < LANES / layout->lanes; row++) {
+        LLVMValueRef first = offset_by(layout->pointers[row], store->number);
+        LLVMValueRef mask = resize(row_mask(emitter, layout->lanes, row), 32, false);
+        struct lane_loop loop;
+
+        for (LLVMValueRef lane = first_lane(&loop, mask); lane; lane = next_lane(&loop))
+            store_at(spilled(spill, store->bits, BUILD(Add, lane, number32((int64_t)row * layout->lanes))),
+                     index_by(first, BUILD(Mul, lane, number32(layout->stride)), 1), 0);
+    }
+}
+
 static void store_member(struct emitter *emitter, const struct row_layout *layout,
                          struct node *store)
 {
     unsigned lanes = layout->lanes;
 
+    if (layout->stride && layout->stride != (int32_t)store->bits / 8) {
+        store_apart(emitter, layout, store);
+        return;
+    }
     for (unsigned row = 0; row < LANES / lanes; row++) {
-        if (!layout->stride) {
+        if (!layout->stride)
             store_last(emitter, layout, row, store);
-            continue;
-        }
-
-        LLVMValueRef values =
-            pick(as_vector(emitter, store->in[1], store->bits), row * lanes, 1, lanes);
-        LLVMValueRef mask = row_mask(emitter, lanes, row);
-        if (layout->stride == (int32_t)store->bits / 8)
-            store_masked(emitter, values, offset_by(layout->pointers[row], store->number), mask, 1);
         else
-            scatter(values, element_pointers(layout, row, (int32_t)store->number), mask);
+            store_masked(emitter, pick(as_vector(emitter, store->in[1], store->bits), row * lanes, 1, lanes),
+                         offset_by(layout->pointers[row], store->number), row_mask(emitter, lanes, row), 1);
     }
 }
 
@@ -173,6 +190,23 @@ void store_rows(struct emitter *emitter, const struct row_layout *layout, const 
     }
 }
 
+/* Later warps and work-groups will go on along the row, in steps that the host does not follow. */
+static void prefetch(const struct emitter *emitter, const struct group *group)
+{
+    const struct jit_access *access = &group->access;
+    const uint32_t *size = emitter->graph->request->shape.group_size;
+    int64_t bytes = (int64_t)access->stride * access->row_lanes;
+    int64_t ahead = size[1] * size[2] == 1 ? LINE_AHEAD : TILES_AHEAD * (int64_t)size[0] * access->stride;
+
+    if (emitter->block->loop || group->address->hints & FROM_LOCAL || bytes > MAX_PREFETCH)
+        return;
+    for (unsigned row = 0; row < LANES / access->row_lanes; row++) {
+        for (int64_t line = 0; line < bytes; line += CACHE_LINE)
+            INTRINSIC("prefetch", (pointer_type()), offset_by(group->rows.of[row], ahead + line),
+                      number32(false), number32(NEAREST_CACHE), number32(true));
+    }
+}
+
 /* Finds the group's rows, and returns whether the model was asked. */
 static LLVMValueRef reach(struct emitter *emitter, struct group *group)
 {
@@ -200,6 +234,7 @@ static LLVMValueRef reach(struct emitter *emitter, struct group *group)
 
     for (unsigned row = 0; row < count; row++)
         group->rows.of[row] = get(pointers.of[row]);
+    prefetch(emitter, group);
     return missed;
 }
 

@@ -11,38 +11,42 @@ struct stack_place {
     bool uniform;
 };
 
-static LLVMValueRef word_pointer(const struct emitter *emitter, struct stack_place place,
-                                 unsigned word)
+static LLVMValueRef first_word(struct stack_place place)
 {
-    LLVMValueRef stack = offset_by(warp_pointer(emitter, FRAME(stacks)), word * WORD_ROW);
     LLVMValueRef row = BUILD(LShr, place.offset, number_like(place.offset, 2));
-    LLVMValueRef index = BUILD(Mul, row, number_like(row, LANES));
 
-    return index_by(stack, place.uniform ? index : BUILD(Add, index, steps(32, LANES, LANES, 1)),
-                    SIMT_STACK_WORD);
+    return BUILD(Mul, row, number_like(row, LANES));
 }
 
-static LLVMValueRef load_word(const struct emitter *emitter, struct stack_place place,
-                              unsigned word)
+static LLVMValueRef word_row(const struct emitter *emitter, struct stack_place place)
 {
-    LLVMValueRef pointer = word_pointer(emitter, place, word);
-
-    return place.uniform ? load_at(vector_type(32, LANES), pointer, 0)
-                         : gather(pointer, 32, emitter->mask);
+    return index_by(warp_pointer(emitter, FRAME(stacks)), first_word(place), SIMT_STACK_WORD);
 }
 
-static void store_word(const struct emitter *emitter, struct stack_place place, unsigned word,
+static struct lane_pointers lane_words(const struct emitter *emitter, struct stack_place place)
+{
+    LLVMValueRef words = BUILD(Add, first_word(place), steps(32, LANES, LANES, 1));
+
+    words = BUILD(Select, from_mask(emitter->mask), words, number_like(words, 0));
+    return spread_pointers(emitter, warp_pointer(emitter, FRAME(stacks)), words, SIMT_STACK_WORD);
+}
+
+static LLVMValueRef load_word(const struct emitter *emitter, struct stack_place place, int32_t word)
+{
+    return place.uniform ? load_at(vector_type(32, LANES), word_row(emitter, place), word * WORD_ROW)
+                         : gather(lane_words(emitter, place), word * (int32_t)WORD_ROW, 32);
+}
+
+static void store_word(const struct emitter *emitter, struct stack_place place, int32_t word,
                        LLVMValueRef value)
 {
-    LLVMValueRef pointer = word_pointer(emitter, place, word);
-
-    if (!place.uniform)
-        scatter(value, pointer, emitter->mask);
-    else if (emitter->whole)
-        store_at(value, pointer, 0);
-    else
-        store_at(BUILD(Select, from_mask(emitter->mask), value, load_word(emitter, place, word)),
-                 pointer, 0);
+    if (!place.uniform) {
+        scatter(emitter, lane_words(emitter, place), word * (int32_t)WORD_ROW, value);
+        return;
+    }
+    if (!emitter->whole)
+        value = BUILD(Select, from_mask(emitter->mask), value, load_word(emitter, place, word));
+    store_at(value, word_row(emitter, place), word * WORD_ROW);
 }
 
 static LLVMValueRef shift_in_word(struct stack_place place)

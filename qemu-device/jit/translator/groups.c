@@ -10,7 +10,6 @@
 #define MAX_OPEN_GROUPS  16
 #define MAX_ROW_SPAN     2048
 #define MAX_LANE_MEMBERS 8
-#define CACHE_LINE       64
 
 struct open_groups {
     struct group *groups[MAX_OPEN_GROUPS];
