@@ -32,7 +32,7 @@ static const struct {
     [PLACE_HOST] = {DRM_HEDDLE_BO_HOST, DRM_HEDDLE_BIND_WRITE, MIN_BUFFER_SLOT, 16 * KIB},
     [PLACE_COMMANDS] = {DRM_HEDDLE_BO_HOST, DRM_HEDDLE_BIND_WRITE, BLOCK_ALIGNMENT,
                         BLOCK_ALIGNMENT << (HEAP_SIZE_CLASSES - 1)},
-    [PLACE_CODE] = {0, DRM_HEDDLE_BIND_EXEC, 0, 0},
+    [PLACE_CODE] = {0, DRM_HEDDLE_BIND_EXEC, HEDDLE_PAGE_SIZE, 16 * KIB},
 };
 
 static struct region *place_region(struct client *client, enum placement placement, uint64_t size)

@@ -32,7 +32,8 @@ static const char kernel_arguments[] =
     /* Large pages make pinning and DMA cheap. */
     "transparent_hugepage=always "
     /* What a short-lived guest with one user would only spend time on. */
-    "mitigations=off init_on_alloc=0 audit=0 cryptomgr.notests";
+    "mitigations=off init_on_alloc=0 audit=0 cryptomgr.notests "
+    "initcall_blacklist=jent_mod_init,bpf_tcp_ca_kfunc_init,load_system_certificate_list";
 
 char *machine_escape(const char *text)
 {

@@ -29,7 +29,7 @@ build_driver() {
     make -s -C "$kernel/build" M="$farm" -j "$jobs" "$@" modules
 }
 
-# stage_module NAME: uncompressed, since an emulated CPU is slow to decompress.
+# stage_module NAME: without compression, type data or signature, which an emulated CPU is slow at.
 stage_module() {
     local pattern="/${1//[-_]/[-_]}\.ko\$" path
     ! grep -q "$pattern" "$kernel/modules/modules.builtin" || return 0
@@ -38,6 +38,7 @@ stage_module() {
         die "the $flavour kernel has no module '$1'"
     mkdir -p "$modules/${path%/*}"
     xz --decompress --force --stdout "$kernel/modules/$path"* >"$modules/$path"
+    objcopy --remove-section .BTF "$modules/$path"
     stage_dependencies "$modules/$path"
 }
 
