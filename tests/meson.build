@@ -14,6 +14,11 @@ check_dep = declare_dependency(
   include_directories: top_inc,
   dependencies: [dependency('check'), threads_dep, math_dep])
 
+device_dep = declare_dependency(
+  link_with: static_library('test-device', 'support/device.c',
+    dependencies: check_dep, build_by_default: false),
+  dependencies: check_dep)
+
 subdir('setup')
 subdir('isa')
 subdir('device')

@@ -19,7 +19,7 @@
 #define JIT_MAX_ROWS      4
 #define JIT_MAX_MEMBERS   32
 #define JIT_MAX_DOUBTS    15
-#define CACHE_LINE 64
+#define CACHE_LINE        64
 #define JIT_MAX_STRIDE    64
 
 /* An interpreted instruction uses the registers up to this one, in both files. */

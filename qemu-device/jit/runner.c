@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* In operations: some tens of microseconds. */
-#define FUEL       32768
+#define FUEL        32768
 #define MAX_RESPITE 1024
 
 static size_t in_lines(size_t size)

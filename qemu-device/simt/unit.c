@@ -13,8 +13,8 @@
 #include <string.h>
 #include <time.h>
 
-#define SLICE_NS   1000000
-#define FUEL       4096
+#define SLICE_NS 1000000
+#define FUEL     4096
 
 struct simt_unit *simt_unit_create(void)
 {

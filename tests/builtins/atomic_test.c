@@ -3,8 +3,8 @@
  * Many work-items update one cell, and each keeps the value that it found. If the updates were
  * atomic they form a chain: every value that one left, another found, but for the cell's last.
  */
-#include "tests/builtins/device.h"
 #include "tests/builtins/samples.h"
+#include "tests/support/device.h"
 
 #include <stdio.h>
 #include <stdlib.h>

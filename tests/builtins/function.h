@@ -3,8 +3,8 @@
 #ifndef HEDDLE_TESTS_BUILTINS_FUNCTION_H
 #define HEDDLE_TESTS_BUILTINS_FUNCTION_H
 
-#include "tests/builtins/device.h"
 #include "tests/builtins/samples.h"
+#include "tests/support/device.h"
 
 #define EXACT   {0, 0, 0}
 #define ROUNDED {0.5, 0.5, 0.5}

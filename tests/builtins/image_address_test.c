@@ -3,8 +3,8 @@
  * Which texels each kind of image reads and writes. Sizes are no powers of two, and coordinates
  * are short binary fractions, so every result is exact.
  */
-#include "tests/builtins/device.h"
 #include "tests/builtins/samples.h"
+#include "tests/support/device.h"
 
 #include <stdio.h>
 

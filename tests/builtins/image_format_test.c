@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Reading and writing each image format that the device lists, by "Conversion Rules". */
-#include "tests/builtins/device.h"
 #include "tests/builtins/samples.h"
+#include "tests/support/device.h"
 
 #include <stdio.h>
 #include <stdlib.h>

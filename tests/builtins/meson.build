@@ -3,8 +3,8 @@ test('builtins-overloads', find_program('overloads.sh'),
   args: [builtins_bitcode, files('../../compiler/common/features.c')],
   protocol: 'tap', suite: 'builtins', timeout: 300)
 
-builtins_test_deps = [check_dep, dependency('OpenCL')]
-builtins_test_lib = static_library('builtins-test', 'device.c', 'function.c', 'number.c',
+builtins_test_deps = [device_dep, dependency('OpenCL')]
+builtins_test_lib = static_library('builtins-test', 'function.c', 'number.c',
   'samples.c', dependencies: builtins_test_deps, build_by_default: false)
 
 # Without forks, the cases of a program share one context and one compiler.

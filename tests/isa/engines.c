@@ -110,11 +110,13 @@ struct simt_slice run_on(enum engine engine, struct heddle_packet_launch launch)
         unit = simt_unit_create();
     }
     for (unsigned axis = 0; axis < 3; axis++)
-        groups *= (launch.global_size[axis] + launch.group_size[axis] - 1) / launch.group_size[axis];
+        groups *=
+            (launch.global_size[axis] + launch.group_size[axis] - 1) / launch.group_size[axis];
 
     struct simt_program *code =
         simt_program_get(cache, program.words, program.count * ISA_INSTRUCTION_SIZE, 0);
-    struct jit_kernel *kernel = engine >= TRANSLATED ? translate_program(engine, code, &launch) : NULL;
+    struct jit_kernel *kernel =
+        engine >= TRANSLATED ? translate_program(engine, code, &launch) : NULL;
     struct simt_slice slice = {.status = HEDDLE_STATUS_OK};
     uint64_t run = engine == TAKEN_OVER && !code->code.packable ? 1 : groups;
 

@@ -10,8 +10,8 @@
 #define H(bits) (UINT64_MAX << 16 | (bits))
 #define S(bits) (UINT64_MAX << 32 | (bits))
 
-#define ROW(name, a, b, result)          {ISA_##name, a, b, result, ISA_ROUND_NEAREST_EVEN}
-#define IN_MODE(name, a, mode, result)   {ISA_##name, a, 0, result, ISA_ROUND_##mode}
+#define ROW(name, a, b, result)        {ISA_##name, a, b, result, ISA_ROUND_NEAREST_EVEN}
+#define IN_MODE(name, a, mode, result) {ISA_##name, a, 0, result, ISA_ROUND_##mode}
 
 static const struct known rows[] = {
     /* 1 and a half-way step, which only rounding away goes up from. */
@@ -101,8 +101,9 @@ END_TEST
         volatile Real a = __builtin_bit_cast(Real, (Bits)cells[0]);                                \
         volatile Real b = __builtin_bit_cast(Real, (Bits)cells[1]);                                \
         volatile Real c = __builtin_bit_cast(Real, (Bits)cells[2]);                                \
-        Real results[] = {fused(a, b, c), fused(a, b, -c), fused(-a, b, c), fused(-a, b, -c),      \
-                          a + b, a - b, a * b, a / b, root(a)};                                    \
+        Real results[] = {                                                                         \
+            fused(a, b, c), fused(a, b, -c), fused(-a, b, c), fused(-a, b, -c), a + b,             \
+            a - b,          a * b,           a / b,           root(a)};                            \
                                                                                                    \
         if (isnan(results[operation]) && isnan(__builtin_bit_cast(Real, (Bits)cells[3])))          \
             return cells[3];                                                                       \

@@ -29,11 +29,11 @@ enum {
 static const struct shape {
     __u32 group[3], groups[3];
 } shapes[] = {
-    {{32, 1, 1}, {3, 1, 1}}, {{256, 1, 1}, {2, 1, 1}}, {{100, 1, 1}, {3, 1, 1}},
-    {{16, 16, 1}, {2, 1, 1}}, {{8, 8, 1}, {2, 3, 1}},  {{8, 2, 4}, {2, 2, 2}},
-    {{64, 2, 1}, {2, 2, 1}}, {{5, 7, 1}, {3, 2, 1}},   {{24, 3, 1}, {2, 2, 1}},
-    {{1, 1, 1}, {77, 1, 1}}, {{4, 1, 1}, {19, 1, 1}},  {{2, 3, 1}, {5, 4, 1}},
-    {{1, 1, 1}, {1, 1, 1}},  {{64, 1, 1}, {2, 3, 1}},
+    {{32, 1, 1}, {3, 1, 1}},  {{256, 1, 1}, {2, 1, 1}}, {{100, 1, 1}, {3, 1, 1}},
+    {{16, 16, 1}, {2, 1, 1}}, {{8, 8, 1}, {2, 3, 1}},   {{8, 2, 4}, {2, 2, 2}},
+    {{64, 2, 1}, {2, 2, 1}},  {{5, 7, 1}, {3, 2, 1}},   {{24, 3, 1}, {2, 2, 1}},
+    {{1, 1, 1}, {77, 1, 1}},  {{4, 1, 1}, {19, 1, 1}},  {{2, 3, 1}, {5, 4, 1}},
+    {{1, 1, 1}, {1, 1, 1}},   {{64, 1, 1}, {2, 3, 1}},
 };
 
 static const int strides[] = {1, 2, 4, 8, 12, 16, 32, 64, -4};
@@ -84,12 +84,23 @@ static uint32_t group_items(void)
 
 static void set_register(unsigned rd)
 {
-    static const uint64_t edges[] = {0, 1, 3, 31, 32, 255, INT32_MAX - 40, UINT32_MAX - 40,
-                                     (uint64_t)INT32_MIN, INT64_MAX, UINT64_MAX, 0x3fc00000};
+    static const uint64_t edges[] = {0,
+                                     1,
+                                     3,
+                                     31,
+                                     32,
+                                     255,
+                                     INT32_MAX - 40,
+                                     UINT32_MAX - 40,
+                                     (uint64_t)INT32_MIN,
+                                     INT64_MAX,
+                                     UINT64_MAX,
+                                     0x3fc00000};
     unsigned kinds = flavour == SOLITARY ? 1 : 3;
 
     if (random_below(2))
-        emit_i(ISA_HD_ID, rd, 0, (int)(4 * random_below(kinds) + random_below(2) * random_below(3)));
+        emit_i(ISA_HD_ID, rd, 0,
+               (int)(4 * random_below(kinds) + random_below(2) * random_below(3)));
     else
         emit_constant(rd, random_below(4) ? PICK(edges) : random_bits());
 }
@@ -126,8 +137,10 @@ static void arithmetic(enum isa_op op)
     const char *dot = strchr(info->mnemonic, '.');
     int format = info->timing == ISA_CLASS_SFU ? 's' : dot[1];
     emit_i(format == 'h' ? ISA_FLI_H : format == 's' ? ISA_FLI_S : ISA_FLI_D, FLOAT_LIMIT, 0, 30);
-    emit_r(format == 'h' ? ISA_FMIN_H : format == 's' ? ISA_FMIN_S : ISA_FMIN_D, insn.rd, insn.rd,
-           FLOAT_LIMIT);
+    emit_r(format == 'h'   ? ISA_FMIN_H
+           : format == 's' ? ISA_FMIN_S
+                           : ISA_FMIN_D,
+           insn.rd, insn.rd, FLOAT_LIMIT);
 }
 
 static void scale_item(unsigned rd, unsigned item, int stride)
@@ -427,7 +440,8 @@ static void write_results(void)
     scale_item(ADDRESS, ITEM, RESULT_SIZE);
     add_base(ISA_A0, RESULTS);
     for (int32_t i = 0; i < FREE_COUNT; i++)
-        emit_store(random_below(2) ? ISA_SD : ISA_SB + random_below(3), FIRST_FREE + i, ADDRESS, 8 * i);
+        emit_store(random_below(2) ? ISA_SD : ISA_SB + random_below(3), FIRST_FREE + i, ADDRESS,
+                   8 * i);
     for (int32_t i = 0; i < FLOAT_COUNT; i++)
         emit_store(random_below(2) ? ISA_FSD : ISA_FSW, i, ADDRESS, 8 * (FREE_COUNT + i));
     emit_bare(ISA_HD_EXIT);

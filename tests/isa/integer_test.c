@@ -131,10 +131,14 @@ END_TEST
 START_TEST(loads_extend_as_their_names_say)
 {
     static const struct known loads[] = {
-        ROW(LB, A, 0, 0xffffffffffffffde),  ROW(LBU, A, 0, 0xde),
-        ROW(LH, A, 0, 0xffffffffffffc0de),  ROW(LHU, A, 0, 0xc0de),
-        ROW(LW, A, 0, 0xfffffffffeedc0de),  ROW(LWU, A, 0, 0xfeedc0de),
-        ROW(LD, A, 0, A),                   ROW(LWU, A, 3, 0xadf00dfe),
+        ROW(LB, A, 0, 0xffffffffffffffde),
+        ROW(LBU, A, 0, 0xde),
+        ROW(LH, A, 0, 0xffffffffffffc0de),
+        ROW(LHU, A, 0, 0xc0de),
+        ROW(LW, A, 0, 0xfffffffffeedc0de),
+        ROW(LWU, A, 0, 0xfeedc0de),
+        ROW(LD, A, 0, A),
+        ROW(LWU, A, 3, 0xadf00dfe),
     };
 
     for (size_t i = 0; i < COUNT_OF(loads); i++) {

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Runs one instruction on operands in memory: for each lane of a warp, three and then the result. */
+/* Runs one instruction on operands in memory: for each lane of a warp, three and then the result.
+ */
 #ifndef TESTS_ISA_SINGLE_H
 #define TESTS_ISA_SINGLE_H
 
@@ -31,7 +32,8 @@ static inline void run_single(enum engine engine, struct isa_instruction insn, u
     emit(insn);
     emit_store(operands[0] == 'D' ? ISA_FSD : ISA_SD, 14, 5, 24);
     emit_bare(ISA_HD_EXIT);
-    ck_assert_uint_eq(run_on(engine, line_launch(lanes, HEDDLE_WARP_SIZE)).status, HEDDLE_STATUS_OK);
+    ck_assert_uint_eq(run_on(engine, line_launch(lanes, HEDDLE_WARP_SIZE)).status,
+                      HEDDLE_STATUS_OK);
 }
 
 /* An instruction, two operands of which the second is also its immediate, and its result. */
@@ -52,8 +54,9 @@ static inline void check_known(enum engine engine, const struct known *known)
         run_single(engine, insn, HEDDLE_WARP_SIZE, alike);
         for (size_t lane = 0; lane < HEDDLE_WARP_SIZE; lane++) {
             if (lane_cells(lane)[3] != known->result)
-                ck_abort_msg("%s of %#lx and %#lx gave %#lx, not %#lx", isa_info(known->op)->mnemonic,
-                             known->a, known->b, lane_cells(lane)[3], known->result);
+                ck_abort_msg("%s of %#lx and %#lx gave %#lx, not %#lx",
+                             isa_info(known->op)->mnemonic, known->a, known->b, lane_cells(lane)[3],
+                             known->result);
         }
     }
 }

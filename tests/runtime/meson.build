@@ -1,1 +1,18 @@
 # SPDX-License-Identifier: MIT
+# Hosted, a suite links the runtime directly. In the guest it goes through the ICD loader.
+runtime_options = ['--devices', '2', '--vram', '64M', '--']
+foreach name : ['device', 'event', 'kernel', 'memory', 'program']
+  objects = static_library('runtime-' + name, name + '_test.c',
+    dependencies: device_dep, build_by_default: false)
+  foreach place, library : {'hosted': opencl_dep, 'guest': dependency('OpenCL')}
+    program = executable(name + '_test_' + place, link_whole: objects,
+      dependencies: [device_dep, library], build_by_default: false)
+    hosted = place == 'hosted'
+    test('runtime-' + name + '-' + place, find_program('env'),
+      args: [
+        hosted ? ['LD_LIBRARY_PATH=' + stage_dir / 'lib'] : [],
+        heddle, 'run', hosted ? ['--hosted'] : [], runtime_options, program,
+      ],
+      protocol: 'tap', env: test_env, suite: 'runtime', timeout: 1800)
+  endforeach
+endforeach

@@ -109,7 +109,8 @@ struct site {
 struct site read_site(const struct emitter *emitter, const struct group *group);
 LLVMValueRef describe_access(const struct group *group);
 
-/* Writes its body for each lane of a constant mask, and otherwise once, as a loop over the lanes. */
+/* Writes its body for each lane of a constant mask, and otherwise once, as a loop over the lanes.
+ */
 struct lane_loop {
     uint32_t known;
     LLVMValueRef left;

@@ -79,9 +79,12 @@ static struct places check_indexes(struct emitter *emitter, struct site site, st
     LLVMValueRef inside =
         BUILD(ICmp, LLVMIntULE, BUILD(Sub, index, splat(resize(low, 32, false), LANES)),
               splat(resize(BUILD(Sub, high, low), 32, false), LANES));
-    return (struct places){BUILD(IntToPtr, BUILD(Add, base, site.bias), pointer_type()), index,
+    return (struct places){BUILD(IntToPtr, BUILD(Add, base, site.bias), pointer_type()),
+                           index,
                            1U << parts.shift,
-                           BUILD(Select, possible, to_mask(inside), number32(0)), resize(low, 32, false), 0};
+                           BUILD(Select, possible, to_mask(inside), number32(0)),
+                           resize(low, 32, false),
+                           0};
 }
 
 /* A site's room is below 2^31. */
@@ -92,8 +95,11 @@ static struct places check_addresses(struct emitter *emitter, struct site site,
         BUILD(Sub, BUILD(Freeze, as_vector(emitter, address, 64)), splat(site.start, LANES));
 
     return (struct places){BUILD(IntToPtr, BUILD(Add, site.start, site.bias), pointer_type()),
-                           resize(offsets, 32, false), 1,
-                           to_mask(BUILD(ICmp, LLVMIntULT, offsets, splat(site.room, LANES))), number32(0), 0};
+                           resize(offsets, 32, false),
+                           1,
+                           to_mask(BUILD(ICmp, LLVMIntULT, offsets, splat(site.room, LANES))),
+                           number32(0),
+                           0};
 }
 
 static struct places find_places(struct emitter *emitter, const struct group *group)
@@ -152,7 +158,8 @@ static void scatter_members(struct emitter *emitter, const struct group *group,
                             struct places places)
 {
     const struct jit_access *access = &group->access;
-    struct lane_pointers pointers = spread_pointers(emitter, places.base, places.index, places.scale);
+    struct lane_pointers pointers =
+        spread_pointers(emitter, places.base, places.index, places.scale);
     unsigned order[JIT_MAX_MEMBERS];
 
     if (access->used <= sizeof(uint64_t) && members_tile(access, access->used, order)) {

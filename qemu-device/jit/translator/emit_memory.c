@@ -90,7 +90,8 @@ LLVMValueRef gather(struct lane_pointers pointers, int32_t offset, unsigned bits
     LLVMValueRef values = LLVMGetPoison(vector_type(bits, LANES));
 
     for (unsigned lane = 0; lane < LANES; lane++) {
-        LLVMValueRef value = load_at(integer_type(bits), lane_pointer(pointers, number32(lane)), offset);
+        LLVMValueRef value =
+            load_at(integer_type(bits), lane_pointer(pointers, number32(lane)), offset);
 
         values = BUILD(InsertElement, values, value, number32(lane));
     }

@@ -8,7 +8,8 @@
 #define APPEND(array, count, ...)                                                                  \
     ((array) = task_grow(array, count, sizeof(*(array))), (array)[(count)++] = (__VA_ARGS__))
 
-static uint32_t add_point(struct emitter *emitter, enum jit_point_kind kind, const struct block *block)
+static uint32_t add_point(struct emitter *emitter, enum jit_point_kind kind,
+                          const struct block *block)
 {
     struct tables *tables = &emitter->tables;
     uint32_t index = tables->reply.point_count;

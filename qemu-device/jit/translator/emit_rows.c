@@ -8,9 +8,9 @@
 /* Elements further apart than this many are gathered, not loaded in bulk and picked out. */
 #define MAX_PICKED_STEP 4
 
-#define LINE_AHEAD 2048
-#define TILES_AHEAD 2
-#define MAX_PREFETCH 512
+#define LINE_AHEAD    2048
+#define TILES_AHEAD   2
+#define MAX_PREFETCH  512
 #define NEAREST_CACHE 3
 
 static LLVMValueRef load_row(const struct row_layout *layout, unsigned row,
@@ -41,8 +41,9 @@ static LLVMValueRef load_row(const struct row_layout *layout, unsigned row,
 
     LLVMValueRef values = LLVMGetPoison(vector_type(bits, lanes));
     for (int64_t lane = 0; lane < lanes; lane++)
-        values = BUILD(InsertElement, values,
-                       load_at(integer_type(bits), pointer, offset + lane * stride), number32(lane));
+        values =
+            BUILD(InsertElement, values,
+                  load_at(integer_type(bits), pointer, offset + lane * stride), number32(lane));
     return values;
 }
 
@@ -113,7 +114,8 @@ static void store_last(struct emitter *emitter, const struct row_layout *layout,
     store_at(value, pointer, 0);
 }
 
-static void store_apart(struct emitter *emitter, const struct row_layout *layout, struct node *store)
+static void store_apart(struct emitter *emitter, const struct row_layout *layout,
+                        struct node *store)
 {
     LLVMValueRef values = as_vector(emitter, store->in[1], store->bits);
     LLVMValueRef spill = offset_by(emitter->frame, FRAME(data));
@@ -125,7 +127,8 @@ static void store_apart(struct emitter *emitter, const struct row_layout *layout
         struct lane_loop loop;
 
         for (LLVMValueRef lane = first_lane(&loop, mask); lane; lane = next_lane(&loop))
-            store_at(spilled(spill, store->bits, BUILD(Add, lane, number32((int64_t)row * layout->lanes))),
+            store_at(spilled(spill, store->bits,
+                             BUILD(Add, lane, number32((int64_t)row * layout->lanes))),
                      index_by(first, BUILD(Mul, lane, number32(layout->stride)), 1), 0);
     }
 }
@@ -143,8 +146,9 @@ static void store_member(struct emitter *emitter, const struct row_layout *layou
         if (!layout->stride)
             store_last(emitter, layout, row, store);
         else
-            store_masked(emitter, pick(as_vector(emitter, store->in[1], store->bits), row * lanes, 1, lanes),
-                         offset_by(layout->pointers[row], store->number), row_mask(emitter, lanes, row), 1);
+            store_masked(
+                emitter, pick(as_vector(emitter, store->in[1], store->bits), row * lanes, 1, lanes),
+                offset_by(layout->pointers[row], store->number), row_mask(emitter, lanes, row), 1);
     }
 }
 
@@ -196,7 +200,8 @@ static void prefetch(const struct emitter *emitter, const struct group *group)
     const struct jit_access *access = &group->access;
     const uint32_t *size = emitter->graph->request->shape.group_size;
     int64_t bytes = (int64_t)access->stride * access->row_lanes;
-    int64_t ahead = size[1] * size[2] == 1 ? LINE_AHEAD : TILES_AHEAD * (int64_t)size[0] * access->stride;
+    int64_t ahead =
+        size[1] * size[2] == 1 ? LINE_AHEAD : TILES_AHEAD * (int64_t)size[0] * access->stride;
 
     if (emitter->block->loop || group->address->hints & FROM_LOCAL || bytes > MAX_PREFETCH)
         return;

@@ -33,8 +33,9 @@ static struct lane_pointers lane_words(const struct emitter *emitter, struct sta
 
 static LLVMValueRef load_word(const struct emitter *emitter, struct stack_place place, int32_t word)
 {
-    return place.uniform ? load_at(vector_type(32, LANES), word_row(emitter, place), word * WORD_ROW)
-                         : gather(lane_words(emitter, place), word * (int32_t)WORD_ROW, 32);
+    return place.uniform
+               ? load_at(vector_type(32, LANES), word_row(emitter, place), word * WORD_ROW)
+               : gather(lane_words(emitter, place), word * (int32_t)WORD_ROW, 32);
 }
 
 static void store_word(const struct emitter *emitter, struct stack_place place, int32_t word,

@@ -2,7 +2,6 @@
 /* Values in their forms and their homes. A scalar always has 64 bits. */
 #include "qemu-device/jit/translator/emit.h"
 
-
 unsigned part_count(const struct emitter *emitter, const struct node *node)
 {
     return node->spread == ROWS ? emitter->graph->row_count : 1;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "tests/builtins/device.h"
+#include "tests/support/device.h"
 
 #define MAX_ARGUMENTS 8
 
-static cl_device_id first_device(void)
+cl_device_id first_device(void)
 {
     cl_platform_id platform;
     cl_device_id device;

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: MIT
+/* The platform, several cards, sub-devices, and what is refused as absent. */
+#include "tests/support/device.h"
+
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char *source = "kernel void run(global int *cell) { *cell = *cell * 10 + 1; }";
+
+/* Each device in turn adds a digit to one cell. */
+static cl_int run_on_each(cl_context context, cl_program program, const cl_device_id *devices,
+                          unsigned count)
+{
+    cl_kernel kernel = clCreateKernel(program, "run", NULL);
+    cl_int value = 0;
+    cl_mem cell = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof(value), &value, NULL);
+    cl_command_queue queue = NULL;
+    cl_event before = NULL;
+
+    SUCCEEDS(clSetKernelArg(kernel, 0, sizeof(cl_mem), &cell));
+    for (unsigned i = 0; i < count; i++) {
+        queue = clCreateCommandQueue(context, devices[i], 0, NULL);
+        SUCCEEDS(clEnqueueTask(queue, kernel, i > 0, i ? &(cl_event){before} : NULL, &before));
+    }
+    SUCCEEDS(clEnqueueReadBuffer(queue, cell, CL_TRUE, 0, sizeof(value), &value, 0, NULL, NULL));
+    return value;
+}
+
+START_TEST(a_buffer_follows_its_commands_from_card_to_card)
+{
+    cl_context context = clCreateContextFromType(NULL, CL_DEVICE_TYPE_GPU, NULL, NULL, NULL);
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    cl_device_id cards[3];
+    size_t size;
+
+    SUCCEEDS(clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof(cards), (void *)cards, &size));
+    ck_assert_uint_eq(size, 2 * sizeof(cl_device_id));
+    cards[2] = cards[0];
+    SUCCEEDS(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    ck_assert_int_eq(run_on_each(context, program, cards, 3), 111);
+}
+END_TEST
+
+static cl_int split_equally(cl_device_partition_property units, cl_device_id *parts)
+{
+    return clCreateSubDevices(
+        first_device(), (cl_device_partition_property[]){CL_DEVICE_PARTITION_EQUALLY, units, 0}, 2,
+        parts, NULL);
+}
+
+START_TEST(a_build_for_a_device_serves_its_sub_devices)
+{
+    cl_device_id devices[3] = {first_device()};
+    cl_build_status status;
+
+    ck_assert_int_eq(split_equally(4, devices + 1), CL_DEVICE_PARTITION_FAILED);
+    ck_assert_int_eq(split_equally(5, devices + 1), CL_INVALID_DEVICE_PARTITION_COUNT);
+    SUCCEEDS(split_equally(2, devices + 1));
+
+    cl_context context = clCreateContext(NULL, 3, devices, NULL, NULL, NULL);
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    SUCCEEDS(clBuildProgram(program, 1, devices, NULL, NULL, NULL));
+    SUCCEEDS(clGetProgramBuildInfo(program, devices[2], CL_PROGRAM_BUILD_STATUS, sizeof(status),
+                                   &status, NULL));
+    ck_assert_int_eq(status, CL_BUILD_SUCCESS);
+    ck_assert_int_eq(run_on_each(context, program, devices, 3), 111);
+}
+END_TEST
+
+START_TEST(a_program_may_fork_after_asking_about_devices)
+{
+    cl_device_id device = first_device();
+    pid_t child = fork();
+    int status;
+
+    if (!child)
+        _exit(run_on_each(device_context(), build_program(source), &device, 1));
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    ck_assert(WIFEXITED(status) && WEXITSTATUS(status) == 1);
+}
+END_TEST
+
+START_TEST(absent_features_are_refused)
+{
+    cl_mem buffer = clCreateBuffer(device_context(), 0, 4, NULL, NULL);
+    cl_int error;
+
+    ck_assert_ptr_null(clSVMAlloc(device_context(), 0, 4, 0));
+    ck_assert_ptr_null(clCreatePipe(device_context(), 0, 4, 4, NULL, &error));
+    ck_assert_int_eq(error, CL_INVALID_OPERATION);
+    ck_assert_int_eq(clGetPipeInfo(buffer, CL_PIPE_PACKET_SIZE, 0, NULL, NULL),
+                     CL_INVALID_MEM_OBJECT);
+    ck_assert_ptr_null(clCreateProgramWithIL(device_context(), "il", 2, &error));
+    ck_assert_int_eq(error, CL_INVALID_OPERATION);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("device");
+
+    add_test(suite, a_buffer_follows_its_commands_from_card_to_card, 1);
+    add_test(suite, a_build_for_a_device_serves_its_sub_devices, 1);
+    add_test(suite, a_program_may_fork_after_asking_about_devices, 1);
+    add_test(suite, absent_features_are_refused, 1);
+    return suite;
+}
