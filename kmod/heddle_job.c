@@ -167,7 +167,7 @@ static bool put_on_ring(struct heddle_queue *queue, struct heddle_job *job)
 	u64 depends = 0;
 	int err;
 
-	guard(spinlock_irq)(&queue->hdev->job_lock);
+	lockdep_assert_held(&queue->hdev->job_lock);
 
 	if (job->state == HEDDLE_JOB_ENDED)
 		return false;
@@ -190,8 +190,13 @@ static struct dma_fence *run_job(struct drm_sched_job *base)
 	struct heddle_job *job = to_heddle_job(base);
 	struct heddle_queue *queue = job_queue(job);
 	bool cookie = dma_fence_begin_signalling();
+	bool is_on_ring;
 
-	if (put_on_ring(queue, job))
+	spin_lock_irq(&queue->hdev->job_lock);
+	is_on_ring = put_on_ring(queue, job);
+	spin_unlock_irq(&queue->hdev->job_lock);
+
+	if (is_on_ring)
 		heddle_write(queue->hdev, HEDDLE_REG_DOORBELL(queue->index), 1);
 
 	dma_fence_end_signalling(cookie);

@@ -12,15 +12,16 @@
 void heddle_queues_reap(struct heddle_device *hdev)
 {
 	struct heddle_queue *queue;
+	unsigned long flags;
 
-	guard(spinlock_irqsave)(&hdev->job_lock);
-
+	spin_lock_irqsave(&hdev->job_lock, flags);
 	list_for_each_entry(queue, &hdev->queues, link) {
 		if (heddle_jobs_reap(queue)) {
 			hdev->ring_corrupt = true;
 			heddle_watchdog_kick(hdev);
 		}
 	}
+	spin_unlock_irqrestore(&hdev->job_lock, flags);
 }
 
 /* Tells the firmware of a queue, whose ring must be new. */
@@ -39,8 +40,7 @@ static int link_queue(struct heddle_queue *queue)
 	struct list_head *previous = &hdev->queues;
 	struct heddle_queue *other;
 
-	guard(spinlock_irq)(&hdev->job_lock);
-
+	spin_lock_irq(&hdev->job_lock);
 	list_for_each_entry(other, &hdev->queues, link) {
 		if (other->index != queue->index)
 			break;
@@ -48,11 +48,11 @@ static int link_queue(struct heddle_queue *queue)
 		previous = &other->link;
 		queue->index++;
 	}
-	if (queue->index == HEDDLE_MAX_QUEUES)
-		return -ENOSPC;
+	if (queue->index < HEDDLE_MAX_QUEUES)
+		list_add(&queue->link, previous);
+	spin_unlock_irq(&hdev->job_lock);
 
-	list_add(&queue->link, previous);
-	return 0;
+	return queue->index < HEDDLE_MAX_QUEUES ? 0 : -ENOSPC;
 }
 
 static void unlink_queue(struct heddle_queue *queue)

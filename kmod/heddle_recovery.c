@@ -41,12 +41,12 @@ static void give_up(struct heddle_device *hdev, int error)
 	pci_clear_master(to_pci_dev(hdev->drm.dev));
 	hdev->error = error;
 
-	guard(spinlock_irq)(&hdev->job_lock);
-
+	spin_lock_irq(&hdev->job_lock);
 	list_for_each_entry(queue, &hdev->queues, link) {
 		heddle_jobs_reap(queue);
 		heddle_jobs_fail_all(queue, error);
 	}
+	spin_unlock_irq(&hdev->job_lock);
 }
 
 /* Stops the card for good, and fails every job with -ENODEV. It may be called again. */
@@ -66,8 +66,7 @@ static void clear_rings(struct heddle_device *hdev, struct heddle_queue *guilty)
 {
 	struct heddle_queue *queue;
 
-	guard(spinlock_irq)(&hdev->job_lock);
-
+	spin_lock_irq(&hdev->job_lock);
 	list_for_each_entry(queue, &hdev->queues, link) {
 		bool hung;
 
@@ -77,6 +76,7 @@ static void clear_rings(struct heddle_device *hdev, struct heddle_queue *guilty)
 		queue->watch.active = false;
 	}
 	hdev->ring_corrupt = false;
+	spin_unlock_irq(&hdev->job_lock);
 }
 
 static int reload_firmware(struct heddle_device *hdev, struct heddle_queue *guilty)
@@ -144,10 +144,14 @@ void heddle_recover(struct heddle_device *hdev, const char *reason, struct heddl
 /* Gives the number of the oldest job on the ring, if there is one. */
 static bool oldest_on_ring(struct heddle_queue *queue, u64 *job)
 {
-	guard(spinlock_irq)(&queue->hdev->job_lock);
+	bool pending;
 
+	spin_lock_irq(&queue->hdev->job_lock);
 	*job = queue->ring.reaped;
-	return heddle_ring_pending(&queue->ring);
+	pending = heddle_ring_pending(&queue->ring);
+	spin_unlock_irq(&queue->hdev->job_lock);
+
+	return pending;
 }
 
 static void observe(struct heddle_queue *queue)

@@ -167,9 +167,10 @@ static int compare_newest_first(const void *left, const void *right)
 static uint64_t evict(DIR *folder, uint64_t wanted_blocks)
 {
     struct buffer list = {0};
-    for (struct dirent *file; (file = readdir(folder));) {
+    int folder_fd = dirfd(folder);
+    for (struct dirent *file; folder_fd >= 0 && (file = readdir(folder));) {
         struct stat status;
-        if (!is_ours(file->d_name) || fstatat(dirfd(folder), file->d_name, &status, 0) != 0)
+        if (!is_ours(file->d_name) || fstatat(folder_fd, file->d_name, &status, 0) != 0)
             continue;
         struct listed_entry entry = {.used = status.st_mtim, .blocks = blocks_of(status.st_size)};
         memcpy(entry.name, file->d_name, strlen(file->d_name) + 1);
@@ -186,7 +187,7 @@ static uint64_t evict(DIR *folder, uint64_t wanted_blocks)
     for (; i < count && kept + entries[i].blocks <= wanted_blocks; i++)
         kept += entries[i].blocks;
     for (; i < count; i++)
-        unlinkat(dirfd(folder), entries[i].name, 0);
+        unlinkat(folder_fd, entries[i].name, 0);
     buffer_free(&list);
     return kept;
 }

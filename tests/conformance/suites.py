@@ -126,7 +126,9 @@ def cts_case(name: str, command: list[str]) -> Case:
                             output, re.M)
         return SKIP if status == 0 and skipped else FAIL
 
-    return Case(name, [*command, name], verdict, Path(command[0]).parent)
+    # That program takes a name for a conversion to try, and would pass having tried none.
+    arguments = [] if name == "conversions" else [name]
+    return Case(name, [*command, *arguments], verdict, Path(command[0]).parent)
 
 
 def cts_suite(name: str, build: Path) -> Suite:
