@@ -226,26 +226,28 @@ static int init_irqs(struct heddle_device *hdev)
 				0, "heddle-job", hdev);
 }
 
-static void put_firmware(struct drm_device *drm, void *file)
-{
-	release_firmware(file);
-}
-
+/* It keeps a copy: while the file is held, no later probe would see a new one. */
 static int load_firmware(struct heddle_device *hdev)
 {
 	struct device *dev = hdev->drm.dev;
 	const struct firmware *file;
+	size_t size;
+	void *copy;
 	int err;
 
 	err = request_firmware(&file, HEDDLE_FW_NAME, dev);
 	if (err)
 		return dev_err_probe(dev, err, "cannot read %s\n", HEDDLE_FW_NAME);
 
-	err = drmm_add_action_or_reset(&hdev->drm, put_firmware, (void *)file);
-	if (err)
-		return err;
+	size = file->size;
+	copy = drmm_kmalloc(&hdev->drm, size, GFP_KERNEL | __GFP_NOWARN);
+	if (copy)
+		memcpy(copy, file->data, size);
+	release_firmware(file);
+	if (!copy)
+		return dev_err_probe(dev, -ENOMEM, "no room for %s\n", HEDDLE_FW_NAME);
 
-	err = heddle_fw_image_parse(&hdev->firmware, file->data, file->size);
+	err = heddle_fw_image_parse(&hdev->firmware, copy, size);
 	if (err)
 		return dev_err_probe(dev, err, "%s: %s\n", HEDDLE_FW_NAME, hdev->firmware.error);
 
