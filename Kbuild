@@ -6,19 +6,26 @@ heddle-y := \
 	kmod/core/heddle_hw.o \
 	kmod/core/heddle_pt.o \
 	kmod/core/heddle_ring.o \
+	kmod/heddle_access.o \
 	kmod/heddle_args.o \
 	kmod/heddle_bo.o \
+	kmod/heddle_debugfs.o \
 	kmod/heddle_device.o \
 	kmod/heddle_drv.o \
+	kmod/heddle_dump.o \
 	kmod/heddle_ioctl.o \
 	kmod/heddle_job.o \
 	kmod/heddle_mmap.o \
+	kmod/heddle_pci.o \
 	kmod/heddle_queue.o \
 	kmod/heddle_recovery.o \
 	kmod/heddle_submit.o \
+	kmod/heddle_trace.o \
+	kmod/heddle_usage.o \
 	kmod/heddle_userptr.o \
 	kmod/heddle_vm.o \
-	kmod/heddle_vram.o
+	kmod/heddle_vram.o \
+	kmod/heddle_watchdog.o
 
 # Only a kernel for testing has KUnit built in. There, loading the module runs the suites.
 ifeq ($(CONFIG_KUNIT),y)
@@ -33,6 +40,9 @@ heddle-y += \
 endif
 
 ccflags-y := -I$(src)
+
+# Has an effect only in a kernel with CONFIG_GCOV_KERNEL.
+GCOV_PROFILE := y
 
 # The DRM API moved within 6.12.y; kmod/heddle_compat.h bridges what these find.
 heddle-probe = $(shell grep -qs '$(3)' $(srctree)/include/$(2) && echo -DHEDDLE_HAVE_$(1))

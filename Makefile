@@ -7,7 +7,7 @@ SETUP := tools/setup
 TOGETHER := --no-print-directory -j4
 
 .PHONY: all demo test conformance bench lint format clean help
-.PHONY: user test-build user-tests qemu guest-stock guest-kunit
+.PHONY: user test-build user-tests qemu guest-stock guest-debug
 
 all: ## Build all that `heddle run` needs; installs nothing
 	@$(SETUP)/packages.sh check build
@@ -52,7 +52,7 @@ user: ## Build user space only
 	@$(SETUP)/user.sh
 
 test-build:
-	@$(MAKE) $(TOGETHER) qemu guest-stock guest-kunit user-tests
+	@$(MAKE) $(TOGETHER) qemu guest-stock guest-debug user-tests
 
 user-tests:
 	@$(SETUP)/user.sh tests
@@ -61,10 +61,11 @@ qemu: ## Build QEMU only
 	@qemu-device/glue/build-qemu.sh
 
 guest-stock: ## Build the driver for Debian's kernel only
-	@$(SETUP)/guest.sh stock
+	@$(SETUP)/guest.sh stock >/dev/null
 
-guest-kunit: ## Build the KUnit kernel and the driver for it only
-	@$(SETUP)/guest.sh kunit
+guest-debug: ## Build the debug kernel and the driver for it only; installs what that needs
+	@$(SETUP)/packages.sh install debug
+	@$(SETUP)/guest.sh debug >/dev/null
 
 help: ## Show this list
 	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile | expand -t 14

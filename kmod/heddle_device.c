@@ -9,84 +9,13 @@
 #include <linux/io.h>
 #include <linux/pci.h>
 
+#include "heddle_access.h"
 #include "heddle_device.h"
+#include "heddle_dump.h"
 #include "heddle_queue.h"
 #include "heddle_recovery.h"
-
-/* Generous, since the card may be emulated on a busy machine. */
-#define REGISTER_TIMEOUT	(20 * HZ)
-#define FIRST_POLL_NS		20000
-#define LONGEST_POLL_NS		2000000
-
-/* Like the bus, this reads all ones from a card that is gone. */
-u64 heddle_read(struct heddle_device *hdev, u32 reg)
-{
-	u64 value = U64_MAX;
-	int cookie;
-
-	if (drm_dev_enter(&hdev->drm, &cookie)) {
-		value = readq(hdev->regs + reg);
-		drm_dev_exit(cookie);
-	}
-	return value;
-}
-
-void heddle_write(struct heddle_device *hdev, u32 reg, u64 value)
-{
-	int cookie;
-
-	if (drm_dev_enter(&hdev->drm, &cookie)) {
-		writeq(value, hdev->regs + reg);
-		drm_dev_exit(cookie);
-	}
-}
-
-static struct heddle_device *hw_to_device(struct heddle_hw *hw)
-{
-	return container_of(hw, struct heddle_device, hw);
-}
-
-static u64 hw_read(struct heddle_hw *hw, u32 reg)
-{
-	return heddle_read(hw_to_device(hw), reg);
-}
-
-static void hw_write(struct heddle_hw *hw, u32 reg, u64 value)
-{
-	/* Drains page-table entries from the write-combining buffers. */
-	wmb();
-	heddle_write(hw_to_device(hw), reg, value);
-}
-
-/* The bus knows of a surprise removal before the driver is unbound. */
-static bool is_gone(struct heddle_device *hdev)
-{
-	return drm_dev_is_unplugged(&hdev->drm) || pci_channel_offline(to_pci_dev(hdev->drm.dev));
-}
-
-/* The firmware interrupts, but the flush and the scrubber must be polled. */
-static int hw_wait(struct heddle_hw *hw, bool (*done)(struct heddle_hw *hw))
-{
-	struct heddle_device *hdev = hw_to_device(hw);
-	unsigned long deadline = jiffies + REGISTER_TIMEOUT;
-	unsigned int poll_ns = FIRST_POLL_NS;
-
-	while (wait_event_hrtimeout(hdev->fw_wait, done(hw), ns_to_ktime(poll_ns))) {
-		if (is_gone(hdev))
-			return -ENODEV;
-		if (time_after(jiffies, deadline))
-			return done(hw) ? 0 : -ETIMEDOUT;
-
-		poll_ns = min(2 * poll_ns, LONGEST_POLL_NS);
-	}
-	return 0;
-}
-
-static const struct heddle_hw_ops heddle_hw_ops = {
-	.read = hw_read,
-	.write = hw_write,
-	.wait = hw_wait,
-};
+#include "heddle_trace.h"
+#include "heddle_watchdog.h"
 
 static void release_state(struct drm_device *drm, void *data)
 {
@@ -106,7 +35,9 @@ static int init_state(struct heddle_device *hdev)
 	mutex_init(&hdev->flush_lock);
 	mutex_init(&hdev->fw_lock);
 	spin_lock_init(&hdev->job_lock);
+	init_rwsem(&hdev->access_lock);
 	init_waitqueue_head(&hdev->fw_wait);
+	init_waitqueue_head(&hdev->online_wait);
 	INIT_LIST_HEAD(&hdev->queues);
 
 	err = drmm_add_action_or_reset(&hdev->drm, release_state, hdev);
@@ -163,6 +94,23 @@ static int identify(struct heddle_device *hdev)
 	return 0;
 }
 
+/* An earlier driver may have left it hung, or running with another kernel's DMA addresses. */
+static int quiesce(struct heddle_device *hdev)
+{
+	struct pci_dev *pdev = to_pci_dev(hdev->drm.dev);
+	int err;
+
+	if (!heddle_hw_stop(&hdev->hw))
+		return 0;
+
+	pci_save_state(pdev);
+	err = __pci_reset_function_locked(pdev);
+	pci_restore_state(pdev);
+	err = err ?: heddle_hw_stop(&hdev->hw);
+
+	return err ? dev_err_probe(&pdev->dev, err, "the card does not stop\n") : 0;
+}
+
 static void release_vram(struct drm_device *drm, void *vram)
 {
 	heddle_vram_fini(vram);
@@ -198,6 +146,7 @@ static irqreturn_t firmware_irq(int irq, void *data)
 {
 	struct heddle_device *hdev = data;
 
+	trace_heddle_irq(hdev, HEDDLE_IRQ_FIRMWARE);
 	wake_up_all(&hdev->fw_wait);
 	if (heddle_read(hdev, HEDDLE_REG_FW_STATE) == HEDDLE_FW_CRASHED)
 		heddle_watchdog_kick(hdev);
@@ -207,7 +156,11 @@ static irqreturn_t firmware_irq(int irq, void *data)
 
 static irqreturn_t job_irq(int irq, void *data)
 {
-	heddle_queues_reap(data);
+	struct heddle_device *hdev = data;
+
+	trace_heddle_irq(hdev, HEDDLE_IRQ_JOB);
+	heddle_queues_reap(hdev);
+	wake_up_all(&hdev->fw_wait);
 	return IRQ_HANDLED;
 }
 
@@ -271,12 +224,10 @@ static int start_card(struct heddle_device *hdev)
 
 	guard(mutex)(&hdev->fw_lock);
 
-	/* An earlier kernel may have left it running, with that kernel's DMA addresses. */
-	err = heddle_hw_stop(&hdev->hw);
-	if (err)
-		return dev_err_probe(dev, err, "the card does not stop\n");
-
 	pci_set_master(to_pci_dev(dev));
+	/* For the recovery from a bus error. */
+	pci_save_state(to_pci_dev(dev));
+
 	err = heddle_hw_boot(&hdev->hw, &hdev->firmware);
 	if (err)
 		return dev_err_probe(dev, err,
@@ -296,8 +247,11 @@ int heddle_device_init(struct heddle_device *hdev)
 		init_state,
 		init_pci,
 		identify,
+		quiesce,
 		init_vram,
 		load_firmware,
+		heddle_dump_init,
+		heddle_recovery_init,
 		heddle_watchdog_init,
 		init_irqs,
 		start_card,

@@ -4,6 +4,8 @@
 
 #include <drm/drm_device.h>
 #include <linux/mutex.h>
+#include <linux/rwsem.h>
+#include <linux/sched.h>
 #include <linux/spinlock.h>
 #include <linux/wait.h>
 #include <linux/workqueue.h>
@@ -13,14 +15,28 @@
 #include "heddle_vram.h"
 #include "uapi/heddle_accel.h"
 
+struct heddle_dump;
 struct heddle_queue;
 struct heddle_vm;
 
 /**
+ * struct heddle_recoveries - how often each step of the recovery has been taken
+ * @aborts: of one job
+ * @reloads: of the firmware
+ * @resets: of the function
+ */
+struct heddle_recoveries {
+	unsigned int aborts;
+	unsigned int reloads;
+	unsigned int resets;
+};
+
+/**
  * struct heddle_device - one card. It outlives the PCI binding while files are open.
  *
- * Locks nest in this order: a file's or an address space's lock, @fw_lock,
- * @job_lock. Fences may wait on the last two, so nothing allocates under them.
+ * Locks nest in this order: a file's or an address space's lock, then
+ * @access_lock or @fw_lock, then @job_lock. Fences may wait on those three, so
+ * nothing allocates under them.
  */
 struct heddle_device {
 	/** @drm: the base object */
@@ -39,13 +55,23 @@ struct heddle_device {
 	struct drm_heddle_get_info info;
 	/** @firmware: kept in memory, since recovery may not read a file */
 	struct heddle_fw_image firmware;
-	/** @fw_wait: woken by HEDDLE_IRQ_FIRMWARE */
+	/** @fw_wait: woken by either interrupt */
 	wait_queue_head_t fw_wait;
-	/** @wq: runs the schedulers and @watchdog */
+	/** @wq: runs the schedulers, @watchdog and @reset_work */
 	struct workqueue_struct *wq;
 	/** @watchdog: pending whenever some ring holds a job */
 	struct delayed_work watchdog;
+	/** @reset_work: resets the function, when a reload has failed */
+	struct delayed_work reset_work;
+	/** @dump: the state at the last hang */
+	struct heddle_dump *dump;
 
+	/** @access_lock: read-held while the BARs are in use; see heddle_access.c */
+	struct rw_semaphore access_lock;
+	/** @outages: changed under @fw_lock: the enum heddle_outage values that hold */
+	unsigned int outages;
+	/** @online_wait: woken when there are none */
+	wait_queue_head_t online_wait;
 	/** @flush_lock: serialises MMU flushes */
 	struct mutex flush_lock;
 	/** @fw_lock: serialises the mailbox and recovery */
@@ -58,6 +84,10 @@ struct heddle_device {
 	int error;
 	/** @ring_corrupt: under @job_lock: the firmware wrote an impossible counter */
 	bool ring_corrupt;
+	/** @recoveries: under @fw_lock */
+	struct heddle_recoveries recoveries;
+	/** @busy_ns: under @fw_lock: how long each engine has worked */
+	u64 busy_ns[HEDDLE_ENGINE_COUNT];
 };
 
 /**
@@ -72,6 +102,12 @@ struct heddle_file {
 	struct xarray queues;
 	/** @shares_fences: a syncobj has entered or left it, so other drivers may wait on it */
 	bool shares_fences;
+	/** @pid: the process that opened it, for reports */
+	pid_t pid;
+	/** @process: that process's name */
+	char process[TASK_COMM_LEN];
+	/** @busy_ns: under fw_lock: how long each engine has worked for it */
+	u64 busy_ns[HEDDLE_ENGINE_COUNT];
 };
 
 static inline struct heddle_device *to_heddle_device(struct drm_device *drm)
@@ -80,7 +116,5 @@ static inline struct heddle_device *to_heddle_device(struct drm_device *drm)
 }
 
 int heddle_device_init(struct heddle_device *hdev);
-u64 heddle_read(struct heddle_device *hdev, u32 reg);
-void heddle_write(struct heddle_device *hdev, u32 reg, u64 value);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The module, its binding to PCI, and the life of an open file. */
+/* The module, and the life of an open file. */
 #include <drm/drm_accel.h>
 #include <drm/drm_drv.h>
 #include <drm/drm_file.h>
@@ -7,35 +7,54 @@
 #include <drm/drm_ioctl.h>
 #include <linux/module.h>
 #include <linux/pci.h>
+#include <linux/pm_runtime.h>
 
 #include "heddle_bo.h"
 #include "heddle_device.h"
+#include "heddle_drv.h"
 #include "heddle_ioctl.h"
 #include "heddle_queue.h"
-#include "heddle_recovery.h"
+#include "heddle_usage.h"
 #include "heddle_vm.h"
-#include "uapi/heddle_mmu.h"
 
+static void let_card_sleep(struct drm_device *drm)
+{
+	pm_runtime_mark_last_busy(drm->dev);
+	pm_runtime_put_autosuspend(drm->dev);
+}
+
+/* A file keeps the card awake, since its CPU mappings reach VRAM with no call to the driver. */
 static int heddle_open(struct drm_device *drm, struct drm_file *file)
 {
 	struct heddle_file *hfile;
-	struct heddle_vm *vm;
+	int err;
 
 	hfile = kzalloc(sizeof(*hfile), GFP_KERNEL_ACCOUNT);
 	if (!hfile)
 		return -ENOMEM;
 
-	vm = heddle_vm_create(to_heddle_device(drm));
-	if (IS_ERR(vm)) {
-		kfree(hfile);
-		return PTR_ERR(vm);
+	err = pm_runtime_resume_and_get(drm->dev);
+	if (err)
+		goto err_free;
+
+	hfile->vm = heddle_vm_create(to_heddle_device(drm));
+	if (IS_ERR(hfile->vm)) {
+		err = PTR_ERR(hfile->vm);
+		goto err_let_card_sleep;
 	}
 
-	hfile->vm = vm;
+	hfile->pid = task_tgid_nr(current);
+	get_task_comm(hfile->process, current->group_leader);
 	mutex_init(&hfile->lock);
 	xa_init_flags(&hfile->queues, XA_FLAGS_ALLOC1);
 	file->driver_priv = hfile;
 	return 0;
+
+err_let_card_sleep:
+	let_card_sleep(drm);
+err_free:
+	kfree(hfile);
+	return err;
 }
 
 /* The core has closed the handles by now, but mappings still keep their buffers alive. */
@@ -52,6 +71,7 @@ static void heddle_postclose(struct drm_device *drm, struct drm_file *file)
 	xa_destroy(&hfile->queues);
 	mutex_destroy(&hfile->lock);
 	kfree(hfile);
+	let_card_sleep(drm);
 }
 
 /* The core does not tell a driver when its fences leave a file, and the watchdog must know. */
@@ -88,14 +108,16 @@ static const struct file_operations heddle_fops = {
 	.compat_ioctl = heddle_compat_ioctl,
 	.llseek = noop_llseek,
 	.mmap = drm_gem_mmap,
+	.show_fdinfo = drm_show_fdinfo,
 	.fop_flags = FOP_UNSIGNED_OFFSET,
 };
 
-static const struct drm_driver heddle_drm_driver = {
+const struct drm_driver heddle_drm_driver = {
 	.driver_features = DRIVER_COMPUTE_ACCEL | DRIVER_GEM | DRIVER_SYNCOBJ |
 			   DRIVER_SYNCOBJ_TIMELINE,
 	.open = heddle_open,
 	.postclose = heddle_postclose,
+	.show_fdinfo = heddle_usage_show_file,
 	.gem_create_object = heddle_bo_alloc_shmem,
 	.gem_prime_import_sg_table = heddle_bo_import,
 	.ioctls = heddle_ioctls,
@@ -107,47 +129,6 @@ static const struct drm_driver heddle_drm_driver = {
 	.minor = DRM_HEDDLE_MINOR,
 };
 
-static int heddle_probe(struct pci_dev *pdev, const struct pci_device_id *id)
-{
-	struct heddle_device *hdev;
-
-	BUILD_BUG_ON(PAGE_SIZE != HEDDLE_PAGE_SIZE);
-
-	hdev = devm_drm_dev_alloc(&pdev->dev, &heddle_drm_driver, struct heddle_device, drm);
-	if (IS_ERR(hdev))
-		return PTR_ERR(hdev);
-
-	pci_set_drvdata(pdev, hdev);
-	return heddle_device_init(hdev) ?: drm_dev_register(&hdev->drm, 0);
-}
-
-static void heddle_remove(struct pci_dev *pdev)
-{
-	struct heddle_device *hdev = pci_get_drvdata(pdev);
-
-	/* In this order: once the device counts as unplugged, its registers are out of reach. */
-	heddle_shut_down(hdev);
-	drm_dev_unplug(&hdev->drm);
-}
-
-static void heddle_shutdown(struct pci_dev *pdev)
-{
-	heddle_shut_down(pci_get_drvdata(pdev));
-}
-
-static const struct pci_device_id heddle_pci_ids[] = {
-	{ PCI_DEVICE(HEDDLE_PCI_VENDOR, HEDDLE_PCI_DEVICE) },
-	{}
-};
-MODULE_DEVICE_TABLE(pci, heddle_pci_ids);
-
-static struct pci_driver heddle_pci_driver = {
-	.name = DRM_HEDDLE_NAME,
-	.id_table = heddle_pci_ids,
-	.probe = heddle_probe,
-	.remove = heddle_remove,
-	.shutdown = heddle_shutdown,
-};
 module_pci_driver(heddle_pci_driver);
 
 MODULE_DESCRIPTION("Driver for the Heddle SIMT accelerator");

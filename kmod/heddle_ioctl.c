@@ -3,6 +3,7 @@
 #include <drm/drm_file.h>
 #include <linux/capability.h>
 
+#include "heddle_access.h"
 #include "heddle_args.h"
 #include "heddle_bo.h"
 #include "heddle_device.h"
@@ -22,11 +23,16 @@ static int get_info_ioctl(struct drm_device *drm, void *data, struct drm_file *f
 
 static int get_time_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 {
+	struct heddle_device *hdev = to_heddle_device(drm);
 	struct drm_heddle_get_time *args = data;
-	u64 before = ktime_get_ns();
+	u64 before;
 
-	args->device_ns = heddle_read(to_heddle_device(drm), HEDDLE_REG_TIME);
+	heddle_access_begin(hdev);
+	before = ktime_get_ns();
+	args->device_ns = heddle_read(hdev, HEDDLE_REG_TIME);
 	args->host_ns = before + (ktime_get_ns() - before) / 2;
+	heddle_access_end(hdev);
+
 	return args->device_ns == U64_MAX ? -ENODEV : 0;
 }
 

@@ -17,10 +17,12 @@
 #include <linux/dma-fence-chain.h>
 #include <linux/module.h>
 
+#include "heddle_access.h"
 #include "heddle_device.h"
 #include "heddle_job.h"
 #include "heddle_queue.h"
-#include "heddle_recovery.h"
+#include "heddle_trace.h"
+#include "heddle_watchdog.h"
 
 static const char *fence_name(struct dma_fence *fence)
 {
@@ -75,6 +77,7 @@ static void end_job(struct heddle_queue *queue, struct heddle_job *job, int erro
 
 	while ((job = oldest_job(queue)) && job->state == HEDDLE_JOB_ENDED) {
 		list_del(&job->link);
+		trace_heddle_job_done(queue, job);
 		if (job->error)
 			dma_fence_set_error(&job->fence, job->error);
 		dma_fence_signal(&job->fence);
@@ -181,6 +184,7 @@ static bool put_on_ring(struct heddle_queue *queue, struct heddle_job *job)
 	}
 
 	job->state = HEDDLE_JOB_ON_RING;
+	trace_heddle_job_run(queue, job);
 	heddle_watchdog_arm(queue->hdev);
 	return true;
 }
@@ -281,6 +285,7 @@ struct dma_fence *heddle_job_push(struct heddle_job *job, struct heddle_queue *q
 	/* The first reference is free_job()'s; these are the list's and the caller's. */
 	dma_fence_get(fence);
 	dma_fence_get(fence);
+	trace_heddle_job_submit(queue, job);
 
 	scoped_guard(spinlock_irq, &queue->hdev->job_lock) {
 		list_add_tail(&job->link, &queue->jobs);

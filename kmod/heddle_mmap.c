@@ -7,6 +7,7 @@
 #include <drm/drm_drv.h>
 #include <linux/mm.h>
 
+#include "heddle_access.h"
 #include "heddle_bo.h"
 #include "heddle_device.h"
 
@@ -50,17 +51,33 @@ static int fill_pte(pte_t *pte, unsigned long address, void *data)
 	return 0;
 }
 
-static vm_fault_t fill_page_table(struct vm_fault *vmf, struct heddle_bo *bo)
+/* Makes sure that the table exists, and calls @fn, if there is one, for each entry. */
+static vm_fault_t walk_page_table(struct vm_fault *vmf, struct heddle_bo *bo, pte_fn_t fn)
 {
 	struct vm_area_struct *vma = vmf->vma;
 	unsigned long start = max(vma->vm_start, vmf->address & PMD_MASK);
 	unsigned long end = pmd_addr_end(start, vma->vm_end);
 	struct heddle_fill fill = { .vma = vma, .bo = bo };
 
-	if (apply_to_page_range(vma->vm_mm, start, end - start, fill_pte, &fill))
+	if (apply_to_page_range(vma->vm_mm, start, end - start, fn, &fill))
 		return VM_FAULT_OOM;
 
 	return VM_FAULT_NOPAGE;
+}
+
+/* Nothing may allocate during an access, so the table is made first. */
+static vm_fault_t fill_with_vram(struct vm_fault *vmf, struct heddle_bo *bo)
+{
+	struct heddle_device *hdev = to_heddle_device(bo->shmem.base.dev);
+	vm_fault_t result = walk_page_table(vmf, bo, NULL);
+
+	if (result != VM_FAULT_NOPAGE)
+		return result;
+
+	heddle_access_begin(hdev);
+	result = walk_page_table(vmf, bo, fill_pte);
+	heddle_access_end(hdev);
+	return result;
 }
 
 /* A program learns of an unplug from its next ioctl, not from SIGBUS. */
@@ -85,12 +102,12 @@ static vm_fault_t heddle_bo_fault(struct vm_fault *vmf)
 	int cookie;
 
 	if (!heddle_bo_in_vram(bo))
-		return fill_page_table(vmf, bo);
+		return walk_page_table(vmf, bo, fill_pte);
 
 	if (!drm_dev_enter(gem->dev, &cookie))
 		return insert_dummy_page(vmf, bo);
 
-	result = fill_page_table(vmf, bo);
+	result = fill_with_vram(vmf, bo);
 	drm_dev_exit(cookie);
 	return result;
 }

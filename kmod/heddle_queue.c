@@ -2,11 +2,14 @@
 /* The life of a queue. What happens on it is in heddle_job.c. */
 #include <linux/dma-mapping.h>
 
+#include "heddle_access.h"
 #include "heddle_device.h"
 #include "heddle_job.h"
 #include "heddle_queue.h"
 #include "heddle_recovery.h"
+#include "heddle_usage.h"
 #include "heddle_vm.h"
+#include "heddle_watchdog.h"
 
 /* Ends the jobs that the firmware has finished. Any context may call this. */
 void heddle_queues_reap(struct heddle_device *hdev)
@@ -29,6 +32,7 @@ int heddle_queue_announce(struct heddle_queue *queue)
 {
 	lockdep_assert_held(&queue->hdev->fw_lock);
 
+	heddle_usage_begin(queue);
 	return heddle_hw_queue_create(&queue->hdev->hw, queue->index, queue->ring_dma,
 				      heddle_vm_root_table(queue->file->vm), queue->priority);
 }
@@ -66,19 +70,23 @@ static int attach_to_firmware(struct heddle_queue *queue)
 	struct heddle_device *hdev = queue->hdev;
 	int err;
 
-	guard(mutex)(&hdev->fw_lock);
+	heddle_lock_firmware(hdev);
 
 	err = hdev->error ?: link_queue(queue);
 	if (err)
-		return err;
+		goto out_unlock;
 
 	/* The new firmware is told of every linked queue, this one included. */
 	if (heddle_queue_announce(queue))
-		heddle_recover(hdev, "the firmware did not create a queue", NULL);
-	if (hdev->error)
+		heddle_recover(hdev, "the firmware did not create a queue");
+
+	err = hdev->error;
+	if (err)
 		unlink_queue(queue);
 
-	return hdev->error;
+out_unlock:
+	mutex_unlock(&hdev->fw_lock);
+	return err;
 }
 
 /* Once this returns, the card has let go of the queue, and its scheduler is paused. */
@@ -86,12 +94,16 @@ static void detach_from_firmware(struct heddle_queue *queue)
 {
 	struct heddle_device *hdev = queue->hdev;
 
-	guard(mutex)(&hdev->fw_lock);
+	heddle_lock_firmware(hdev);
 
 	drm_sched_wqueue_stop(&queue->sched);
 	unlink_queue(queue);
 	if (!hdev->error && heddle_hw_queue_destroy(&hdev->hw, queue->index))
-		heddle_recover(hdev, "the firmware did not destroy a queue", NULL);
+		heddle_recover(hdev, "the firmware did not destroy a queue");
+
+	heddle_usage_collect(queue);
+	mutex_unlock(&hdev->fw_lock);
+	heddle_wait_online(hdev);
 
 	scoped_guard(spinlock_irq, &hdev->job_lock) {
 		heddle_jobs_reap(queue);
@@ -106,7 +118,7 @@ static int init_scheduler(struct heddle_queue *queue)
 		.submit_wq = queue->hdev->wq,
 		.num_rqs = 1,
 		.credit_limit = HEDDLE_RING_SLOTS,
-		/* Its timer knows nothing of progress: see heddle_recovery.c. */
+		/* Its timer knows nothing of progress: see heddle_watchdog.c. */
 		.timeout = MAX_SCHEDULE_TIMEOUT,
 		.name = DRM_HEDDLE_NAME,
 		.dev = queue->hdev->drm.dev,

@@ -5,6 +5,7 @@
 #include <drm/gpu_scheduler.h>
 
 #include "core/heddle_ring.h"
+#include "uapi/heddle_regs.h"
 
 struct heddle_device;
 struct heddle_file;
@@ -12,6 +13,7 @@ struct heddle_file;
 /**
  * struct heddle_watch - what the watchdog last saw of a queue
  * @active: the ring held a job; if not, the other fields mean nothing
+ * @guilty: the watchdog has tried to abort the oldest one
  * @job: the number of the oldest one
  * @job_since: when that job was first seen to be the oldest, in jiffies
  * @progress: the queue's progress register
@@ -19,6 +21,7 @@ struct heddle_file;
  */
 struct heddle_watch {
 	bool active;
+	bool guilty;
 	u64 job;
 	unsigned long job_since;
 	u64 progress;
@@ -65,7 +68,15 @@ struct heddle_queue {
 	int error;
 	/** @watch: under fw_lock */
 	struct heddle_watch watch;
+	/** @busy_seen: under fw_lock: its busy registers, when they were last collected */
+	u64 busy_seen[HEDDLE_ENGINE_COUNT];
 };
+
+/* Whether the oldest job on the ring has hung. This needs fw_lock and job_lock. */
+static inline bool heddle_queue_is_guilty(const struct heddle_queue *queue)
+{
+	return queue->watch.guilty && queue->watch.job == queue->ring.reaped;
+}
 
 struct heddle_queue *heddle_queue_create(struct heddle_device *hdev, struct heddle_file *file,
 					 u32 priority);

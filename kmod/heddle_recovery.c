@@ -1,37 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * The watchdog, and what is done about a job or a card that has stopped.
+ * Stopping a card and starting it again, after a failure or around an outage.
  *
- * A job may run for as long as it finishes work-groups or copy chunks. No fence
- * is needed to reclaim memory, since buffers are never evicted, so only the
- * job's owner is kept waiting. Once a file shares syncobjs with the outside,
- * anyone may depend on its fences, and its jobs have a hard deadline as well.
+ * Each step is taken only if the one before it fails: the watchdog resets a
+ * queue by aborting its job; then the firmware is reloaded; then the function
+ * is reset; then the card is given up. Jobs that were on a ring fail. Buffers,
+ * address spaces, queues and all other jobs survive, since VRAM does.
  *
- * Each step is taken only if the one before it fails: abort the job, reload the
- * firmware, give the card up. All of it runs on the way to signalling fences,
- * and so may not allocate.
+ * All of this runs on the way to signalling fences, and so may not allocate.
  */
 #include <drm/drm_print.h>
 #include <linux/devm-helpers.h>
-#include <linux/moduleparam.h>
 #include <linux/pci.h>
+#include <linux/pm_runtime.h>
 
+#include "heddle_access.h"
 #include "heddle_device.h"
+#include "heddle_dump.h"
 #include "heddle_job.h"
 #include "heddle_queue.h"
 #include "heddle_recovery.h"
+#include "heddle_trace.h"
+#include "heddle_usage.h"
 
-#define WATCHDOG_PERIOD		(HZ / 2)
+#define SLEEP_GRACE		(5 * HZ)
+#define RESET_RETRY_DELAY	(HZ / 10)
 
-static unsigned int progress_timeout_ms = 60 * MSEC_PER_SEC;
-module_param(progress_timeout_ms, uint, 0644);
-MODULE_PARM_DESC(progress_timeout_ms,
-		 "Abort a job that makes no progress for this long (default 60000, 0 = never)");
+static void pause_schedulers(struct heddle_device *hdev)
+{
+	struct heddle_queue *queue;
 
-static unsigned int shared_timeout_ms = 600 * MSEC_PER_SEC;
-module_param(shared_timeout_ms, uint, 0644);
-MODULE_PARM_DESC(shared_timeout_ms,
-		 "Abort a job whose fence may be exported after this long (default 600000, 0 = never)");
+	list_for_each_entry(queue, &hdev->queues, link)
+		drm_sched_wqueue_stop(&queue->sched);
+}
+
+static void resume_work(struct heddle_device *hdev)
+{
+	struct heddle_queue *queue;
+
+	list_for_each_entry(queue, &hdev->queues, link)
+		drm_sched_wqueue_start(&queue->sched);
+
+	WRITE_ONCE(hdev->outages, 0);
+	wake_up_all(&hdev->online_wait);
+}
 
 /* A card that will not stop is at least kept from host memory. */
 static void give_up(struct heddle_device *hdev, int error)
@@ -47,6 +59,9 @@ static void give_up(struct heddle_device *hdev, int error)
 		heddle_jobs_fail_all(queue, error);
 	}
 	spin_unlock_irq(&hdev->job_lock);
+
+	/* The schedulers free the failed jobs, and whoever waits for the card sees the error. */
+	resume_work(hdev);
 }
 
 /* Stops the card for good, and fails every job with -ENODEV. It may be called again. */
@@ -56,30 +71,29 @@ void heddle_shut_down(struct heddle_device *hdev)
 
 	if (hdev->error)
 		return;
-	if (heddle_hw_stop(&hdev->hw))
+	if (heddle_hw_stop(&hdev->hw) == -ETIMEDOUT)
 		drm_warn(&hdev->drm, "the card does not stop\n");
 
 	give_up(hdev, -ENODEV);
 }
 
-static void clear_rings(struct heddle_device *hdev, struct heddle_queue *guilty)
+static void clear_rings(struct heddle_device *hdev)
 {
 	struct heddle_queue *queue;
 
 	spin_lock_irq(&hdev->job_lock);
 	list_for_each_entry(queue, &hdev->queues, link) {
-		bool hung;
-
 		heddle_jobs_reap(queue);
-		hung = queue == guilty && queue->ring.reaped == queue->watch.job;
-		heddle_jobs_fail_ring(queue, hung ? -ETIMEDOUT : -EIO, -EIO);
-		queue->watch.active = false;
+		heddle_jobs_fail_ring(queue, heddle_queue_is_guilty(queue) ? -ETIMEDOUT : -EIO,
+				      -EIO);
+		queue->watch = (struct heddle_watch){};
 	}
 	hdev->ring_corrupt = false;
 	spin_unlock_irq(&hdev->job_lock);
 }
 
-static int reload_firmware(struct heddle_device *hdev, struct heddle_queue *guilty)
+/* The schedulers must be paused. */
+static int reload_firmware(struct heddle_device *hdev)
 {
 	struct heddle_queue *queue;
 	int err;
@@ -88,7 +102,7 @@ static int reload_firmware(struct heddle_device *hdev, struct heddle_queue *guil
 	if (err)
 		return err;
 
-	clear_rings(hdev, guilty);
+	clear_rings(hdev);
 
 	err = heddle_hw_boot(&hdev->hw, &hdev->firmware);
 	if (err)
@@ -102,163 +116,161 @@ static int reload_firmware(struct heddle_device *hdev, struct heddle_queue *guil
 	return 0;
 }
 
+static void fail_for_good(struct heddle_device *hdev, int err)
+{
+	if (heddle_is_gone(hdev)) {
+		give_up(hdev, -ENODEV);
+		return;
+	}
+	drm_err(&hdev->drm, "recovery failed (%pe); giving the card up\n", ERR_PTR(err));
+	give_up(hdev, -EIO);
+}
+
+/* The PCI core takes locks for a reset that may not nest in fw_lock, so a worker asks for it. */
+static void escalate_to_reset(struct heddle_device *hdev, int err)
+{
+	if (heddle_is_gone(hdev)) {
+		give_up(hdev, -ENODEV);
+		return;
+	}
+	drm_warn(&hdev->drm, "the firmware did not restart (%pe); resetting the function\n",
+		 ERR_PTR(err));
+	trace_heddle_recovery(hdev, "reset", "the firmware did not restart");
+	hdev->recoveries.resets++;
+
+	pci_clear_master(to_pci_dev(hdev->drm.dev));
+	WRITE_ONCE(hdev->outages, HEDDLE_OUTAGE_RESET);
+	queue_delayed_work(hdev->wq, &hdev->reset_work, 0);
+}
+
 /**
  * heddle_recover() - replaces firmware that can no longer be trusted
  * @hdev: the card
- * @reason: for the log
- * @guilty: the queue whose watched job hung, or NULL
+ * @reason: for the log and the dump
  *
- * Jobs that were on a ring fail. Buffers, address spaces, queues and the jobs
- * that had not reached a ring all survive. If even this fails, hdev->error is set.
+ * Afterwards the card works, is offline until its reset, or has hdev->error set.
+ * So call heddle_wait_online() before reusing memory that it had.
  */
-void heddle_recover(struct heddle_device *hdev, const char *reason, struct heddle_queue *guilty)
+void heddle_recover(struct heddle_device *hdev, const char *reason)
 {
-	struct heddle_queue *queue;
 	bool cookie;
 	int err;
 
 	lockdep_assert_held(&hdev->fw_lock);
 
-	if (hdev->error)
+	if (hdev->error || hdev->outages)
 		return;
-
-	cookie = dma_fence_begin_signalling();
-	drm_warn(&hdev->drm, "%s (state %llu, crash at %#llx); reloading the firmware\n", reason,
-		 heddle_read(hdev, HEDDLE_REG_FW_STATE), heddle_read(hdev, HEDDLE_REG_FW_CRASH_PC));
-
-	list_for_each_entry(queue, &hdev->queues, link)
-		drm_sched_wqueue_stop(&queue->sched);
-
-	err = reload_firmware(hdev, guilty);
-	if (err) {
-		drm_err(&hdev->drm, "recovery failed (%pe); giving the card up\n", ERR_PTR(err));
-		give_up(hdev, -EIO);
+	if (heddle_is_gone(hdev)) {
+		give_up(hdev, -ENODEV);
+		return;
 	}
 
-	list_for_each_entry(queue, &hdev->queues, link)
-		drm_sched_wqueue_start(&queue->sched);
+	cookie = dma_fence_begin_signalling();
+	drm_warn(&hdev->drm, "%s; reloading the firmware\n", reason);
+	trace_heddle_recovery(hdev, "reload", reason);
+	hdev->recoveries.reloads++;
+	heddle_dump_capture(hdev, reason);
+
+	pause_schedulers(hdev);
+	heddle_usage_collect_all(hdev);
+	err = reload_firmware(hdev);
+	if (err)
+		escalate_to_reset(hdev, err);
+	else
+		resume_work(hdev);
 
 	dma_fence_end_signalling(cookie);
 }
 
-/* Gives the number of the oldest job on the ring, if there is one. */
-static bool oldest_on_ring(struct heddle_queue *queue, u64 *job)
-{
-	bool pending;
-
-	spin_lock_irq(&queue->hdev->job_lock);
-	*job = queue->ring.reaped;
-	pending = heddle_ring_pending(&queue->ring);
-	spin_unlock_irq(&queue->hdev->job_lock);
-
-	return pending;
-}
-
-static void observe(struct heddle_queue *queue)
-{
-	struct heddle_watch *watch = &queue->watch;
-	bool was_active = watch->active;
-	u64 job, progress;
-
-	watch->active = oldest_on_ring(queue, &job);
-	if (!watch->active)
-		return;
-
-	progress = heddle_read(queue->hdev, HEDDLE_REG_PROGRESS(queue->index));
-	if (!was_active || job != watch->job) {
-		watch->job_since = jiffies;
-		watch->progress_since = jiffies;
-	} else if (progress != watch->progress) {
-		watch->progress_since = jiffies;
-	}
-	watch->job = job;
-	watch->progress = progress;
-}
-
-static bool has_expired(unsigned long since, unsigned int timeout_ms)
-{
-	return timeout_ms && time_is_before_jiffies(since + msecs_to_jiffies(timeout_ms));
-}
-
-/* Why the watched job must end, or NULL. */
-static const char *find_offence(const struct heddle_queue *queue)
-{
-	const struct heddle_watch *watch = &queue->watch;
-
-	if (!watch->active)
-		return NULL;
-	if (has_expired(watch->progress_since, READ_ONCE(progress_timeout_ms)))
-		return "makes no progress";
-	if (READ_ONCE(queue->file->shares_fences) &&
-	    has_expired(watch->job_since, READ_ONCE(shared_timeout_ms)))
-		return "is past the deadline for shared fences";
-
-	return NULL;
-}
-
-static void abort_job(struct heddle_queue *queue, const char *offence)
-{
-	struct heddle_device *hdev = queue->hdev;
-	u64 oldest;
-	int err;
-
-	dev_notice_ratelimited(hdev->drm.dev, "job %llu of queue %u %s; aborting it\n",
-			       queue->watch.job, queue->index, offence);
-
-	err = heddle_hw_job_abort(&hdev->hw, queue->index, queue->watch.job);
-	heddle_queues_reap(hdev);
-	if (err || (oldest_on_ring(queue, &oldest) && oldest == queue->watch.job))
-		heddle_recover(hdev, "the firmware did not abort a job", queue);
-}
-
-static void check_card(struct heddle_device *hdev)
+static bool rings_are_empty(struct heddle_device *hdev)
 {
 	struct heddle_queue *queue;
 
-	/* In case an interrupt was lost. */
 	heddle_queues_reap(hdev);
 
-	if (heddle_read(hdev, HEDDLE_REG_FW_STATE) != HEDDLE_FW_READY)
-		heddle_recover(hdev, "the firmware is not running", NULL);
-	else if (READ_ONCE(hdev->ring_corrupt))
-		heddle_recover(hdev, "the firmware corrupted a ring", NULL);
-
+	guard(spinlock_irq)(&hdev->job_lock);
 	list_for_each_entry(queue, &hdev->queues, link) {
-		const char *offence;
-
-		observe(queue);
-		if (queue->watch.active)
-			heddle_watchdog_arm(hdev);
-
-		offence = find_offence(queue);
-		if (offence)
-			abort_job(queue, offence);
+		if (heddle_ring_pending(&queue->ring))
+			return false;
 	}
+	return true;
 }
 
-static void watchdog_work(struct work_struct *work)
+static void stop_for_outage(struct heddle_device *hdev, enum heddle_outage outage)
 {
-	struct heddle_device *hdev = container_of(work, struct heddle_device, watchdog.work);
-	bool cookie = dma_fence_begin_signalling();
+	pause_schedulers(hdev);
+	if (outage == HEDDLE_OUTAGE_SLEEP)
+		wait_event_timeout(hdev->fw_wait, rings_are_empty(hdev), SLEEP_GRACE);
 
+	heddle_usage_collect_all(hdev);
+	/* If it will not stop now, it will not restart either, and is then reset. */
+	if (heddle_hw_stop(&hdev->hw))
+		pci_clear_master(to_pci_dev(hdev->drm.dev));
+}
+
+/* Stops the card. Until heddle_go_online(), whoever needs its BARs waits. */
+void heddle_go_offline(struct heddle_device *hdev, enum heddle_outage outage)
+{
 	scoped_guard(mutex, &hdev->fw_lock) {
-		if (!hdev->error)
-			check_card(hdev);
+		if (hdev->error)
+			return;
+		if (!hdev->outages)
+			stop_for_outage(hdev, outage);
+
+		WRITE_ONCE(hdev->outages, hdev->outages | outage);
 	}
-	dma_fence_end_signalling(cookie);
+	heddle_access_revoke(hdev);
 }
 
-void heddle_watchdog_arm(struct heddle_device *hdev)
+/* Ends one outage, and restarts the card if that was the last. */
+void heddle_go_online(struct heddle_device *hdev, enum heddle_outage outage)
 {
-	queue_delayed_work(hdev->wq, &hdev->watchdog, WATCHDOG_PERIOD);
+	struct pci_dev *pdev = to_pci_dev(hdev->drm.dev);
+	int err;
+
+	guard(mutex)(&hdev->fw_lock);
+
+	if (hdev->outages != outage) {
+		WRITE_ONCE(hdev->outages, hdev->outages & ~outage);
+		return;
+	}
+
+	pci_set_master(pdev);
+	/* A bus error leaves no time to save it, and each restore uses the saved state up. */
+	pci_save_state(pdev);
+
+	err = reload_firmware(hdev);
+	if (!err)
+		resume_work(hdev);
+	else if (outage == HEDDLE_OUTAGE_RESET)
+		fail_for_good(hdev, err);
+	else
+		escalate_to_reset(hdev, err);
 }
 
-void heddle_watchdog_kick(struct heddle_device *hdev)
+/* The PCI core calls back before and after the reset; see heddle_pci.c. */
+static void reset_work(struct work_struct *work)
 {
-	mod_delayed_work(hdev->wq, &hdev->watchdog, 0);
+	struct heddle_device *hdev = container_of(work, struct heddle_device, reset_work.work);
+	struct device *dev = hdev->drm.dev;
+	int err;
+
+	pm_runtime_get_sync(dev);
+	/* Only a try: whoever holds the device's lock may be unbinding, and wait for this work. */
+	err = pci_try_reset_function(to_pci_dev(dev));
+	pm_runtime_put_autosuspend(dev);
+
+	guard(mutex)(&hdev->fw_lock);
+
+	if (!err || !(hdev->outages & HEDDLE_OUTAGE_RESET))
+		return;
+	if (err == -EAGAIN)
+		queue_delayed_work(hdev->wq, &hdev->reset_work, RESET_RETRY_DELAY);
+	else
+		fail_for_good(hdev, err);
 }
 
-int heddle_watchdog_init(struct heddle_device *hdev)
+int heddle_recovery_init(struct heddle_device *hdev)
 {
-	return devm_delayed_work_autocancel(hdev->drm.dev, &hdev->watchdog, watchdog_work);
+	return devm_delayed_work_autocancel(hdev->drm.dev, &hdev->reset_work, reset_work);
 }

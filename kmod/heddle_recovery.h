@@ -2,15 +2,21 @@
 #ifndef HEDDLE_RECOVERY_H
 #define HEDDLE_RECOVERY_H
 
+#include <linux/bits.h>
+
 struct heddle_device;
-struct heddle_queue;
 
-int heddle_watchdog_init(struct heddle_device *hdev);
-/* Has the watchdog look at the card within one period, or at once. Any context may call these. */
-void heddle_watchdog_arm(struct heddle_device *hdev);
-void heddle_watchdog_kick(struct heddle_device *hdev);
+/* Why a card is offline. Several may hold at once. */
+enum heddle_outage {
+	HEDDLE_OUTAGE_RESET = BIT(0),
+	HEDDLE_OUTAGE_BUS_ERROR = BIT(1),
+	HEDDLE_OUTAGE_SLEEP = BIT(2),
+};
 
-void heddle_recover(struct heddle_device *hdev, const char *reason, struct heddle_queue *guilty);
+int heddle_recovery_init(struct heddle_device *hdev);
+void heddle_recover(struct heddle_device *hdev, const char *reason);
+void heddle_go_offline(struct heddle_device *hdev, enum heddle_outage outage);
+void heddle_go_online(struct heddle_device *hdev, enum heddle_outage outage);
 void heddle_shut_down(struct heddle_device *hdev);
 
 #endif

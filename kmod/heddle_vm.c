@@ -8,16 +8,19 @@
  * which a job that still uses the range can only fault. Buffers never move, so
  * no one needs to find a buffer's mappings, and there is no drm_gpuvm_bo.
  */
+#include <drm/drm_debugfs.h>
 #include <drm/drm_drv.h>
 #include <drm/drm_gpuvm.h>
 #include <drm/drm_print.h>
 #include <linux/io.h>
 
 #include "core/heddle_pt.h"
+#include "heddle_access.h"
 #include "heddle_args.h"
 #include "heddle_bo.h"
 #include "heddle_device.h"
 #include "heddle_recovery.h"
+#include "heddle_trace.h"
 #include "heddle_vm.h"
 
 /* An operation makes at most its own mapping, and the remains of one on each side. */
@@ -98,9 +101,13 @@ static void free_table(struct heddle_pt *pt, struct heddle_pt_table *base)
 /* Only a bind writes entries, and it has entered the device. */
 static void write_entry(struct heddle_pt *pt, u64 vram_offset, u64 entry)
 {
-	/* The BAR is write-combined, and a table must be filled before it is linked. */
+	struct heddle_device *hdev = pt_to_vm(pt)->hdev;
+
+	heddle_access_begin(hdev);
+	writeq_relaxed(entry, hdev->vram_io + vram_offset);
+	/* The BAR is write-combined, and the entry must land before the next, or a job. */
 	wmb();
-	writeq_relaxed(entry, pt_to_vm(pt)->hdev->vram_io + vram_offset);
+	heddle_access_end(hdev);
 }
 
 static void flush_mmu(struct heddle_pt *pt)
@@ -113,8 +120,9 @@ static void flush_mmu(struct heddle_pt *pt)
 
 	/* Memory is about to be reused, so engines that will not let go must be stopped. */
 	if (err) {
-		guard(mutex)(&hdev->fw_lock);
-		heddle_recover(hdev, "an MMU flush did not finish", NULL);
+		scoped_guard(mutex, &hdev->fw_lock)
+			heddle_recover(hdev, "an MMU flush did not finish");
+		heddle_wait_online(hdev);
 	}
 }
 
@@ -291,13 +299,12 @@ int heddle_vm_bind(struct heddle_vm *vm, struct drm_file *file,
 
 	for (*done = 0; *done < count; ++*done) {
 		err = fatal_signal_pending(current) ? -EINTR : apply_op(vm, file, &ops[*done]);
+		trace_heddle_bind(vm->hdev, &ops[*done], err);
 		if (err)
 			break;
 
 		cond_resched();
 	}
-	/* A job that is submitted next must see the last entry. */
-	wmb();
 	drm_dev_exit(cookie);
 
 	heddle_pt_flush(&vm->pt);
@@ -308,6 +315,12 @@ int heddle_vm_bind(struct heddle_vm *vm, struct drm_file *file,
 u64 heddle_vm_root_table(const struct heddle_vm *vm)
 {
 	return vm->pt.root->vram_offset;
+}
+
+int heddle_vm_show(struct heddle_vm *vm, struct seq_file *m)
+{
+	guard(mutex)(&vm->lock);
+	return drm_debugfs_gpuva_info(m, &vm->base);
 }
 
 struct heddle_vm *heddle_vm_create(struct heddle_device *hdev)

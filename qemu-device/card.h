@@ -11,6 +11,7 @@
 struct heddle_model {
     struct heddle_model_host host;
     unsigned compute_units;
+    struct faults faults;
     struct link link;
     struct mmu mmu;
     struct scrubber scrubber;

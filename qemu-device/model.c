@@ -89,11 +89,11 @@ static bool start_units(struct heddle_model *card, const struct heddle_model_con
 {
     struct engine_listener listener = {.finished = cp_slot_finished, .opaque = &card->cp};
 
-    card->link.host = &card->host;
+    card->link = (struct link){.host = &card->host, .faults = &card->faults};
     mmu_init(&card->mmu, (struct vram){config->vram, config->vram_size}, &card->link);
     if (!scrubber_init(&card->scrubber, &card->host, config->vram_size) ||
-        !copy_engine_init(&card->copy_in, "heddle-copy-in", &card->mmu, listener) ||
-        !copy_engine_init(&card->copy_out, "heddle-copy-out", &card->mmu, listener))
+        !copy_engine_init(&card->copy_in, HEDDLE_ENGINE_COPY_IN, &card->mmu, listener) ||
+        !copy_engine_init(&card->copy_out, HEDDLE_ENGINE_COPY_OUT, &card->mmu, listener))
         return false;
     card->dispatcher =
         dispatcher_create(card->compute_units, count_threads(config), jit, &card->mmu, listener);
@@ -124,7 +124,17 @@ static struct heddle_model *create(const struct heddle_model_config *config,
 
 static void reset(struct heddle_model *card)
 {
+    card->faults.armed = 0;
     cp_reset(&card->cp);
+}
+
+static void inject(struct heddle_model *card, unsigned fault)
+{
+    if (fault == HEDDLE_INJECT_LOST_INTERRUPT || fault == HEDDLE_INJECT_DMA_ERROR ||
+        fault == HEDDLE_INJECT_ENGINE_HANG)
+        faults_arm(&card->faults, fault);
+    else
+        cp_inject(&card->cp, fault);
 }
 
 __attribute__((visibility("default"))) const struct heddle_model_api heddle_model_api = {
@@ -134,4 +144,5 @@ __attribute__((visibility("default"))) const struct heddle_model_api heddle_mode
     .reset = reset,
     .read = registers_read,
     .write = registers_write,
+    .inject = inject,
 };

@@ -11,7 +11,7 @@
 #include <stdint.h>
 
 /* Changes with anything in this file: QEMU and the library are built separately. */
-#define HEDDLE_MODEL_ABI 1
+#define HEDDLE_MODEL_ABI 2
 
 #define HEDDLE_DEFAULT_COMPUTE_UNITS 4
 #define HEDDLE_DEFAULT_VRAM_SIZE     (UINT64_C(1) << 30)
@@ -67,6 +67,9 @@ struct heddle_model_api {
     void (*reset)(struct heddle_model *model);
     uint64_t (*read)(struct heddle_model *model, uint64_t offset);
     void (*write)(struct heddle_model *model, uint64_t offset, uint64_t value);
+    /* A fault of uapi/heddle_faults.h. Those of the bus are the host's to cause, and are ignored.
+     */
+    void (*inject)(struct heddle_model *model, unsigned fault);
 };
 
 /* The library's only symbol. */

@@ -95,6 +95,17 @@
 /* Any write makes the firmware read the queue's ring again. */
 #define HEDDLE_REG_DOORBELL(queue)	(0x2000 + 8 * (queue))
 
+/* Read-only; the nanoseconds for which an engine has wholly worked for a queue. */
+#define HEDDLE_REG_BUSY(queue, engine)	(0x3000 + 32 * (queue) + 8 * (engine))
+#define   HEDDLE_ENGINE_COMPUTE		0
+#define   HEDDLE_ENGINE_COPY_IN		1
+#define   HEDDLE_ENGINE_COPY_OUT	2
+#define   HEDDLE_ENGINE_COUNT		3
+
+/* Read-only; the packet that a queue last gave to an engine, padded with zeros. */
+#define HEDDLE_REG_COMMAND(queue, word)	(0x10000 + 256 * (queue) + 8 * (word))
+#define   HEDDLE_COMMAND_WORDS		32
+
 #define HEDDLE_REG_SRAM			0x80000
 #define HEDDLE_SRAM_SIZE		0x40000
 

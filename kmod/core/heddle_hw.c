@@ -104,6 +104,20 @@ int heddle_hw_job_abort(struct heddle_hw *hw, __u32 queue, __u64 job)
 	return call_firmware(hw, HEDDLE_MBOX_JOB_ABORT, args);
 }
 
+static void begin_sequence(struct heddle_hw *hw)
+{
+	if (hw->ops->begin)
+		hw->ops->begin(hw);
+}
+
+static int end_sequence(struct heddle_hw *hw, int result)
+{
+	if (hw->ops->end)
+		hw->ops->end(hw);
+
+	return result;
+}
+
 static bool has_flushed(struct heddle_hw *hw)
 {
 	return hw->ops->read(hw, HEDDLE_REG_MMU_FLUSHED) == hw->flush;
@@ -111,13 +125,15 @@ static bool has_flushed(struct heddle_hw *hw)
 
 int heddle_hw_flush(struct heddle_hw *hw)
 {
+	begin_sequence(hw);
+
 	/* An earlier driver may have left any value there, and the new one must differ. */
-	do
+	hw->flush++;
+	if (has_flushed(hw))
 		hw->flush++;
-	while (has_flushed(hw));
 
 	hw->ops->write(hw, HEDDLE_REG_MMU_FLUSH, hw->flush);
-	return hw->ops->wait(hw, has_flushed);
+	return end_sequence(hw, hw->ops->wait(hw, has_flushed));
 }
 
 static bool scrubber_is_idle(struct heddle_hw *hw)
@@ -127,8 +143,12 @@ static bool scrubber_is_idle(struct heddle_hw *hw)
 
 int heddle_hw_scrub(struct heddle_hw *hw, __u64 offset, __u64 size)
 {
+	int err;
+
+	begin_sequence(hw);
+
 	/* A scrub that was given up on may still be running. */
-	int err = hw->ops->wait(hw, scrubber_is_idle);
+	err = hw->ops->wait(hw, scrubber_is_idle);
 
 	while (size && !err) {
 		__u64 part = size < HEDDLE_SCRUB_MAX_SIZE ? size : HEDDLE_SCRUB_MAX_SIZE;
@@ -142,5 +162,5 @@ int heddle_hw_scrub(struct heddle_hw *hw, __u64 offset, __u64 size)
 		offset += part;
 		size -= part;
 	}
-	return err;
+	return end_sequence(hw, err);
 }

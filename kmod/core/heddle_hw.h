@@ -20,11 +20,15 @@ struct heddle_hw;
  * @read: reads one
  * @write: writes one, after all earlier writes to memory
  * @wait: polls @done until it holds. Returns 0, or a negative errno on giving up.
+ * @begin: optional: keeps the card from being reset during a flush or scrub
+ * @end: undoes @begin
  */
 struct heddle_hw_ops {
 	__u64 (*read)(struct heddle_hw *hw, __u32 reg);
 	void (*write)(struct heddle_hw *hw, __u32 reg, __u64 value);
 	int (*wait)(struct heddle_hw *hw, bool (*done)(struct heddle_hw *hw));
+	void (*begin)(struct heddle_hw *hw);
+	void (*end)(struct heddle_hw *hw);
 };
 
 /**

@@ -157,13 +157,13 @@ struct outcome copy_engine_prepare(struct copy_engine *copier, struct slot *slot
     return run_chunk(copier, slot, NULL, port);
 }
 
-bool copy_engine_init(struct copy_engine *copier, const char *name, struct mmu *mmu,
+bool copy_engine_init(struct copy_engine *copier, unsigned kind, struct mmu *mmu,
                       struct engine_listener listener)
 {
     static const struct engine_ops ops = {.run = run_chunk};
 
     copier->engine = engine_create(&(struct engine_config){
-        .name = name, .threads = 1, .ops = &ops, .unit = copier, .mmu = mmu, .listener = listener});
+        .kind = kind, .threads = 1, .ops = &ops, .unit = copier, .mmu = mmu, .listener = listener});
     return copier->engine;
 }
 

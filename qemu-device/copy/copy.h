@@ -22,7 +22,7 @@ struct copy_engine {
     struct transfer transfers[HEDDLE_MAX_QUEUES];
 };
 
-bool copy_engine_init(struct copy_engine *copier, const char *name, struct mmu *mmu,
+bool copy_engine_init(struct copy_engine *copier, unsigned kind, struct mmu *mmu,
                       struct engine_listener listener);
 void copy_engine_finish(struct copy_engine *copier);
 

@@ -17,7 +17,7 @@ static bool is_live(const struct cp *cp)
 
 static bool wants_to_run(const struct cp *cp)
 {
-    return is_live(cp) && (!cp->asleep || cp->events);
+    return is_live(cp) && !cp->hang && (!cp->asleep || cp->events || cp->must_crash);
 }
 
 static bool needs_thread(const struct cp *cp)
@@ -54,8 +54,10 @@ static void run_core(struct cp *cp, uint64_t budget)
 {
     cp->owned = true;
     while (budget && wants_to_run(cp)) {
+        bool must_crash = cp->must_crash;
+
         pthread_mutex_unlock(&cp->lock);
-        enum core_state state = core_run(&cp->core, &budget, &cp->halt);
+        enum core_state state = must_crash ? CORE_CRASHED : core_run(&cp->core, &budget, &cp->halt);
         if (state == CORE_CRASHED)
             slots_abort_all(cp);
         pthread_mutex_lock(&cp->lock);
@@ -77,8 +79,14 @@ static void restore_registers(struct cp *cp)
     mailbox->command = mailbox->request = mailbox->result = mailbox->reply = 0;
     for (unsigned i = 0; i < HEDDLE_MBOX_ARGS; i++)
         mailbox->arguments[i] = 0;
-    for (unsigned i = 0; i < HEDDLE_MAX_QUEUES; i++)
-        cp->slots[i].slot.progress = 0;
+    for (unsigned i = 0; i < HEDDLE_MAX_QUEUES; i++) {
+        struct cp_slot *held = &cp->slots[i];
+
+        held->slot.progress = 0;
+        for (unsigned engine = 0; engine < HEDDLE_ENGINE_COUNT; engine++)
+            held->slot.busy_ns[engine] = 0;
+        memset(held->shown, 0, sizeof(held->shown));
+    }
     cp->entry = 0;
     cp->crash_pc = 0;
     memset(cp->core.sram, 0, sizeof(cp->core.sram));
@@ -138,6 +146,7 @@ bool cp_run(struct cp *cp)
         cp->crash_pc = 0;
         cp->asleep = false;
         cp->halt = false;
+        cp->must_crash = false;
         set_state(cp, HEDDLE_FW_BOOTING);
     }
     unlock_and_wake(cp);
@@ -147,6 +156,7 @@ bool cp_run(struct cp *cp)
 static void begin_stop(struct cp *cp)
 {
     cp->halt = true;
+    cp->hang = CP_RESPONSIVE;
     if (cp->state != HEDDLE_FW_STOPPING)
         set_state(cp, HEDDLE_FW_STOPPING);
 }
@@ -154,7 +164,7 @@ static void begin_stop(struct cp *cp)
 void cp_stop(struct cp *cp)
 {
     pthread_mutex_lock(&cp->lock);
-    if (cp->state != HEDDLE_FW_STOPPED)
+    if (cp->state != HEDDLE_FW_STOPPED && cp->hang != CP_HUNG_UNTIL_RESET)
         begin_stop(cp);
     unlock_and_wake(cp);
 }
@@ -211,6 +221,27 @@ bool cp_write_sram(struct cp *cp, uint64_t offset, uint64_t value)
     return stopped;
 }
 
+uint64_t cp_read_command(struct cp *cp, unsigned queue, unsigned word)
+{
+    pthread_mutex_lock(&cp->lock);
+    uint64_t value = cp->slots[queue].shown[word];
+    pthread_mutex_unlock(&cp->lock);
+    return value;
+}
+
+/* Firmware that is not running can neither crash nor hang. */
+void cp_inject(struct cp *cp, enum heddle_injection fault)
+{
+    pthread_mutex_lock(&cp->lock);
+    if (is_live(cp) && fault == HEDDLE_INJECT_FIRMWARE_CRASH)
+        cp->must_crash = true;
+    else if (is_live(cp) && fault == HEDDLE_INJECT_CARD_HANG)
+        cp->hang = CP_HUNG_UNTIL_RESET;
+    else if (is_live(cp) && fault == HEDDLE_INJECT_FIRMWARE_HANG && !cp->hang)
+        cp->hang = CP_HUNG_UNTIL_STOPPED;
+    unlock_and_wake(cp);
+}
+
 bool cp_declare_ready(struct cp *cp, uint64_t version)
 {
     pthread_mutex_lock(&cp->lock);
@@ -232,9 +263,13 @@ uint64_t cp_take(struct cp *cp, uint64_t *bits)
     return taken;
 }
 
-void cp_slot_started(struct cp *cp)
+void cp_slot_started(struct cp *cp, struct cp_slot *held, size_t packet_size)
 {
+    _Static_assert(sizeof(held->shown) >= sizeof(held->slot.packet), "every packet can be shown");
+
     pthread_mutex_lock(&cp->lock);
+    memset(held->shown, 0, sizeof(held->shown));
+    memcpy(held->shown, &held->slot.packet, packet_size);
     cp->unfinished_slots++;
     pthread_mutex_unlock(&cp->lock);
 }
@@ -271,7 +306,7 @@ void cp_finish(struct cp *cp)
     if (!cp->thread.started)
         return;
 
-    cp_stop(cp);
+    cp_reset(cp);
     pthread_mutex_lock(&cp->lock);
     cp->exiting = true;
     pthread_cond_signal(&cp->changed);

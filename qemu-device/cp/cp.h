@@ -28,6 +28,10 @@ struct cp_slot {
     bool busy;
     struct engine *engine;
     atomic_bool finished;
+    /* An injected hang has kept the command from its engine. */
+    bool stalled;
+    /* Under the processor's lock: what HEDDLE_REG_COMMAND shows. */
+    uint64_t shown[HEDDLE_COMMAND_WORDS];
 };
 
 /* What firmware has written to the registers of uapi/heddle_cp.h that only hold a value. */
@@ -38,6 +42,13 @@ struct cp_latches {
     uint64_t dma_sram;
     uint64_t dma_size;
     enum heddle_status dma_status;
+};
+
+/* Injected. Each includes the one before it, and outlasts that one's cure. */
+enum cp_hang {
+    CP_RESPONSIVE,
+    CP_HUNG_UNTIL_STOPPED,
+    CP_HUNG_UNTIL_RESET,
 };
 
 struct cp {
@@ -57,6 +68,8 @@ struct cp {
     bool asleep;
     bool resetting;
     bool exiting;
+    bool must_crash;
+    enum cp_hang hang;
     uint64_t events;
     uint64_t doorbells[HEDDLE_CP_SET_WORDS];
     uint64_t finished[HEDDLE_CP_SET_WORDS];
@@ -82,12 +95,14 @@ void cp_ring_doorbell(struct cp *cp, unsigned queue);
 void cp_post_request(struct cp *cp, uint64_t request);
 uint64_t cp_read_sram(struct cp *cp, uint64_t offset);
 bool cp_write_sram(struct cp *cp, uint64_t offset, uint64_t value);
+uint64_t cp_read_command(struct cp *cp, unsigned queue, unsigned word);
+void cp_inject(struct cp *cp, enum heddle_injection fault);
 
 /* For the owner. */
 bool cp_declare_ready(struct cp *cp, uint64_t version);
 /* Reads and clears the events, or a word of either set. */
 uint64_t cp_take(struct cp *cp, uint64_t *bits);
-void cp_slot_started(struct cp *cp);
+void cp_slot_started(struct cp *cp, struct cp_slot *held, size_t packet_size);
 
 /* For the engines, as their listener. */
 void cp_slot_finished(void *cp, struct slot *slot);

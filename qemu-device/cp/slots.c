@@ -46,7 +46,10 @@ static bool start(struct cp *cp, struct cp_slot *held, uint64_t operation)
     slot->record = (struct heddle_record){.start_ns = host_clock_ns(&cp->card->host)};
     held->busy = true;
     held->finished = false;
-    cp_slot_started(cp);
+    cp_slot_started(cp, held, size);
+    held->stalled = faults_take(&cp->card->faults, HEDDLE_INJECT_ENGINE_HANG);
+    if (held->stalled)
+        return true;
 
     struct outcome outcome = prepare(cp, held, operation);
     if (outcome.status == HEDDLE_STATUS_PENDING) {
@@ -59,10 +62,15 @@ static bool start(struct cp *cp, struct cp_slot *held, uint64_t operation)
     return true;
 }
 
-static void abort_slot(struct cp_slot *held)
+static void abort_slot(struct cp *cp, struct cp_slot *held)
 {
-    if (held->busy && !held->finished)
+    if (held->stalled) {
+        held->stalled = false;
+        held->slot.record.status = HEDDLE_STATUS_ABORTED;
+        cp_slot_finished(cp, &held->slot);
+    } else if (held->busy && !held->finished) {
         engine_abort(held->engine, &held->slot);
+    }
 }
 
 static bool collect(struct cp *cp, struct cp_slot *held, uint64_t address)
@@ -108,7 +116,7 @@ bool slots_write(struct cp *cp, uint64_t offset, uint64_t value)
         cp->latches.slot = value;
         return true;
     case HEDDLE_CP_SLOT_ABORT:
-        abort_slot(held);
+        abort_slot(cp, held);
         return true;
     case HEDDLE_CP_SLOT_COLLECT:
         return collect(cp, held, value);
@@ -120,7 +128,7 @@ bool slots_write(struct cp *cp, uint64_t offset, uint64_t value)
 void slots_abort_all(struct cp *cp)
 {
     for (unsigned i = 0; i < HEDDLE_MAX_QUEUES; i++)
-        abort_slot(&cp->slots[i]);
+        abort_slot(cp, &cp->slots[i]);
 }
 
 void slots_reset(struct cp *cp)

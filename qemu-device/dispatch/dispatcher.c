@@ -355,7 +355,7 @@ struct dispatcher *dispatcher_create(unsigned compute_units, unsigned threads,
     STAILQ_INIT(&dispatcher->spares);
     dispatcher->programs = simt_cache_create();
     dispatcher->jit = jit_create(dispatcher->host, jit_settings);
-    dispatcher->engine = engine_create(&(struct engine_config){.name = "heddle-compute",
+    dispatcher->engine = engine_create(&(struct engine_config){.kind = HEDDLE_ENGINE_COMPUTE,
                                                                .threads = threads,
                                                                .ops = &ops,
                                                                .unit = dispatcher,

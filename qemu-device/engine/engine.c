@@ -28,6 +28,12 @@ struct engine {
     struct worker workers[];
 };
 
+static const char *const thread_names[HEDDLE_ENGINE_COUNT] = {
+    [HEDDLE_ENGINE_COMPUTE] = "heddle-compute",
+    [HEDDLE_ENGINE_COPY_IN] = "heddle-copy-in",
+    [HEDDLE_ENGINE_COPY_OUT] = "heddle-copy-out",
+};
+
 static bool has_work(const struct engine *engine, const struct slot *slot)
 {
     const struct engine_config *config = &engine->config;
@@ -127,6 +133,7 @@ static void run_slice(struct worker *worker, struct slot *slot)
     worker->slot = NULL;
     slot->threads--;
     engine->usage[slot->index] += 1 + elapsed / slot->share;
+    slot->busy_ns[engine->config.kind] += elapsed / engine->config.threads;
     if (ops->settle)
         outcome.status = ops->settle(unit, slot, work, outcome.status);
     decide(engine, slot, outcome);
@@ -199,8 +206,8 @@ struct engine *engine_create(const struct engine_config *config)
 
         worker->engine = engine;
         port_init(&worker->port, config->mmu);
-        if (!host_thread_start(&worker->thread, config->mmu->link->host, config->name, worker_main,
-                               worker)) {
+        if (!host_thread_start(&worker->thread, config->mmu->link->host, thread_names[config->kind],
+                               worker_main, worker)) {
             engine_destroy(engine);
             return NULL;
         }

@@ -20,6 +20,7 @@ struct slot {
     /* Its status is HEDDLE_STATUS_PENDING until the outcome is known. */
     struct heddle_record record;
     _Atomic uint64_t progress;
+    _Atomic uint64_t busy_ns[HEDDLE_ENGINE_COUNT];
 
     /* Under the engine's lock. */
     TAILQ_ENTRY(slot) node;
@@ -56,7 +57,7 @@ struct engine_listener {
 };
 
 struct engine_config {
-    const char *name;
+    unsigned kind; /* a HEDDLE_ENGINE_* value */
     unsigned threads;
     const struct engine_ops *ops;
     void *unit;

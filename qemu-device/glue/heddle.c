@@ -12,7 +12,7 @@
 #include "hw/pci/msix.h"
 #include "hw/pci/pcie.h"
 #include "hw/qdev-properties.h"
-#include "migration/vmstate.h"
+#include "migration/blocker.h"
 #include "qapi/error.h"
 #include "qemu/host-utils.h"
 #include "qemu/main-loop.h"
@@ -169,6 +169,11 @@ static bool heddle_init_capabilities(PCIDevice *pdev, Error **errp)
     pcie_cap_fill_link_ep_usp(pdev, QEMU_PCI_EXP_LNK_X16,
                               QEMU_PCI_EXP_LNK_16GT);
     pcie_cap_flr_init(pdev);
+    pcie_cap_deverr_init(pdev);
+    if (pcie_aer_init(pdev, PCI_ERR_VER, PCI_CONFIG_SPACE_SIZE, PCI_ERR_SIZEOF,
+                      errp) < 0) {
+        return false;
+    }
 
     if (msix_init_exclusive_bar(pdev, HEDDLE_IRQ_COUNT, HEDDLE_BAR_MSIX,
                                 errp)) {
@@ -180,6 +185,13 @@ static bool heddle_init_capabilities(PCIDevice *pdev, Error **errp)
     return true;
 }
 
+static bool heddle_block_migration(HeddleState *s, Error **errp)
+{
+    error_setg(&s->migration_blocker, "a Heddle card cannot be migrated or "
+               "saved, since its running kernels cannot; unplug it first");
+    return migrate_add_blocker(&s->migration_blocker, errp) == 0;
+}
+
 static void heddle_realize(PCIDevice *pdev, Error **errp)
 {
     HeddleState *s = HEDDLE(pdev);
@@ -188,7 +200,8 @@ static void heddle_realize(PCIDevice *pdev, Error **errp)
         !heddle_create_model(s, errp)) {
         return;
     }
-    if (!heddle_init_capabilities(pdev, errp)) {
+    if (!heddle_init_capabilities(pdev, errp) ||
+        !heddle_block_migration(s, errp)) {
         heddle_destroy_model(s);
         return;
     }
@@ -205,7 +218,9 @@ static void heddle_realize(PCIDevice *pdev, Error **errp)
 
 static void heddle_exit(PCIDevice *pdev)
 {
+    migrate_del_blocker(&HEDDLE(pdev)->migration_blocker);
     heddle_destroy_model(HEDDLE(pdev));
+    pcie_aer_exit(pdev);
     msix_unuse_all_vectors(pdev);
     msix_uninit_exclusive_bar(pdev);
     pcie_cap_exit(pdev);
@@ -215,6 +230,7 @@ static void heddle_config_write(PCIDevice *pdev, uint32_t address,
                                 uint32_t value, int size)
 {
     pci_default_write_config(pdev, address, value, size);
+    pcie_aer_write_config(pdev, address, value, size);
     pcie_cap_flr_write_config(pdev, address, value, size);
 }
 
@@ -224,16 +240,12 @@ static void heddle_reset_hold(Object *obj, ResetType type)
     HeddleState *s = HEDDLE(obj);
 
     trace_heddle_reset();
+    pcie_cap_deverr_reset(PCI_DEVICE(obj));
     if (s->model) {
         s->api->reset(s->model);
         heddle_host_reset(s);
     }
 }
-
-static const VMStateDescription heddle_vmstate = {
-    .name = TYPE_HEDDLE,
-    .unmigratable = 1,
-};
 
 static const Property heddle_properties[] = {
     DEFINE_PROP_UINT32("compute-units", HeddleState, compute_units,
@@ -273,10 +285,10 @@ static void heddle_class_init(ObjectClass *klass, void *data)
     RESETTABLE_CLASS(klass)->phases.hold = heddle_reset_hold;
 
     dc->desc = "Heddle SIMT accelerator";
-    dc->vmsd = &heddle_vmstate;
     set_bit(DEVICE_CATEGORY_MISC, dc->categories);
     device_class_set_props(dc, heddle_properties);
     heddle_describe_properties(klass);
+    heddle_inject_class_init(klass);
 }
 
 static const TypeInfo heddle_types[] = {

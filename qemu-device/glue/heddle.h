@@ -1,5 +1,5 @@
 /*
- * Heddle GPU: what the two halves of the glue share
+ * Heddle GPU: what the parts of the glue share
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -32,6 +32,9 @@ struct HeddleState {
     /* Atomic. */
     bool behind_iommu;
 
+    /* Why the machine cannot be migrated or saved. */
+    Error *migration_blocker;
+
     /* Properties */
     uint32_t compute_units;
     uint32_t threads;
@@ -44,5 +47,8 @@ struct HeddleState {
 void heddle_host_init(HeddleState *s);
 void heddle_host_reset(HeddleState *s);
 void heddle_host_cleanup(HeddleState *s);
+
+/* Adds the property that causes faults; see inject.c. */
+void heddle_inject_class_init(ObjectClass *klass);
 
 #endif

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "qemu-device/link/link.h"
 
+#include "uapi/heddle_regs.h"
+
 bool link_open(const struct link *link, uint64_t bus_address, uint64_t size, bool write,
                struct link_window *window)
 {
@@ -26,5 +28,6 @@ void link_close(const struct link *link, const struct link_window *window)
 
 void link_interrupt(const struct link *link, unsigned vector)
 {
-    link->host->interrupt(link->host->opaque, vector);
+    if (vector != HEDDLE_IRQ_JOB || !faults_take(link->faults, HEDDLE_INJECT_LOST_INTERRUPT))
+        link->host->interrupt(link->host->opaque, vector);
 }

@@ -3,10 +3,12 @@
 #ifndef HEDDLE_LINK_H
 #define HEDDLE_LINK_H
 
+#include "qemu-device/host/faults.h"
 #include "qemu-device/host/host.h"
 
 struct link {
     const struct heddle_model_host *host;
+    struct faults *faults;
 };
 
 /* Host memory that the card is using. */

@@ -156,7 +156,8 @@ enum heddle_status port_translate(struct port *port, uint64_t address, enum acce
     if (!(extent->flags & HEDDLE_PTE_HOST))
         *span = (struct simt_span){extent->start, extent->size,
                                    port->mmu->vram.memory + extent->target};
-    else if (open_host_memory(port, translation, address, access == ACCESS_WRITE, wanted))
+    else if (!faults_take(port->mmu->link->faults, HEDDLE_INJECT_DMA_ERROR) &&
+             open_host_memory(port, translation, address, access == ACCESS_WRITE, wanted))
         *span = translation->open;
     else
         return HEDDLE_STATUS_DMA_ERROR;

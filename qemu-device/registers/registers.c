@@ -8,6 +8,8 @@
 #define LAST_MBOX_ARG HEDDLE_REG_MBOX_ARG(HEDDLE_MBOX_ARGS - 1)
 #define LAST_PROGRESS HEDDLE_REG_PROGRESS(HEDDLE_MAX_QUEUES - 1)
 #define LAST_DOORBELL HEDDLE_REG_DOORBELL(HEDDLE_MAX_QUEUES - 1)
+#define LAST_BUSY     HEDDLE_REG_BUSY(HEDDLE_MAX_QUEUES - 1, HEDDLE_ENGINE_COUNT - 1)
+#define LAST_COMMAND  HEDDLE_REG_COMMAND(HEDDLE_MAX_QUEUES - 1, HEDDLE_COMMAND_WORDS - 1)
 #define LAST_SRAM     (HEDDLE_REG_SRAM + HEDDLE_SRAM_SIZE - 8)
 
 static uint64_t refuse_read(const struct heddle_model *card, uint64_t offset)
@@ -50,6 +52,23 @@ static uint64_t control_of(uint64_t state)
                                                                      : HEDDLE_CP_RUN;
 }
 
+static uint64_t read_busy(const struct heddle_model *card, uint64_t offset)
+{
+    unsigned queue =
+        (offset - HEDDLE_REG_BUSY(0, 0)) / (HEDDLE_REG_BUSY(1, 0) - HEDDLE_REG_BUSY(0, 0));
+    unsigned engine = (offset - HEDDLE_REG_BUSY(queue, 0)) / 8;
+
+    return engine < HEDDLE_ENGINE_COUNT ? card->cp.slots[queue].slot.busy_ns[engine]
+                                        : refuse_read(card, offset);
+}
+
+static uint64_t read_command(struct cp *cp, uint64_t offset)
+{
+    unsigned word = (offset - HEDDLE_REG_COMMAND(0, 0)) / 8;
+
+    return cp_read_command(cp, word / HEDDLE_COMMAND_WORDS, word % HEDDLE_COMMAND_WORDS);
+}
+
 uint64_t registers_read(struct heddle_model *card, uint64_t offset)
 {
     struct cp *cp = &card->cp;
@@ -90,6 +109,10 @@ uint64_t registers_read(struct heddle_model *card, uint64_t offset)
         return card->scrubber.state;
     case HEDDLE_REG_PROGRESS(0)... LAST_PROGRESS:
         return cp->slots[(offset - HEDDLE_REG_PROGRESS(0)) / 8].slot.progress;
+    case HEDDLE_REG_BUSY(0, 0)... LAST_BUSY:
+        return read_busy(card, offset);
+    case HEDDLE_REG_COMMAND(0, 0)... LAST_COMMAND:
+        return read_command(cp, offset);
     case HEDDLE_REG_SRAM ... LAST_SRAM:
         return cp_read_sram(cp, offset - HEDDLE_REG_SRAM);
     default:

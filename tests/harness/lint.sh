@@ -80,10 +80,10 @@ lint_qemu-checkpatch() {
     files "$qemu_style.*$c_files" | each "$work/source/scripts/checkpatch.pl" --no-tree --terse --file
 }
 
-# The KUnit build has the driver's tests too. Sparse's verdicts on the kernel's headers are not ours.
+# The debug build has the driver's tests too. Sparse's verdicts on the kernel's headers are not ours.
 lint_sparse() {
     local output
-    output=$(tools/setup/guest.sh kunit C=2 2>&1) || { echo "$output"; return 1; }
+    output=$(tools/setup/guest.sh debug C=2 2>&1) || { echo "$output"; return 1; }
     ! grep -E '(kmod|uapi)/[^ ]*:[0-9]+:[0-9]+: (warning|error)|sparse.*not ' <<<"$output" | grep -v include/uapi/
 }
 

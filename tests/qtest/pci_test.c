@@ -129,7 +129,7 @@ END_TEST
 START_TEST(migration_is_refused)
 {
     const char *reply = qmp("migrate", "'uri': 'file:/dev/null'");
-    ck_assert_msg(strstr(reply, "non-migratable device") && strstr(reply, "heddle"), "%s", reply);
+    ck_assert_msg(strstr(reply, "a Heddle card cannot be migrated"), "%s", reply);
 }
 END_TEST
 

@@ -55,7 +55,7 @@ START_TEST(every_option_reaches_its_field)
                      "1G",
                      "--cpus=4",
                      "--kernel",
-                     "kunit",
+                     "debug",
                      "--share=a=",
                      "--share",
                      "b c",
@@ -73,7 +73,7 @@ START_TEST(every_option_reaches_its_field)
     ck_assert_uint_eq(options.devices, 2);
     ck_assert_uint_eq(options.memory, 1 << 30);
     ck_assert_uint_eq(options.cpus, 4);
-    ck_assert_str_eq(options.kernel, "kunit");
+    ck_assert_str_eq(options.kernel, "debug");
     ck_assert_str_eq(options.cpu_model, "max");
     ck_assert_uint_eq(options.shares.count, 2);
     ck_assert_str_eq(options.shares.values[0], "a=");
@@ -107,7 +107,7 @@ static struct {
     {{"run", "--compute-units=257"}, "from 1 to 256, not '257'"},
     {{"run", "--cpus=2x"}, "not '2x'"},
     {{"run", "--verbose=1"}, "--verbose takes no value"},
-    {{"run", "--kernel=../x"}, "'stock' or 'kunit'"},
+    {{"run", "--kernel=x"}, "'stock', 'debug' or a path"},
     {{"run", "--hosted", "--memory=1G"}, "--memory needs a guest"},
     {{"run", "--share=.", "--hosted"}, "--share needs a guest"},
     {{"run", "--hosted", "--devices=0"}, "--devices 0 needs a guest"},

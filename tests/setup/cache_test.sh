@@ -42,8 +42,8 @@ expect "a wrong QEMU_TREE is named" "error: QEMU_TREE=$scratch is not a QEMU sou
 echo 9.2.0 | tee qemu-options.hx >VERSION
 expect "so is a wrong version" "error: the glue is written for QEMU 10.0, not '9.2.0'" \
     "$(QEMU_TREE=$scratch "$source_dir/qemu-device/glue/build-qemu.sh" 2>&1)"
-expect "a wrong KERNEL_TREE is named" "error: KERNEL_TREE=$scratch is not the source tree of a recent Linux" \
-    "$(KERNEL_TREE=$scratch "$source_dir/tools/setup/kernel.sh" kunit 2>&1)"
+expect "a wrong KERNEL_TREE is named" "error: $scratch is not the source tree of a recent Linux" \
+    "$(KERNEL_TREE=$scratch "$source_dir/tools/setup/kernel.sh" debug 2>&1)"
 
 # A system on which every package is installed but two.
 mkdir bin

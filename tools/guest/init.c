@@ -96,12 +96,29 @@ static void open_up_cards(size_t expected)
     globfree(&nodes);
 }
 
+static void list_driver_sections(struct buffer *text)
+{
+    glob_t files;
+    if (glob("/sys/module/heddle/sections/*", GLOB_PERIOD, NULL, &files) != 0)
+        return;
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        const char *name = basename(files.gl_pathv[i]);
+        if (strspn(name, ".") == strlen(name))
+            continue;
+        buffer_append(text, name, strlen(name));
+        buffer_append(text, " ", 1);
+        if (buffer_append_file(text, files.gl_pathv[i]) < 0)
+            give_up("cannot read %s: %m", files.gl_pathv[i]);
+    }
+    globfree(&files);
+}
+
 /* The port appears a little after its driver has loaded, and has nearly always done so by now. */
 static int open_port(void)
 {
     for (int attempt = 0; attempt < PORT_POLL_LIMIT; attempt++) {
         glob_t nodes;
-        if (glob("/dev/vport*", 0, NULL, &nodes) == 0) {
+        if (glob("/dev/vport*p1", 0, NULL, &nodes) == 0) {
             struct pollfd port = {open(nodes.gl_pathv[0], O_RDWR | O_NONBLOCK | O_CLOEXEC), 0, 0};
             if (port.fd < 0)
                 give_up("cannot open %s: %m", nodes.gl_pathv[0]);
@@ -141,5 +158,9 @@ int main(void)
     }
     if (plan_next(&plan, PLAN_KEPT, NULL))
         serve_slots(open_port());
-    serve(&(struct channel){.fd = open_port()});
+
+    static struct buffer sections;
+    if (plan_next(&plan, PLAN_DEBUGGER, NULL))
+        list_driver_sections(&sections);
+    serve(&(struct channel){.fd = open_port()}, &sections);
 }

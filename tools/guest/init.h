@@ -15,8 +15,8 @@ void enter_host_files(const struct buffer *plan);
 void mount_writable_host(void);
 void enter_slot_files(const struct buffer *plan, unsigned slot);
 
-/* serve.c: runs the command that the host sends. */
-_Noreturn void serve(struct channel *channel);
+/* serve.c: says READY with this payload, and runs the command that the host sends. */
+_Noreturn void serve(struct channel *channel, const struct buffer *greeting);
 
 /* slots.c: runs any number of commands. */
 _Noreturn void serve_slots(int port);

@@ -79,7 +79,7 @@ static void mount_kernel_files(void)
 
     must_mount("proc", ROOT "/proc", "proc", 0, NULL);
     must_mount("sysfs", ROOT "/sys", "sysfs", 0, NULL);
-    must_mount("debugfs", ROOT "/sys/kernel/debug", "debugfs", 0, NULL);
+    must_mount("debugfs", ROOT "/sys/kernel/debug", "debugfs", 0, "mode=755");
     must_mount("devtmpfs", ROOT "/dev", "devtmpfs", 0, NULL);
     must_mount("devpts", ROOT "/dev/pts", "devpts", 0, "mode=620,ptmxmode=666");
     must_make(ROOT "/dev/shm");

@@ -37,6 +37,7 @@
 #define PLAN_MODULES     "modules"  /* the host folder to show as /lib/modules */
 #define PLAN_FIRMWARE    "firmware" /* the host folder to show as /lib/firmware */
 #define PLAN_KEPT        "kept"     /* present if the guest has slots */
+#define PLAN_DEBUGGER    "debugger" /* present if READY is to say where the driver lies */
 
 #define SLOT_COUNT 16
 
@@ -56,7 +57,7 @@
 #define EXIT_NOT_FOUND      127
 
 enum frame_type {
-    FRAME_READY,     /* the guest is up, and its cards with it */
+    FRAME_READY,     /* the guest is up, and its cards with it; "SECTION ADDRESS" lines */
     FRAME_HEARTBEAT, /* the guest still runs */
     FRAME_START,     /* struct start_request, and what follows it */
     FRAME_SIGNAL,    /* value: a signal for the command's process group */

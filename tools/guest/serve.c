@@ -149,7 +149,7 @@ static void step(struct server *server)
     close_finished_streams(server);
 }
 
-void serve(struct channel *channel)
+void serve(struct channel *channel, const struct buffer *greeting)
 {
     sigset_t signals;
     sigemptyset(&signals);
@@ -166,7 +166,8 @@ void serve(struct channel *channel)
     if (server.children < 0 || timerfd_settime(server.heartbeat, 0, &period, NULL) < 0)
         give_up("cannot prepare to serve: %m");
 
-    channel_send(channel, (struct frame_header){.type = FRAME_READY}, NULL);
+    channel_send(channel, (struct frame_header){.type = FRAME_READY, .size = greeting->size},
+                 greeting->data);
     for (;;)
         step(&server);
 }

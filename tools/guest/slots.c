@@ -51,7 +51,7 @@ static _Noreturn void run_slot(unsigned slot, int fd)
     }
     receive_plan(&channel, &plan);
     enter_slot_files(&plan, slot);
-    serve(&channel);
+    serve(&channel, &(struct buffer){0});
 }
 
 static bool open_slot(struct relay *relay, unsigned slot)

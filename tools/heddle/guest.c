@@ -4,14 +4,19 @@
 
 #include "tools/guest/path.h"
 #include "tools/guest/protocol.h"
+#include "tools/heddle/debugger.h"
 
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 int guest_boot(struct guest *guest, const struct run_options *options,
                const struct folders *folders)
 {
     qemu_start(&guest->qemu, options, folders);
+    guest->options = options;
+    guest->qmp.fd = guest->qemu.links[LINK_QMP];
+    guest->control.fd = guest->qemu.links[LINK_CONTROL];
     guest->console.fd = guest->qemu.links[LINK_CONSOLE];
     guest->console.echo = options->verbose;
     guest->messages.fd = guest->qemu.links[LINK_MESSAGES];
@@ -23,19 +28,25 @@ void guest_pollfds(const struct guest *guest, struct pollfd *waits)
 {
     waits[0] = (struct pollfd){guest->console.fd, POLLIN, 0};
     waits[1] = (struct pollfd){guest->messages.fd, POLLIN, 0};
+    waits[2] = (struct pollfd){guest->control.fd, POLLIN, 0};
 }
 
-void guest_read_logs(struct guest *guest, const struct pollfd *waits)
+void guest_attend(struct guest *guest, const struct pollfd *waits)
 {
     if (waits[0].revents)
         log_read(&guest->log, &guest->console);
     if (waits[1].revents)
         log_read(&guest->log, &guest->messages);
+    if (waits[2].revents)
+        control_serve(&guest->control, &guest->qmp, guest->options);
 }
 
 int guest_stop(struct guest *guest)
 {
     int status = qemu_stop(&guest->qemu);
+    if (guest->options->qmp)
+        unlink(guest->options->qmp);
+    debugger_clean_up();
     while (log_read(&guest->log, &guest->console) || log_read(&guest->log, &guest->messages))
         continue;
     return status;
@@ -69,12 +80,21 @@ static const char *explain(const struct guest *guest, enum trouble trouble, int 
     return trouble_describe(trouble);
 }
 
+static char *name_log(const struct guest *guest, const char *reason)
+{
+    char *path = log_save(&guest->log);
+    return path ? format("%s; the log is in %s", reason, path)
+                : format("%s; cannot save the log: %m", reason);
+}
+
 char *guest_fail(struct guest *guest, enum trouble trouble)
 {
     if (trouble == TROUBLE_GONE)
         await_last_words(guest);
-    const char *reason = explain(guest, trouble, guest_stop(guest));
-    char *path = log_save(&guest->log);
-    return path ? format("%s; the log is in %s", reason, path)
-                : format("%s; cannot save the log: %m", reason);
+    return name_log(guest, explain(guest, trouble, guest_stop(guest)));
+}
+
+char *guest_find_bug(const struct guest *guest)
+{
+    return guest->log.bug ? name_log(guest, guest->log.bug) : NULL;
 }

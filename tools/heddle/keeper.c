@@ -5,7 +5,9 @@
 #include "tools/guest/path.h"
 #include "tools/guest/relay.h"
 #include "tools/heddle/guest.h"
+#include "tools/heddle/inside.h"
 #include "tools/heddle/kept.h"
+#include "tools/heddle/kernel.h"
 #include "tools/heddle/report.h"
 #include "tools/heddle/terminal.h"
 
@@ -113,7 +115,7 @@ static enum trouble step(struct keeper *keeper)
         guest_stop(&keeper->guest);
         end(keeper, "the guest was ended, as by 'heddle down'");
     }
-    guest_read_logs(&keeper->guest, &waits[WAIT_GUEST]);
+    guest_attend(&keeper->guest, &waits[WAIT_GUEST]);
     bool connected = relay_transfer(&keeper->relay, waits);
     enum trouble trouble = receive(keeper);
     if (waits[WAIT_LISTENER].revents)
@@ -170,6 +172,7 @@ int up_main(int argc, char **argv)
     /* The keeper outlives its caller, who may be waiting for a pipe to close. */
     closefrom(STDERR_FILENO + 1);
     fill_standard_descriptors();
+    kernel_prepare(&options);
     signal(SIGCHLD, SIG_DFL);
     int ends[2];
     pid_t pid = pipe2(ends, O_CLOEXEC) < 0 ? -1 : fork();
@@ -188,7 +191,7 @@ int up_main(int argc, char **argv)
 
 int down_main(int argc, char **argv)
 {
-    if (argc > 1 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0))
+    if (asks_for_help(argc, argv))
         puts("Usage: heddle down\n\nEnds the guest that 'heddle up' started, and its commands.");
     else if (argc > 1)
         die(EXIT_HEDDLE, "'heddle down' takes no arguments");

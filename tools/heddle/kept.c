@@ -74,7 +74,7 @@ static char *describe_build(void)
         "lib/heddle/libheddle-model.so",
         "lib/firmware/heddle/heddle.bin",
         "lib/heddle/guest/stock/.stamp",
-        "lib/heddle/guest/kunit/.stamp",
+        "lib/heddle/guest/debug/.stamp",
     };
     struct buffer text = {0};
 
@@ -165,13 +165,35 @@ int kept_connect(struct run_options *options)
     return fd;
 }
 
-bool kept_end(void)
+/* Returns the settings' file, and describes the keeper's lock on it; or -1 if there is no keeper.
+ */
+static int find_keeper(struct flock *holder)
 {
     int folder = open_folder(false);
-    int file = folder < 0 ? -1 : openat(folder, SETTINGS_FILE, O_RDWR | O_CLOEXEC);
-    struct flock holder = {.l_type = F_WRLCK};
+    if (folder < 0)
+        return -1;
+    int file = openat(folder, SETTINGS_FILE, O_RDWR | O_CLOEXEC);
+    close(folder);
 
-    if (file < 0 || fcntl(file, F_GETLK, &holder) < 0 || holder.l_type == F_UNLCK)
+    *holder = (struct flock){.l_type = F_WRLCK};
+    if (file < 0 || (fcntl(file, F_GETLK, holder) == 0 && holder->l_type != F_UNLCK))
+        return file;
+    close(file);
+    return -1;
+}
+
+bool kept_is_up(void)
+{
+    int file = find_keeper(&(struct flock){0});
+    return file >= 0 && close(file) == 0;
+}
+
+bool kept_end(void)
+{
+    struct flock holder;
+    int file = find_keeper(&holder);
+
+    if (file < 0)
         return false;
     /* A process in another namespace has no number here. */
     if (holder.l_pid <= 0)

@@ -18,6 +18,7 @@ int kept_listen(const struct run_options *options);
  */
 int kept_connect(struct run_options *options);
 
+bool kept_is_up(void);
 /* Ends the keeper and waits for that. Returns false if there was none. */
 bool kept_end(void);
 

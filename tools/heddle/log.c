@@ -25,6 +25,13 @@ static char *find_cause(const char *line)
     return NULL;
 }
 
+/* How WARN(), KASAN, lockdep and UBSAN begin their reports, after the time stamp. */
+static char *find_bug(const char *line)
+{
+    const char *found = strstr(line, "] WARNING: ") ?: strstr(line, "] BUG: ") ?: strstr(line, "] UBSAN: ");
+    return found ? format("the guest's kernel reported a bug (%s)", found + 2) : NULL;
+}
+
 /* A terminal in raw mode does not return to the margin by itself. */
 static const char *line_end(void)
 {
@@ -40,6 +47,8 @@ static void end_line(struct log *log, struct log_source *source)
         fprintf(stderr, "%s%s", source->line, line_end());
     if (!log->cause)
         log->cause = find_cause(source->line);
+    if (!log->bug)
+        log->bug = find_bug(source->line);
 
     buffer_append(&log->text, source->line, source->length);
     buffer_append(&log->text, "\n", 1);

@@ -21,6 +21,7 @@ struct log_source {
 struct log {
     struct buffer text;
     char *cause; /* why the guest stopped, if its console has said so */
+    char *bug;   /* the first bug that its kernel reported and survived */
 };
 
 /* Takes what the source has now. Returns false if that was nothing. */

@@ -5,12 +5,17 @@
 #include "tools/guest/buffer.h"
 #include "tools/guest/path.h"
 #include "tools/guest/protocol.h"
+#include "tools/heddle/control.h"
+#include "tools/heddle/debugger.h"
+#include "tools/heddle/report.h"
 #include "tools/heddle/stage.h"
 
 #include <cpuid.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #include <x86intrin.h>
 
@@ -33,7 +38,9 @@ static const char kernel_arguments[] =
     "transparent_hugepage=always "
     /* What a short-lived guest with one user would only spend time on. */
     "mitigations=off init_on_alloc=0 audit=0 cryptomgr.notests "
-    "initcall_blacklist=jent_mod_init,bpf_tcp_ca_kfunc_init,load_system_certificate_list";
+    "initcall_blacklist=jent_mod_init,bpf_tcp_ca_kfunc_init,load_system_certificate_list "
+    /* The driver's suites run only when `heddle kunit` asks for them. */
+    "kunit.filter_glob=none";
 
 char *machine_escape(const char *text)
 {
@@ -118,6 +125,10 @@ static void add_board(struct buffer *list, const struct run_options *options)
     add_option(list, "-cpu", options->cpu_model ? options->cpu_model : fastest_cpu);
     add_option(list, "-smp", format("%" PRIu64, options->cpus));
     add_option(list, "-m", format("%" PRIu64 "B", options->memory));
+    /* Hot-plug by PCI Express's own means, which also tell of a surprise removal. */
+    add_option(list, "-global", "ICH9-LPC.acpi-pci-hotplug-with-bridge-support=off");
+    if (options->iommu)
+        add_option(list, "-device", "intel-iommu,intremap=off");
 }
 
 static void add_kernel(struct buffer *list, const struct run_options *options, int initramfs)
@@ -126,50 +137,111 @@ static void add_kernel(struct buffer *list, const struct run_options *options, i
     add_option(list, "-initrd", format("/proc/self/fd/%d", initramfs));
     /* The serial console is slow, so it normally gets only warnings and worse. */
     add_option(list, "-append",
-               format("%s tsc_early_khz=%" PRIu64 " loglevel=%d", kernel_arguments,
-                      measure_tsc_khz(), options->verbose ? 7 : 5));
+               format("%s tsc_early_khz=%" PRIu64 " loglevel=%d%s", kernel_arguments,
+                      measure_tsc_khz(), options->verbose ? 7 : 5,
+                      options->iommu ? " intel_iommu=on iommu.strict=1" : ""));
 }
 
-static void add_links(struct buffer *list, const int *links)
+/*
+ * A suspend resets virtio devices, which 9p does not survive, unless they sit in slots and promise
+ * to keep their state. Slots slow the boot, so only kernels for driver work get them.
+ */
+static void add_virtio(struct buffer *list, const struct run_options *options, const char *device,
+                       const char *name)
+{
+    static unsigned slots;
+
+    if (strcmp(options->kernel, "stock") == 0) {
+        add_option(list, "-device", device);
+        return;
+    }
+    add_option(
+        list, "-device",
+        format("pcie-root-port,id=%s-slot,chassis=2,slot=%u,hotplug=off", name, 100 + slots++));
+    add_option(list, "-device", format("%s,bus=%s-slot,x-pcie-pm-no-soft-reset=on", device, name));
+}
+
+static void add_links(struct buffer *list, const struct run_options *options, const int *links)
 {
     add_option(list, "-chardev", format("socket,id=console,fd=%d", links[LINK_CONSOLE]));
     add_option(list, "-serial", "chardev:console");
     add_option(list, "-chardev", format("socket,id=port,fd=%d", links[LINK_PORT]));
-    add_option(list, "-device", "virtio-serial-pci,max_ports=2");
-    add_option(list, "-device", "virtserialport,chardev=port");
+    add_option(list, "-chardev", format("socket,id=control,fd=%d", links[LINK_CONTROL]));
+    add_virtio(list, options, "virtio-serial-pci,max_ports=3", "ports");
+    add_option(list, "-device", "virtserialport,nr=1,chardev=port");
+    add_option(list, "-device", "virtserialport,nr=2,chardev=control,name=" CONTROL_PORT_NAME);
+    add_option(list, "-chardev", format("socket,id=monitor,fd=%d", links[LINK_QMP]));
+    add_option(list, "-mon", "monitor,mode=control");
+}
+
+static const char *listen_at(const char *path)
+{
+    return format("unix:%s,server=on,wait=off", machine_escape(path));
+}
+
+static void add_sockets(struct buffer *list, const struct run_options *options)
+{
+    /* QEMU would replace it. */
+    if (options->qmp && access(options->qmp, F_OK) == 0)
+        die(EXIT_HEDDLE, "--qmp: %s exists already", options->qmp);
+    if (options->qmp)
+        add_option(list, "-qmp", listen_at(options->qmp));
+    if (options->gdb)
+        add_option(list, "-gdb", listen_at(debugger_socket()));
 }
 
 /* QEMU works on the files as the caller, and it is QEMU that enforces `readonly`. */
-static void add_export(struct buffer *list, const char *tag, const char *path, bool writable)
+static void add_export(struct buffer *list, const struct run_options *options, const char *tag,
+                       const char *path, bool writable)
 {
     char *escaped = machine_escape(path);
     add_option(list, "-fsdev",
                format("local,id=%s,path=%s,security_model=none,multidevs=remap,readonly=%s", tag,
                       escaped, writable ? "off" : "on"));
-    add_option(list, "-device", format("virtio-9p-pci,fsdev=%s,mount_tag=%s", tag, tag));
+    add_virtio(list, options, format("virtio-9p-pci,fsdev=%s,mount_tag=%s", tag, tag), tag);
     free(escaped);
 }
 
-static void add_slot_exports(struct buffer *list)
+static void add_slot_exports(struct buffer *list, const struct run_options *options)
 {
-    add_export(list, WRITABLE_TAG, "/", true);
+    add_export(list, options, WRITABLE_TAG, "/", true);
     for (unsigned slot = 0; slot < SLOT_COUNT; slot++)
-        add_export(list, format(SLOT_TAG, slot), "/", false);
+        add_export(list, options, format(SLOT_TAG, slot), "/", false);
 }
 
-static const char *property(const char *name, uint64_t value)
+static void set_text(json_object *device, const char *name, char *text)
 {
-    return value ? format(",%s=%" PRIu64, name, value) : "";
+    json_object_object_add(device, name, json_object_new_string(text));
+    free(text);
+}
+
+static void set_unless_zero(json_object *device, const char *name, uint64_t value)
+{
+    if (value)
+        json_object_object_add(device, name, json_object_new_uint64(value));
+}
+
+json_object *machine_card(const struct run_options *options, unsigned card)
+{
+    json_object *device = json_object_new_object();
+
+    set_text(device, "driver", format("heddle"));
+    set_text(device, "id", format(CARD_ID, card));
+    set_text(device, "bus", format(CARD_ID "-slot", card));
+    set_text(device, "options", format("engine=%s", options->engine));
+    set_unless_zero(device, "compute-units", options->compute_units);
+    set_unless_zero(device, "vram", options->vram);
+    set_unless_zero(device, "threads", options->threads);
+    return device;
 }
 
 static void add_cards(struct buffer *list, const struct run_options *options)
 {
-    for (unsigned i = 0; i < options->devices; i++) {
-        add_option(list, "-device", format("pcie-root-port,id=slot%u,chassis=%u", i, i + 1));
-        add_option(list, "-device",
-                   format("heddle,id=card%u,bus=slot%u,options=engine=%s%s%s%s", i, i,
-                          options->engine, property("compute-units", options->compute_units),
-                          property("vram", options->vram), property("threads", options->threads)));
+    for (unsigned card = 0; card < options->devices; card++) {
+        add_option(
+            list, "-device",
+            format("pcie-root-port,id=" CARD_ID "-slot,chassis=1,slot=%u", card, CARD_SLOT(card)));
+        add_option(list, "-device", json_object_to_json_string(machine_card(options, card)));
     }
 }
 
@@ -180,12 +252,13 @@ char **machine_arguments(const struct run_options *options, const struct folders
     add(&list, stage_require("lib/heddle/qemu/qemu-system-x86_64"));
     add_board(&list, options);
     add_kernel(&list, options, initramfs);
-    add_links(&list, links);
-    add_export(&list, ROOT_TAG, "/", false);
+    add_links(&list, options, links);
+    add_sockets(&list, options);
+    add_export(&list, options, ROOT_TAG, "/", false);
     for (unsigned i = 0; i < folders->shares.count; i++)
-        add_export(&list, format(SHARE_TAG, i), folders->shares.paths[i], true);
+        add_export(&list, options, format(SHARE_TAG, i), folders->shares.paths[i], true);
     if (options->keep)
-        add_slot_exports(&list);
+        add_slot_exports(&list, options);
     add_cards(&list, options);
     for (size_t i = 0; i < options->traces.count; i++)
         add_option(&list, "-trace", format("enable=%s", machine_escape(options->traces.values[i])));

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* The `heddle` command: it finds the subcommand, and hands over to it. */
+#include "tools/heddle/dump.h"
+#include "tools/heddle/inject.h"
 #include "tools/heddle/keeper.h"
 #include "tools/heddle/report.h"
 #include "tools/heddle/run.h"
+#include "tools/heddle/smi.h"
 #include "tools/heddle/stage.h"
 
 #include <stdio.h>
@@ -21,6 +24,14 @@ static int exec_helper(int argc, char **argv)
     die(EXIT_HEDDLE, "cannot run %s: %m", argv[0]);
 }
 
+static int exec_kunit(int argc, char **argv)
+{
+    (void)argc;
+    argv[0] = stage_path("../tools/kunit/kunit.sh");
+    execv(argv[0], argv);
+    die(EXIT_HEDDLE, "'heddle kunit' needs Heddle's source: cannot run %s: %m", argv[0]);
+}
+
 static const struct subcommand {
     const char *name;
     int (*main)(int argc, char **argv);
@@ -31,6 +42,10 @@ static const struct subcommand {
     {"down", down_main, "end that guest"},
     {"cc", exec_helper, "compile OpenCL C to a device binary"},
     {"objdump", exec_helper, "disassemble a device binary"},
+    {"smi", smi_main, "show the cards, their clients, memory and load"},
+    {"inject", inject_main, "make a card have a fault"},
+    {"dump", dump_main, "decode the devcoredump of a hang"},
+    {"kunit", exec_kunit, "rebuild the driver and run its KUnit suites"},
     {0},
 };
 

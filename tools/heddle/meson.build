@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: MIT
+json_dep = dependency('json-c', include_type: 'system')
+
 # All but main(), so that the tests can link it.
 heddle_tool = static_library('heddle-tool',
-  'folders.c', 'guest.c', 'initramfs.c', 'keeper.c', 'kept.c', 'log.c', 'machine.c', 'options.c',
-  'planner.c', 'program.c', 'qemu.c', 'report.c', 'request.c', 'run.c', 'session.c', 'stage.c',
+  'control.c', 'debugger.c', 'dump.c', 'folders.c', 'guest.c', 'initramfs.c', 'inject.c',
+  'inside.c', 'keeper.c', 'kept.c', 'kernel.c', 'log.c', 'machine.c', 'options.c', 'planner.c',
+  'program.c', 'qemu.c', 'qmp.c', 'report.c', 'request.c', 'run.c', 'session.c', 'smi.c', 'stage.c',
   'terminal.c',
   include_directories: top_inc,
   link_with: guest_protocol,
-  dependencies: dependency('libkmod'))
+  dependencies: [dependency('libkmod'), json_dep])
 
 executable('heddle', 'main.c',
   include_directories: top_inc,

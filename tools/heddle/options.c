@@ -57,7 +57,11 @@ static const struct option_spec {
     {"--cpus", "N", FIELD(cpus), COUNT, true, 1, 64, "the guest's processors (default 2)"},
     {"--cpu-model", "NAME", FIELD(cpu_model), TEXT, true, 0, 0,
      "QEMU's name for them; 'max' has AVX2"},
-    {"--kernel", "NAME", FIELD(kernel), TEXT, true, 0, 0, "'stock' (the default) or 'kunit'"},
+    {"--kernel", "NAME", FIELD(kernel), TEXT, true, 0, 0,
+     "'stock' (the default), 'debug', or the path of a Linux tree"},
+    {"--iommu", "", FIELD(iommu), FLAG, true, 0, 0, "put the cards behind an IOMMU"},
+    {"--qmp", "SOCKET", FIELD(qmp), TEXT, true, 0, 0, "offer QEMU's machine protocol at this path"},
+    {"--gdb", "", FIELD(gdb), FLAG, true, 0, 0, "wait for GDB, to debug the driver"},
     {"--root", "", FIELD(root), FLAG, true, 0, 0, "be root in the guest, though not on the host"},
     {"--share", "DIR", FIELD(shares), LIST, true, 0, 0, "make another folder writable; repeatable"},
     {"--trace", "PATTERN", FIELD(traces), LIST, true, 0, 0,
@@ -74,7 +78,7 @@ static bool is_number(const struct option_spec *spec)
 /* Each option with a single value describes the machine. */
 static bool is_settled_by_boot(const struct option_spec *spec)
 {
-    return is_number(spec) || spec->kind == TEXT;
+    return is_number(spec) || spec->kind == TEXT || spec->field == FIELD(iommu);
 }
 
 static bool suits_up(const struct option_spec *spec)
@@ -221,8 +225,10 @@ static char *check_together(const struct run_options *options, const char *guest
     if (strcmp(options->engine, "auto") != 0 && strcmp(options->engine, "interp") != 0 &&
         strcmp(options->engine, "jit") != 0)
         return format("--engine takes 'auto', 'interp' or 'jit', not '%s'", options->engine);
-    if (strcmp(options->kernel, "stock") != 0 && strcmp(options->kernel, "kunit") != 0)
-        return format("--kernel takes 'stock' or 'kunit', not '%s'", options->kernel);
+    if (strcmp(options->kernel, "stock") != 0 && strcmp(options->kernel, "debug") != 0 &&
+        !strchr(options->kernel, '/'))
+        return format("--kernel takes 'stock', 'debug' or a path with a slash, not '%s'",
+                      options->kernel);
     return NULL;
 }
 
@@ -275,6 +281,8 @@ static char *value_as_text(const struct run_options *options, const struct optio
     const void *field = (const char *)options + spec->field;
     if (is_number(spec))
         return format("%" PRIu64, *(const uint64_t *)field);
+    if (spec->kind == FLAG)
+        return format("%d", *(const bool *)field);
     return format("%s", *(const char *const *)field ?: "");
 }
 
@@ -304,6 +312,8 @@ static bool adopt(struct run_options *options, const struct option_spec *spec, c
         return agrees;
     if (is_number(spec))
         *(uint64_t *)field = strtoull(settled, NULL, 10);
+    else if (spec->kind == FLAG)
+        *(bool *)field = settled[0] == '1';
     else
         *(const char **)field = format("%s", settled);
     return true;
@@ -313,8 +323,9 @@ const char *options_adopt(struct run_options *options, const struct buffer *plan
 {
     for (const struct option_spec *spec = specs; spec->name; spec++) {
         const char *settled = plan_next(plan, spec->name, NULL);
-        /* What QEMU prints goes to the process that started it. */
-        bool needs_qemu = spec->field == FIELD(verbose) || spec->field == FIELD(traces);
+        /* Only the process that started QEMU hears from it, or can stop it. */
+        bool needs_qemu = spec->field == FIELD(verbose) || spec->field == FIELD(traces) ||
+                          spec->field == FIELD(gdb);
         if (needs_qemu && (options->given & bit_of(spec)))
             return spec->name;
         if (is_settled_by_boot(spec) && (!settled || !adopt(options, spec, settled)))

@@ -31,6 +31,9 @@ struct run_options {
     const char *kernel;
     struct option_list shares;
     struct option_list traces;
+    const char *qmp;
+    bool iommu;
+    bool gdb;
     bool root;
     bool verbose;
 

@@ -23,6 +23,8 @@ void planner_add_machine(struct buffer *plan, const struct run_options *options)
     plan_add(plan, PLAN_CARDS, cards);
     if (options->keep)
         plan_add(plan, PLAN_KEPT, "");
+    if (options->gdb)
+        plan_add(plan, PLAN_DEBUGGER, "");
 }
 
 /* Init mounts before it has the host's root, where links would lead astray. */

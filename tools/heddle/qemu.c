@@ -25,8 +25,10 @@ static _Noreturn void exec_qemu(char **arguments, const int *links, int initramf
 
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         dup2(links[LINK_MESSAGES], fd);
-    fcntl(links[LINK_PORT], F_SETFD, 0);
-    fcntl(links[LINK_CONSOLE], F_SETFD, 0);
+    for (int link = 0; link < LINK_COUNT; link++) {
+        if (link != LINK_MESSAGES)
+            fcntl(links[link], F_SETFD, 0);
+    }
     fcntl(initramfs, F_SETFD, 0);
     execv(arguments[0], arguments);
     report("cannot run %s: %m", arguments[0]);

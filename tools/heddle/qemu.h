@@ -11,6 +11,8 @@ enum qemu_link {
     LINK_PORT,     /* to the guest's init */
     LINK_CONSOLE,  /* from the guest's serial console */
     LINK_MESSAGES, /* from QEMU's own stdout and stderr */
+    LINK_CONTROL,  /* from `heddle inject` in the guest */
+    LINK_QMP,
     LINK_COUNT,
 };
 

@@ -3,6 +3,7 @@
 #include "tools/heddle/run.h"
 
 #include "tools/guest/path.h"
+#include "tools/heddle/kernel.h"
 #include "tools/heddle/program.h"
 #include "tools/heddle/report.h"
 #include "tools/heddle/session.h"
@@ -102,5 +103,6 @@ int run_main(int argc, char **argv)
         run_hosted(&options);
     unsetenv("HEDDLE_HOSTED");
     fill_standard_descriptors();
+    kernel_prepare(&options);
     return end_like(session_run(&options));
 }

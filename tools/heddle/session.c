@@ -4,6 +4,7 @@
 
 #include "tools/guest/path.h"
 #include "tools/guest/stream.h"
+#include "tools/heddle/debugger.h"
 #include "tools/heddle/guest.h"
 #include "tools/heddle/kept.h"
 #include "tools/heddle/planner.h"
@@ -21,6 +22,7 @@
 
 enum phase {
     BOOTING,
+    AWAITING_DEBUGGER,
     RUNNING,
     FLUSHING, /* the command has ended, and its output is still on its way */
     DONE,
@@ -91,6 +93,16 @@ static void start_command(struct session *session)
     session->phase = RUNNING;
 }
 
+static void accept_ready(struct session *session, const struct frame *frame)
+{
+    if (!session->options->gdb) {
+        start_command(session);
+        return;
+    }
+    debugger_invite(&session->guest->qmp, session->options, frame->payload, frame->header.size);
+    session->phase = AWAITING_DEBUGGER;
+}
+
 static bool accept_exit(struct session *session, const struct frame *frame)
 {
     struct exit_report ending;
@@ -115,9 +127,11 @@ static bool accept_frame(struct session *session, const struct frame *frame)
     if (session->phase == BOOTING) {
         if (frame->header.type != FRAME_READY)
             return false;
-        start_command(session);
+        accept_ready(session, frame);
         return true;
     }
+    if (session->phase == AWAITING_DEBUGGER)
+        return frame->header.type == FRAME_HEARTBEAT;
     switch (frame->header.type) {
     case FRAME_HEARTBEAT:
         return true;
@@ -189,7 +203,9 @@ static void take_tick(struct session *session)
         return;
     if (killed_with_output_stuck(session))
         session->phase = DONE;
-    else if (++session->silent_ticks >= SILENCE_LIMIT)
+    else if (session->phase == AWAITING_DEBUGGER && debugger_has_continued(&session->guest->qmp))
+        start_command(session);
+    else if (!session->options->gdb && ++session->silent_ticks >= SILENCE_LIMIT)
         session->trouble = TROUBLE_SILENT;
 }
 
@@ -215,7 +231,7 @@ static void step(struct session *session)
             stream_transfer(&session->streams[i]);
     }
     if (session->guest)
-        guest_read_logs(session->guest, &waits[WAIT_GUEST]);
+        guest_attend(session->guest, &waits[WAIT_GUEST]);
     if (waits[WAIT_SIGNALS].revents)
         take_signal(session);
     if (waits[WAIT_TICKS].revents && !is_over(session))
@@ -295,5 +311,9 @@ int session_run(struct run_options *options)
         guest_stop(session.guest);
     terminal_restore(&session.terminal);
     check_streams(&session);
+
+    const char *bug = session.guest ? guest_find_bug(session.guest) : NULL;
+    if (bug)
+        die(EXIT_HEDDLE, "%s", bug);
     return session.wait_status;
 }

@@ -87,7 +87,8 @@ static int poll_registers(struct heddle_hw *hw, bool (*done)(struct heddle_hw *h
     return 0;
 }
 
-static const struct heddle_hw_ops register_ops = {read_register, write_register, poll_registers};
+static const struct heddle_hw_ops register_ops = {
+    .read = read_register, .write = write_register, .wait = poll_registers};
 
 static bool create_model(struct card *card)
 {

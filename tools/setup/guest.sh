@@ -1,13 +1,15 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
-# guest.sh FLAVOUR [KBUILD_ARGUMENT...]
-# Builds the driver against a guest kernel, and stages both in build/lib/heddle/guest/FLAVOUR.
+# guest.sh FLAVOUR|PATH [KBUILD_ARGUMENT...]
+# Builds the driver against a guest kernel, stages both in build/lib/heddle/guest/NAME, and prints
+# that NAME.
 # shellcheck source=tools/setup/common.sh
 source "$(dirname "$0")/common.sh"
 
-flavour=${1:?usage: guest.sh FLAVOUR [KBUILD_ARGUMENT...]}
+flavour=${1:?usage: guest.sh FLAVOUR|PATH [KBUILD_ARGUMENT...]}
 shift
 kernel=$("$top/tools/setup/kernel.sh" "$flavour")
+[[ $flavour != */* ]] || flavour=tree-$(realpath "$flavour" | digest)
 farm=$stage/kmod/$flavour
 staged=$stage/lib/heddle/guest/$flavour
 module_list=$top/tools/setup/guest-modules.txt
@@ -26,7 +28,7 @@ build_driver() {
     [[ -f $top/Kbuild ]] || { : >"$farm/modules.order"; return; }
     cp -rs -t "$farm" "$top"/{Kbuild,kmod,uapi}
     say "Building the driver for the $flavour kernel"
-    make -s -C "$kernel/build" M="$farm" -j "$jobs" "$@" modules
+    make -s -C "$kernel/build" M="$farm" -j "$jobs" KCFLAGS=-g "$@" modules >&2
 }
 
 # stage_module NAME: without compression, type data or signature, which an emulated CPU is slow at.
@@ -70,12 +72,22 @@ stage_root() {
     mv "$root" "$staged/root"
 }
 
+# For GDB. Debian's kernel comes without symbols.
+stage_symbols() {
+    local vmlinux=$kernel/build/vmlinux
+    [[ -f $vmlinux ]] || vmlinux=$kernel/vmlinux
+    mkdir -p "$staged/symbols"
+    ln -sf "$vmlinux" "$farm/heddle.ko" "$staged/symbols"
+}
+
 key=$(cd "$top" && driver_sources |
     xargs -d '\n' stat -c '%n %y' "$kernel/vmlinux" "$module_list" tools/setup/guest.sh | digest)
-if (($# == 0)) && is_current "$staged/.stamp" "$key"; then
-    exit 0
+lock "guest-$flavour-$(digest <<<"$top")"
+if (($#)) || ! is_current "$staged/.stamp" "$key"; then
+    build_driver "$@"
+    stage_root
+    stage_symbols
+    install -C -m 644 "$kernel/vmlinux" "$staged"
+    echo "$key" >"$staged/.stamp"
 fi
-build_driver "$@"
-stage_root
-install -C -m 644 "$kernel/vmlinux" "$staged"
-echo "$key" >"$staged/.stamp"
+echo "$flavour"

@@ -3,7 +3,8 @@
 # Gets a guest kernel into the cache, and prints the folder that holds it.
 #
 #   kernel.sh stock     Debian's binary kernel, unpacked
-#   kernel.sh FLAVOUR   a kernel built from source with FLAVOUR.config, such as kunit
+#   kernel.sh FLAVOUR   a kernel built from source with FLAVOUR.config, such as debug
+#   kernel.sh PATH      a tree that has been built, as it is; any other as with debug.config
 #   kernel.sh source    that source: Debian's linux-source-6.12, or $KERNEL_TREE, which is only read
 #
 # A kernel's folder has vmlinux (PVH), build/ (to compile modules against) and modules/.
@@ -76,7 +77,7 @@ get_source() {
     local version
     if [[ ${KERNEL_TREE:-} ]]; then
         [[ -f $KERNEL_TREE/Kbuild && -f $KERNEL_TREE/drivers/accel/Kconfig ]] ||
-            die "KERNEL_TREE=$KERNEL_TREE is not the source tree of a recent Linux"
+            die "$KERNEL_TREE is not the source tree of a recent Linux"
         realpath "$KERNEL_TREE"
         return
     fi
@@ -91,7 +92,7 @@ kbuild() {
 
 configure() {
     local dropped
-    cat "$source/Kconfig" "$top/tools/setup/kunit.Kconfig" >"$dir/Kconfig"
+    cat "$source/Kconfig" "$top/tools/setup/debug.Kconfig" >"$dir/Kconfig"
     logged "Configuring the $flavour kernel" "$dir/configure.log" \
         kbuild KCONFIG_ALLCONFIG="$fragment" allnoconfig
     dropped=$(grep ^CONFIG_ "$fragment" | grep -vxFf "$dir/build/.config" || true)
@@ -105,30 +106,69 @@ seed_objects() {
     [[ -z $latest ]] || cp -a "${latest#* }/build/." "$1"
 }
 
+strip_vmlinux() {
+    if [[ $1/build/vmlinux -nt $1/vmlinux ]]; then
+        objcopy --strip-all "$1/build/vmlinux" "$1/vmlinux.partial"
+        mv "$1/vmlinux.partial" "$1/vmlinux"
+    fi
+}
+
 build_flavour() {
     local flavour=$1 fragment=$top/tools/setup/$1.config source dir
     [[ -f $fragment ]] || die "no kernel flavour '$flavour': there is no $fragment"
     source=$(get_source)
-    dir=$cache/linux-$flavour-$(digest <<<"$source")-$(cat "$fragment" "$top/tools/setup/kunit.Kconfig" |
+    dir=$cache/linux-$flavour-$(digest <<<"$source")-$(cat "$fragment" "$top/tools/setup/debug.Kconfig" |
         grep -v '^#' | digest)
     # Only Kbuild can tell whether the user's tree has changed.
     if [[ ! -f $dir/vmlinux || ${KERNEL_TREE:-} ]]; then
+        "$top/tools/setup/packages.sh" check debug
         lock "linux-$flavour"
         mkdir -p "$dir/modules"
         make_once "$dir/build" seed_objects
         configure
         logged "Building the $flavour kernel" "$dir/build.log" kbuild vmlinux modules
         cp "$dir"/build/modules.{order,builtin,builtin.modinfo} "$dir/modules"
-        if [[ $dir/build/vmlinux -nt $dir/vmlinux ]]; then
-            objcopy --strip-all "$dir/build/vmlinux" "$dir/vmlinux.partial"
-            mv "$dir/vmlinux.partial" "$dir/vmlinux"
-        fi
+        strip_vmlinux "$dir"
     fi
     echo "$dir"
 }
 
-case ${1:?usage: kernel.sh stock|source|FLAVOUR} in
+# The guest has no other way to boot, to reach the host's files, or to load the driver.
+check_tree() {
+    local option
+    for option in PVH BLK_DEV_INITRD DEVTMPFS 9P_FS NET_9P_VIRTIO OVERLAY_FS VIRTIO_CONSOLE MODULES \
+        DRM_ACCEL DRM_GPUVM DRM_SCHED DRM_GEM_SHMEM_HELPER; do
+        grep -q "^CONFIG_$option=" "$1/.config" ||
+            die "$1 is built without CONFIG_$option; tools/setup/debug.config has what the guest needs"
+    done
+}
+
+adopt_tree() {
+    local tree dir
+    [[ -d $1 ]] || die "there is no Linux tree at $1"
+    tree=$(realpath "$1")
+    if [[ ! -f $tree/vmlinux ]]; then
+        KERNEL_TREE=$tree build_flavour debug
+        return
+    fi
+    check_tree "$tree"
+    dir=$cache/linux-tree-$(digest <<<"$tree")
+    lock "${dir##*/}"
+    if [[ $tree/vmlinux -nt $dir/vmlinux ]]; then
+        rm -rf "$dir"
+        mkdir -p "$dir"
+        ln -s "$tree" "$dir/build"
+        logged "Collecting the modules of $tree" "$dir/install.log" \
+            make -C "$tree" INSTALL_MOD_PATH="$dir" modules_install
+        ln -sr "$dir"/lib/modules/* "$dir/modules"
+        strip_vmlinux "$dir"
+    fi
+    echo "$dir"
+}
+
+case ${1:?usage: kernel.sh stock|source|FLAVOUR|PATH} in
 stock) get_stock ;;
 source) get_source ;;
+*/*) adopt_tree "$1" ;;
 *) build_flavour "$1" ;;
 esac

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef HEDDLE_DRV_H
+#define HEDDLE_DRV_H
+
+extern const struct drm_driver heddle_drm_driver;
+extern struct pci_driver heddle_pci_driver;
+
+#endif
