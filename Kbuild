@@ -34,6 +34,9 @@ heddle-y += \
 	kmod/tests/heddle_fake_card.o \
 	kmod/tests/heddle_fw_image_test.o \
 	kmod/tests/heddle_hw_test.o \
+	kmod/tests/heddle_live.o \
+	kmod/tests/heddle_live_job_test.o \
+	kmod/tests/heddle_live_memory_test.o \
 	kmod/tests/heddle_pt_test.o \
 	kmod/tests/heddle_ring_test.o \
 	kmod/tests/heddle_vram_test.o
@@ -46,6 +49,5 @@ GCOV_PROFILE := y
 
 # The DRM API moved within 6.12.y; kmod/heddle_compat.h bridges what these find.
 heddle-probe = $(shell grep -qs '$(3)' $(srctree)/include/$(2) && echo -DHEDDLE_HAVE_$(1))
-ccflags-y += $(call heddle-probe,GPU_BUDDY,linux/gpu_buddy.h,gpu_buddy_init)
 ccflags-y += $(call heddle-probe,SCHED_CLIENT_ID,drm/gpu_scheduler.h,drm_client_id)
 ccflags-y += $(call heddle-probe,SCHED_INIT_ARGS,drm/gpu_scheduler.h,drm_sched_init_args)

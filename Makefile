@@ -6,7 +6,7 @@ SETUP := tools/setup
 # Side by side, one part's download or configure overlaps another's compiling.
 TOGETHER := --no-print-directory -j4
 
-.PHONY: all demo test conformance bench lint format clean help
+.PHONY: all demo test conformance bench soak fuzz lint format clean help
 .PHONY: user test-build user-tests qemu guest-stock guest-debug
 
 all: ## Build all that `heddle run` needs; installs nothing
@@ -36,6 +36,17 @@ bench: ## Measure Heddle beside its peers; BENCH='--peer NAME=PATH PART...' pick
 	@$(MAKE) $(TOGETHER) qemu guest-stock
 	@$(SETUP)/user.sh bench-programs
 	@tests/bench/run.py $(BENCH)
+
+soak: ## Run 16 clients through kills, faults and resets; SECONDS_EACH=1200 SEED=1
+	@$(SETUP)/packages.sh install test
+	@$(MAKE) --no-print-directory test-build
+	@HEDDLE_STAGE='$(CURDIR)/build' tests/soak/soak.sh build/meson/tests/soak/soak \
+		$(or $(SECONDS_EACH),1200) $(or $(SEED),1)
+
+fuzz: ## Run each fuzzer, or those in FUZZERS; SECONDS_EACH=600
+	@$(SETUP)/packages.sh install test
+	@$(MAKE) --no-print-directory test-build
+	@HEDDLE_STAGE='$(CURDIR)/build' tests/fuzz/fuzz.sh $(or $(SECONDS_EACH),600) 0 $(FUZZERS)
 
 lint: ## Run the linters; LINTERS='NAME...' picks some
 	@$(SETUP)/packages.sh check test

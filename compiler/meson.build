@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: MIT
 # What stands behind compiler.h. It holds no LLVM: that is all in the helper.
 compiler_libraries = [dependency('libelf'), dependency('libxxhash'), threads_dep]
+binary_reader_sources = files('common/binary.c', 'common/elf_file.c')
 compiler_dep = declare_dependency(
   link_with: static_library('heddle-compiler-client',
     'client/cache.c', 'client/connection.c', 'client/run.c',
-    'common/binary.c', 'common/buffer.c', 'common/elf_file.c', 'common/features.c',
-    'common/protocol.c',
+    'common/buffer.c', 'common/features.c', 'common/protocol.c', binary_reader_sources,
     include_directories: top_inc, dependencies: compiler_libraries,
     pic: true, gnu_symbol_visibility: 'hidden'),
   include_directories: top_inc,

@@ -58,7 +58,7 @@ static const struct drm_gem_object_funcs vram_bo_funcs = {
 	.vm_ops = &heddle_bo_vm_ops,
 };
 
-static int set_vram_spans(struct heddle_bo *bo, struct heddle_vram *vram)
+static int set_vram_spans(struct heddle_bo *bo)
 {
 	struct heddle_vram_cursor cursor = {};
 
@@ -66,7 +66,7 @@ static int set_vram_spans(struct heddle_bo *bo, struct heddle_vram *vram)
 	if (!bo->spans)
 		return -ENOMEM;
 
-	while (heddle_vram_next_span(vram, &bo->blocks, &cursor))
+	while (heddle_vram_next_span(&bo->blocks, &cursor))
 		bo->spans[bo->span_count++] = cursor.span;
 
 	return 0;
@@ -83,7 +83,7 @@ struct drm_gem_object *heddle_bo_create_vram(struct heddle_device *hdev, u64 siz
 	heddle_bo_init(bo, &vram_bo_funcs);
 	drm_gem_private_object_init(&hdev->drm, &bo->shmem.base, size);
 
-	err = heddle_vram_alloc(&hdev->vram, size, &bo->blocks) ?: set_vram_spans(bo, &hdev->vram);
+	err = heddle_vram_alloc(&hdev->vram, size, &bo->blocks) ?: set_vram_spans(bo);
 	if (err) {
 		drm_gem_object_put(&bo->shmem.base);
 		return ERR_PTR(err);

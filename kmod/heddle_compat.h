@@ -6,22 +6,6 @@
 
 #include <drm/gpu_scheduler.h>
 
-#ifdef HEDDLE_HAVE_GPU_BUDDY
-#include <linux/gpu_buddy.h>
-#else
-#include <drm/drm_buddy.h>
-
-#define gpu_buddy			drm_buddy
-#define gpu_buddy_alloc_blocks		drm_buddy_alloc_blocks
-#define gpu_buddy_block			drm_buddy_block
-#define gpu_buddy_block_offset		drm_buddy_block_offset
-#define gpu_buddy_block_size		drm_buddy_block_size
-#define gpu_buddy_fini			drm_buddy_fini
-#define gpu_buddy_free_list		drm_buddy_free_list
-#define gpu_buddy_init			drm_buddy_init
-#define GPU_BUDDY_CONTIGUOUS_ALLOCATION	DRM_BUDDY_CONTIGUOUS_ALLOCATION
-#endif
-
 #ifndef HEDDLE_HAVE_SCHED_CLIENT_ID
 static inline int heddle_compat_job_init(struct drm_sched_job *job, struct drm_sched_entity *entity,
 					 u32 credits, void *owner, u64 client_id)

@@ -8,6 +8,7 @@
 #include <linux/interrupt.h>
 #include <linux/io.h>
 #include <linux/pci.h>
+#include <linux/sched/mm.h>
 
 #include "heddle_access.h"
 #include "heddle_device.h"
@@ -27,6 +28,18 @@ static void release_state(struct drm_device *drm, void *data)
 	mutex_destroy(&hdev->flush_lock);
 }
 
+/*
+ * Reclaim may wait on fences, and they on these locks. The dma_fence annotations would say
+ * so too, but in Linux 6.12 they mistake pausing a scheduler under fw_lock for a deadlock.
+ */
+static void prime_lockdep(struct heddle_device *hdev)
+{
+	fs_reclaim_acquire(GFP_KERNEL);
+	might_lock(&hdev->access_lock);
+	might_lock(&hdev->fw_lock);
+	fs_reclaim_release(GFP_KERNEL);
+}
+
 static int init_state(struct heddle_device *hdev)
 {
 	int err;
@@ -39,6 +52,7 @@ static int init_state(struct heddle_device *hdev)
 	init_waitqueue_head(&hdev->fw_wait);
 	init_waitqueue_head(&hdev->online_wait);
 	INIT_LIST_HEAD(&hdev->queues);
+	prime_lockdep(hdev);
 
 	err = drmm_add_action_or_reset(&hdev->drm, release_state, hdev);
 	if (err)
@@ -121,7 +135,6 @@ static int init_vram(struct heddle_device *hdev)
 	struct device *dev = hdev->drm.dev;
 	struct resource *bar = &to_pci_dev(dev)->resource[HEDDLE_BAR_VRAM];
 	u64 size = hdev->info.vram_size;
-	int err;
 
 	if (size < HEDDLE_MIN_VRAM_SIZE || size > resource_size(bar) ||
 	    !IS_ALIGNED(size, HEDDLE_VRAM_GRANULE))
@@ -135,10 +148,7 @@ static int init_vram(struct heddle_device *hdev)
 	if (!hdev->vram_io)
 		return -ENOMEM;
 
-	err = heddle_vram_init(&hdev->vram, &hdev->hw, size);
-	if (err)
-		return err;
-
+	heddle_vram_init(&hdev->vram, &hdev->hw, size);
 	return drmm_add_action_or_reset(&hdev->drm, release_vram, &hdev->vram);
 }
 

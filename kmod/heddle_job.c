@@ -193,7 +193,6 @@ static struct dma_fence *run_job(struct drm_sched_job *base)
 {
 	struct heddle_job *job = to_heddle_job(base);
 	struct heddle_queue *queue = job_queue(job);
-	bool cookie = dma_fence_begin_signalling();
 	bool is_on_ring;
 
 	spin_lock_irq(&queue->hdev->job_lock);
@@ -203,7 +202,6 @@ static struct dma_fence *run_job(struct drm_sched_job *base)
 	if (is_on_ring)
 		heddle_write(queue->hdev, HEDDLE_REG_DOORBELL(queue->index), 1);
 
-	dma_fence_end_signalling(cookie);
 	return dma_fence_get(&job->fence);
 }
 

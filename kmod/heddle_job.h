@@ -2,8 +2,9 @@
 #ifndef HEDDLE_JOB_H
 #define HEDDLE_JOB_H
 
-#include <drm/gpu_scheduler.h>
 #include <linux/dma-fence.h>
+
+#include "heddle_compat.h"
 
 struct heddle_queue;
 

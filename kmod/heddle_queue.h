@@ -2,9 +2,8 @@
 #ifndef HEDDLE_QUEUE_H
 #define HEDDLE_QUEUE_H
 
-#include <drm/gpu_scheduler.h>
-
 #include "core/heddle_ring.h"
+#include "heddle_compat.h"
 #include "uapi/heddle_regs.h"
 
 struct heddle_device;

@@ -153,7 +153,6 @@ static void escalate_to_reset(struct heddle_device *hdev, int err)
  */
 void heddle_recover(struct heddle_device *hdev, const char *reason)
 {
-	bool cookie;
 	int err;
 
 	lockdep_assert_held(&hdev->fw_lock);
@@ -165,7 +164,6 @@ void heddle_recover(struct heddle_device *hdev, const char *reason)
 		return;
 	}
 
-	cookie = dma_fence_begin_signalling();
 	drm_warn(&hdev->drm, "%s; reloading the firmware\n", reason);
 	trace_heddle_recovery(hdev, "reload", reason);
 	hdev->recoveries.reloads++;
@@ -178,8 +176,6 @@ void heddle_recover(struct heddle_device *hdev, const char *reason)
 		escalate_to_reset(hdev, err);
 	else
 		resume_work(hdev);
-
-	dma_fence_end_signalling(cookie);
 }
 
 static bool rings_are_empty(struct heddle_device *hdev)

@@ -8,6 +8,9 @@
 #include "heddle_bo.h"
 #include "heddle_device.h"
 
+/* The card snoops the CPU's caches, and the same pages may be pinned more than once. */
+#define MAP_ATTRS	DMA_ATTR_SKIP_CPU_SYNC
+
 /**
  * struct heddle_userptr - such a buffer. Freeing one undoes as much as has been done.
  * @bo: the base object
@@ -41,7 +44,7 @@ static void userptr_free(struct drm_gem_object *gem)
 	struct heddle_userptr *userptr = container_of(to_heddle_bo(gem), struct heddle_userptr, bo);
 
 	if (userptr->mapped)
-		dma_unmap_sgtable(gem->dev->dev, &userptr->sgt, direction(userptr), 0);
+		dma_unmap_sgtable(gem->dev->dev, &userptr->sgt, direction(userptr), MAP_ATTRS);
 	sg_free_table(&userptr->sgt);
 	unpin_user_pages_dirty_lock(userptr->pages, userptr->pinned, !userptr->bo.read_only);
 	atomic64_sub(page_total(userptr), &userptr->mm->pinned_vm);
@@ -109,7 +112,7 @@ static int map_pages(struct heddle_userptr *userptr)
 		return err;
 
 	userptr->sgt = sgt;
-	err = dma_map_sgtable(gem->dev->dev, &userptr->sgt, direction(userptr), 0);
+	err = dma_map_sgtable(gem->dev->dev, &userptr->sgt, direction(userptr), MAP_ATTRS);
 	if (err)
 		return err;
 

@@ -66,7 +66,7 @@ static struct heddle_vm *pt_to_vm(struct heddle_pt *pt)
 static struct heddle_pt_table *alloc_table(struct heddle_pt *pt)
 {
 	struct heddle_vm *vm = pt_to_vm(pt);
-	struct gpu_buddy_block *block;
+	struct heddle_vram_block *block;
 	struct heddle_table *table;
 
 	if (vm->table_count == DRM_HEDDLE_MAX_TABLES)
@@ -82,8 +82,8 @@ static struct heddle_pt_table *alloc_table(struct heddle_pt *pt)
 		return NULL;
 	}
 
-	block = list_first_entry(&table->blocks, struct gpu_buddy_block, link);
-	table->base.vram_offset = gpu_buddy_block_offset(block);
+	block = list_first_entry(&table->blocks, struct heddle_vram_block, link);
+	table->base.vram_offset = block->node.start;
 	vm->table_count++;
 	return &table->base;
 }

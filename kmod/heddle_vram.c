@@ -1,62 +1,85 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* VRAM is never evicted or moved: an allocation keeps its blocks until it is freed. */
+/*
+ * VRAM is never evicted or moved: an allocation keeps its blocks until it is freed.
+ *
+ * This uses drm_mm and not the buddy allocator, which in Linux 6.12 corrupts its
+ * free trees when it cannot allocate a node. drm_mm allocates nothing itself.
+ */
+#include <linux/slab.h>
+
 #include "core/heddle_hw.h"
 #include "heddle_vram.h"
 #include "uapi/heddle_mmu.h"
 
-int heddle_vram_init(struct heddle_vram *vram, struct heddle_hw *hw, u64 size)
+void heddle_vram_init(struct heddle_vram *vram, struct heddle_hw *hw, u64 size)
 {
 	vram->hw = hw;
+	vram->available = size;
 	mutex_init(&vram->scrub_lock);
 	mutex_init(&vram->lock);
-	return gpu_buddy_init(&vram->buddy, size, HEDDLE_PAGE_SIZE);
+	drm_mm_init(&vram->mm, 0, size);
 }
 
 void heddle_vram_fini(struct heddle_vram *vram)
 {
-	gpu_buddy_fini(&vram->buddy);
+	drm_mm_takedown(&vram->mm);
 	mutex_destroy(&vram->lock);
 	mutex_destroy(&vram->scrub_lock);
 }
 
-/* Steps to the next run of adjacent blocks, and returns false after the last. */
-bool heddle_vram_next_span(struct heddle_vram *vram, struct list_head *blocks,
-			   struct heddle_vram_cursor *cursor)
+/* Steps to the next block, and returns false after the last. */
+bool heddle_vram_next_span(struct list_head *blocks, struct heddle_vram_cursor *cursor)
 {
-	struct gpu_buddy_block *block = list_prepare_entry(cursor->last, blocks, link);
-	struct heddle_span *span = &cursor->span;
+	struct list_head *next = cursor->last ? cursor->last->link.next : blocks->next;
 
-	span->start += span->size;
-	span->size = 0;
+	if (list_is_head(next, blocks))
+		return false;
 
-	list_for_each_entry_continue(block, blocks, link) {
-		if (!span->size)
-			span->address = gpu_buddy_block_offset(block);
-		else if (gpu_buddy_block_offset(block) != span->address + span->size)
-			break;
-
-		span->size += gpu_buddy_block_size(&vram->buddy, block);
-		cursor->last = block;
-	}
-	return span->size;
+	cursor->last = list_entry(next, struct heddle_vram_block, link);
+	cursor->span.start += cursor->span.size;
+	cursor->span.address = cursor->last->node.start;
+	cursor->span.size = cursor->last->node.size;
+	return true;
 }
 
+/* Places @node on @size bytes, or failing that on fewer. */
+static int place_node(struct drm_mm *mm, struct drm_mm_node *node, u64 size)
+{
+	u64 alignment = size < HEDDLE_LARGE_PAGE_SIZE ? 0 : HEDDLE_LARGE_PAGE_SIZE;
+	struct drm_mm_node *hole;
+	u64 start, end;
+
+	/* The card is fastest on one aligned span. */
+	if (!drm_mm_insert_node_generic(mm, node, size, alignment, 0, DRM_MM_INSERT_BEST))
+		return 0;
+
+	drm_mm_for_each_hole(hole, mm, start, end) {
+		node->start = start;
+		node->size = min(size, end - start);
+		return drm_mm_reserve_node(mm, node);
+	}
+	return -ENOSPC;
+}
+
+/* On failure, @blocks may hold a part. */
 static int take_blocks(struct heddle_vram *vram, u64 size, struct list_head *blocks)
 {
-	u64 alignment = size < HEDDLE_LARGE_PAGE_SIZE ? HEDDLE_PAGE_SIZE : HEDDLE_LARGE_PAGE_SIZE;
-	struct gpu_buddy *buddy = &vram->buddy;
-
 	guard(mutex)(&vram->lock);
 
-	if (size > buddy->avail)
+	if (size > vram->available)
 		return -ENOMEM;
 
-	/* The card is fastest on one aligned span. Failing that, the largest blocks come first. */
-	if (gpu_buddy_alloc_blocks(buddy, 0, buddy->size, size, alignment, blocks,
-				   GPU_BUDDY_CONTIGUOUS_ALLOCATION) &&
-	    gpu_buddy_alloc_blocks(buddy, 0, buddy->size, size, HEDDLE_PAGE_SIZE, blocks, 0))
-		return -ENOMEM;
+	while (size) {
+		struct heddle_vram_block *block = kzalloc(sizeof(*block), GFP_KERNEL_ACCOUNT);
 
+		if (!block || place_node(&vram->mm, &block->node, size)) {
+			kfree(block);
+			return -ENOMEM;
+		}
+		list_add_tail(&block->link, blocks);
+		vram->available -= block->node.size;
+		size -= block->node.size;
+	}
 	return 0;
 }
 
@@ -67,7 +90,7 @@ static int scrub_blocks(struct heddle_vram *vram, struct list_head *blocks)
 
 	guard(mutex)(&vram->scrub_lock);
 
-	while (!err && heddle_vram_next_span(vram, blocks, &cursor))
+	while (!err && heddle_vram_next_span(blocks, &cursor))
 		err = heddle_hw_scrub(vram->hw, cursor.span.address, cursor.span.size);
 
 	return err;
@@ -83,12 +106,8 @@ static int scrub_blocks(struct heddle_vram *vram, struct list_head *blocks)
  */
 int heddle_vram_alloc(struct heddle_vram *vram, u64 size, struct list_head *blocks)
 {
-	int err = take_blocks(vram, size, blocks);
+	int err = take_blocks(vram, size, blocks) ?: scrub_blocks(vram, blocks);
 
-	if (err)
-		return err;
-
-	err = scrub_blocks(vram, blocks);
 	if (err)
 		heddle_vram_free(vram, blocks);
 
@@ -97,12 +116,20 @@ int heddle_vram_alloc(struct heddle_vram *vram, u64 size, struct list_head *bloc
 
 void heddle_vram_free(struct heddle_vram *vram, struct list_head *blocks)
 {
+	struct heddle_vram_block *block, *next;
+
 	guard(mutex)(&vram->lock);
-	gpu_buddy_free_list(&vram->buddy, blocks, 0);
+
+	list_for_each_entry_safe(block, next, blocks, link) {
+		vram->available += block->node.size;
+		drm_mm_remove_node(&block->node);
+		kfree(block);
+	}
+	INIT_LIST_HEAD(blocks);
 }
 
 u64 heddle_vram_available(struct heddle_vram *vram)
 {
 	guard(mutex)(&vram->lock);
-	return vram->buddy.avail;
+	return vram->available;
 }

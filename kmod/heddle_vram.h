@@ -2,10 +2,9 @@
 #ifndef HEDDLE_VRAM_H
 #define HEDDLE_VRAM_H
 
+#include <drm/drm_mm.h>
 #include <linux/list.h>
 #include <linux/mutex.h>
-
-#include "heddle_compat.h"
 
 struct heddle_hw;
 
@@ -17,10 +16,22 @@ struct heddle_vram {
 	struct heddle_hw *hw;
 	/** @scrub_lock: serialises the scrubber */
 	struct mutex scrub_lock;
-	/** @lock: guards @buddy */
+	/** @lock: guards the rest */
 	struct mutex lock;
-	/** @buddy: the free blocks */
-	struct gpu_buddy buddy;
+	/** @mm: the blocks that are taken */
+	struct drm_mm mm;
+	/** @available: the bytes that are not */
+	u64 available;
+};
+
+/**
+ * struct heddle_vram_block - a contiguous part of an allocation
+ * @node: where it lies
+ * @link: in the allocation's list
+ */
+struct heddle_vram_block {
+	struct drm_mm_node node;
+	struct list_head link;
 };
 
 /**
@@ -38,21 +49,20 @@ struct heddle_span {
 /**
  * struct heddle_vram_cursor - a place in an allocation; zeroed, it is before the first span
  * @span: the current span
- * @last: the last block of @span
+ * @last: its block
  */
 struct heddle_vram_cursor {
 	struct heddle_span span;
-	struct gpu_buddy_block *last;
+	struct heddle_vram_block *last;
 };
 
-int heddle_vram_init(struct heddle_vram *vram, struct heddle_hw *hw, u64 size);
+void heddle_vram_init(struct heddle_vram *vram, struct heddle_hw *hw, u64 size);
 void heddle_vram_fini(struct heddle_vram *vram);
 
 int heddle_vram_alloc(struct heddle_vram *vram, u64 size, struct list_head *blocks);
 void heddle_vram_free(struct heddle_vram *vram, struct list_head *blocks);
 u64 heddle_vram_available(struct heddle_vram *vram);
 
-bool heddle_vram_next_span(struct heddle_vram *vram, struct list_head *blocks,
-			   struct heddle_vram_cursor *cursor);
+bool heddle_vram_next_span(struct list_head *blocks, struct heddle_vram_cursor *cursor);
 
 #endif

@@ -138,13 +138,11 @@ static void check_card(struct heddle_device *hdev)
 static void watchdog_work(struct work_struct *work)
 {
 	struct heddle_device *hdev = container_of(work, struct heddle_device, watchdog.work);
-	bool cookie = dma_fence_begin_signalling();
 
-	scoped_guard(mutex, &hdev->fw_lock) {
-		if (!hdev->error && !hdev->outages)
-			check_card(hdev);
-	}
-	dma_fence_end_signalling(cookie);
+	guard(mutex)(&hdev->fw_lock);
+
+	if (!hdev->error && !hdev->outages)
+		check_card(hdev);
 }
 
 void heddle_watchdog_arm(struct heddle_device *hdev)

@@ -3,7 +3,7 @@ subdir('isa')
 subdir('simt')
 subdir('jit/translator')
 
-model_lib = shared_library('heddle-model',
+model_sources = files(
   'model.c',
   'copy/copy.c',
   'cp/bus.c', 'cp/core.c', 'cp/cp.c', 'cp/dma.c', 'cp/slots.c',
@@ -13,6 +13,8 @@ model_lib = shared_library('heddle-model',
   'mmu/mmu.c', 'mmu/port.c', 'mmu/walk.c',
   'registers/registers.c',
   'scrubber/scrubber.c',
+)
+model_lib = shared_library('heddle-model', model_sources,
   include_directories: top_inc,
   dependencies: [isa_dep, simt_dep, threads_dep, math_dep],
   gnu_symbol_visibility: 'hidden',

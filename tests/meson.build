@@ -8,6 +8,7 @@ test_env = environment({
   'HEDDLE_CACHE_DIR': stage_dir / 'test-cache',
 })
 
+check_headers = dependency('check').partial_dependency(compile_args: true)
 check_dep = declare_dependency(
   link_with: static_library('check-main', 'support/check_main.c',
     include_directories: top_inc, dependencies: dependency('check'), build_by_default: false),
@@ -28,6 +29,8 @@ subdir('hosted')
 subdir('runtime')
 subdir('builtins')
 subdir('driver')
+subdir('fuzz')
+subdir('soak')
 subdir('run')
 subdir('examples')
 subdir('bench')

@@ -19,18 +19,15 @@ struct fixture {
 static int set_up(struct kunit *test)
 {
 	struct fixture *f = kunit_kzalloc(test, sizeof(*f), GFP_KERNEL);
-	int err;
 
 	KUNIT_ASSERT_NOT_NULL(test, f);
 	f->card = heddle_fake_card(test);
 	for (int i = 0; i < ALLOCATIONS; i++)
 		INIT_LIST_HEAD(&f->blocks[i]);
 
-	err = heddle_vram_init(&f->vram, &f->card->hw, VRAM_SIZE);
-	if (!err)
-		test->priv = f;
-
-	return err;
+	heddle_vram_init(&f->vram, &f->card->hw, VRAM_SIZE);
+	test->priv = f;
+	return 0;
 }
 
 static void tear_down(struct kunit *test)
@@ -54,7 +51,7 @@ static u64 alloc_contiguous(struct kunit *test, int index, u64 size)
 	struct heddle_vram_cursor cursor = {};
 
 	KUNIT_ASSERT_EQ(test, heddle_vram_alloc(&f->vram, size, &f->blocks[index]), 0);
-	KUNIT_ASSERT_TRUE(test, heddle_vram_next_span(&f->vram, &f->blocks[index], &cursor));
+	KUNIT_ASSERT_TRUE(test, heddle_vram_next_span(&f->blocks[index], &cursor));
 	KUNIT_EXPECT_EQ(test, cursor.span.size, size);
 	KUNIT_EXPECT_LE(test, cursor.span.address + size, VRAM_SIZE);
 	return cursor.span.address;
@@ -119,7 +116,7 @@ static void holes_are_gathered_and_scrubbed(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, heddle_vram_alloc(&f->vram, 11 * SZ_1M, &f->blocks[owner[0]]), 0);
 	KUNIT_ASSERT_EQ(test, f->card->scrub_count, 11);
 
-	for (; heddle_vram_next_span(&f->vram, &f->blocks[owner[0]], &cursor); spans++) {
+	for (; heddle_vram_next_span(&f->blocks[owner[0]], &cursor); spans++) {
 		KUNIT_ASSERT_LT(test, spans, 11);
 		KUNIT_EXPECT_EQ(test, cursor.span.start, spans * SZ_1M);
 		KUNIT_EXPECT_EQ(test, cursor.span.size, SZ_1M);

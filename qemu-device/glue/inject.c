@@ -49,6 +49,12 @@ static void report_empty_slot(PCIDevice *port)
     pci_word_test_and_clear_mask(cap + PCI_EXP_LNKSTA, PCI_EXP_LNKSTA_DLLLA);
     pci_word_test_and_clear_mask(cap + PCI_EXP_SLTSTA, PCI_EXP_SLTSTA_PDS);
     pci_word_test_and_set_mask(cap + PCI_EXP_SLTSTA, PCI_EXP_SLTSTA_PDC);
+    /*
+     * The port ejects whatever is in the slot once the guest has turned both
+     * power and light off. The light comes late, and would cost the next card.
+     */
+    pci_word_test_and_set_mask(cap + PCI_EXP_SLTCTL,
+                               PCI_EXP_SLTCTL_PWR_IND_OFF);
     if (msix_enabled(port)) {
         msix_notify(port, vector);
     } else if (msi_enabled(port)) {

@@ -28,6 +28,7 @@ void jit_runner_start(struct jit_runner *runner, struct simt_unit *unit, struct 
     runner->unit = unit;
     runner->kernel = kernel;
     runner->running = false;
+    runner->cleared = 0;
     runner->respite = runner->last_respite = 0;
 }
 
@@ -49,9 +50,14 @@ static bool lay_out_frame(struct jit_runner *runner)
         free(runner->frame);
         runner->frame = aligned_alloc(CACHE_LINE, size);
         runner->capacity = runner->frame ? size : 0;
+        runner->cleared = 0;
         if (!runner->frame)
             return false;
+    }
+    /* Even a wrong translation must find no registers of another client's launch. */
+    if (size > runner->cleared) {
         memset(runner->frame, 0, size);
+        runner->cleared = size;
     }
 
     struct jit_frame *frame = runner->frame;

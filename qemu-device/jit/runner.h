@@ -16,6 +16,8 @@ struct jit_runner {
     /* The frame, then the warps' states and the scratch memory. */
     struct jit_frame *frame;
     size_t capacity;
+    /* How much of the frame has been zeroed for this launch. */
+    size_t cleared;
 
     /* The batch in hand is in the frame, not in the interpreter's warps. */
     bool running;

@@ -3,20 +3,23 @@
 # vector form on some hosts, which is no error.
 lanes_args = ['-O2', '-ffp-contract=off', '-fno-math-errno', '-fno-strict-aliasing',
   '-Wno-pass-failed']
+lanes_sources = files('lanes/float.c', 'lanes/integer.c', 'lanes/special.c', 'lanes/transfer.c')
+lanes_targets = {'portable': 'x86-64', 'avx2': 'x86-64-v3'}
 lanes_builds = []
-foreach build, arch : {'portable': 'x86-64', 'avx2': 'x86-64-v3'}
-  lanes_builds += static_library('lanes-' + build,
-    'lanes/float.c', 'lanes/integer.c', 'lanes/special.c', 'lanes/transfer.c',
+foreach build, arch : lanes_targets
+  lanes_builds += static_library('lanes-' + build, lanes_sources,
     c_args: [lanes_args, '-march=' + arch, '-DLANES_BUILD=' + build],
     include_directories: top_inc, pic: true, gnu_symbol_visibility: 'hidden')
 endforeach
 
+simt_sources = files(
+  'atomic.c', 'batch.c', 'cache.c', 'flow.c', 'lanes.c', 'memory.c', 'program.c', 'rank.c',
+  'rounding.c', 'unit.c', 'warp.c',
+  '../jit/handover.c', '../jit/helpers.c', '../jit/jit.c', '../jit/runner.c',
+  '../jit/translation.c', '../host/host.c',
+)
 simt_dep = declare_dependency(
-  link_with: static_library('simt',
-    'atomic.c', 'batch.c', 'cache.c', 'flow.c', 'lanes.c', 'memory.c', 'program.c', 'rank.c',
-    'rounding.c', 'unit.c', 'warp.c',
-    '../jit/handover.c', '../jit/helpers.c', '../jit/jit.c', '../jit/runner.c',
-    '../jit/translation.c', '../host/host.c',
+  link_with: static_library('simt', simt_sources,
     link_with: lanes_builds,
     dependencies: [isa_dep, dependency('libxxhash').partial_dependency(compile_args: true)],
     pic: true, gnu_symbol_visibility: 'hidden'),

@@ -22,11 +22,11 @@ struct heddle_ring_state rings[HEDDLE_MAX_QUEUES];
 
 static struct heddle_pt tables;
 static size_t code_size;
+static unsigned polls;
+static uint64_t heap_next = HEAP;
 
 void wait_for(const char *what)
 {
-    static unsigned polls;
-
     if (++polls > MAX_POLLS)
         ck_abort_msg("gave up waiting for %s", what);
     usleep(POLL_US);
@@ -153,6 +153,12 @@ void driver_restart(void)
     create_queue(0, 1);
 }
 
+void driver_forget(void)
+{
+    polls = 0;
+    heap_next = HEAP;
+}
+
 void driver_start(void)
 {
     static const struct heddle_pt_ops ops = {alloc_table, free_table, write_entry, flush};
@@ -186,11 +192,10 @@ void create_queue(unsigned queue, unsigned priority)
 
 uint64_t place(const void *bytes, size_t size)
 {
-    static uint64_t next = HEAP;
-    uint64_t address = next;
+    uint64_t address = heap_next;
 
-    next += (size + 7) / 8 * 8;
-    if (next > INPUT)
+    heap_next += (size + 7) / 8 * 8;
+    if (heap_next > INPUT)
         ck_abort_msg("the test has used up its room for packets");
     memcpy(guest_ram + address, bytes, size);
     return RAM_VA + address;

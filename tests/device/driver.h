@@ -47,6 +47,8 @@ void boot_firmware(void);
 void driver_start(void);
 /* Boots the firmware and creates queue 0, with the middle priority. */
 void driver_restart(void);
+/* For a process that runs many tests: frees all packets, and renews the patience of wait_for(). */
+void driver_forget(void);
 
 void map(uint64_t va, uint64_t address, uint64_t size, uint64_t flags);
 void unmap(uint64_t va, uint64_t size);

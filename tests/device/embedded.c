@@ -139,19 +139,9 @@ void card_reset(void)
     heddle_model_api.reset(model);
 }
 
-static void start_running_card(void)
+void card_inject(unsigned fault)
 {
-    card_create(2);
-    driver_start();
-}
-
-TCase *add_running_case(Suite *suite, const char *name)
-{
-    TCase *tests = tcase_create(name);
-
-    tcase_add_checked_fixture(tests, start_running_card, card_destroy);
-    suite_add_tcase(suite, tests);
-    return tests;
+    heddle_model_api.inject(model, fault);
 }
 
 uint64_t reg_read(uint32_t reg)

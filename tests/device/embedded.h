@@ -25,6 +25,7 @@ void card_create(unsigned threads);
 /* Destroys the card whatever it is doing, and checks that it gave everything back. */
 void card_destroy(void);
 void card_reset(void);
+void card_inject(unsigned fault);
 
 /* Adds a case whose tests start with a card of two threads, and with driver_start() done. */
 TCase *add_running_case(Suite *suite, const char *name);

@@ -7,15 +7,15 @@ test_kernels = custom_target('test-kernels',
 
 # Also for tests/qtest, which brings a machine of its own.
 test_driver_files = [firmware_image, test_kernels]
-test_driver_dep = declare_dependency(
-  link_with: static_library('test-driver', 'driver.c',
-    c_args: ['-DFIRMWARE_PATH="@0@"'.format(firmware_image.full_path()),
-             '-DKERNELS_PATH="@0@"'.format(test_kernels.full_path())],
-    dependencies: check_dep, build_by_default: false),
+test_driver_lib = static_library('test-driver', 'driver.c',
+  c_args: ['-DFIRMWARE_PATH="@0@"'.format(firmware_image.full_path()),
+           '-DKERNELS_PATH="@0@"'.format(test_kernels.full_path())],
+  include_directories: top_inc, dependencies: check_headers, build_by_default: false)
+test_driver_dep = declare_dependency(link_with: test_driver_lib,
   dependencies: [check_dep, kmod_core_dep])
 
-embedded_machine = static_library('embedded-machine', 'embedded.c',
-  dependencies: check_dep, build_by_default: false)
+embedded_machine = static_library('embedded-machine', 'embedded.c', 'running_case.c',
+  include_directories: top_inc, dependencies: check_headers, build_by_default: false)
 
 foreach name : ['copy', 'launch', 'mmu', 'packet', 'processor', 'queue', 'register']
   test('device-' + name,

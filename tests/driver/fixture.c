@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #define NOBODY       65534
-#define MAX_EXPECTED 2
+#define MAX_EXPECTED 4
 
 static struct client first_client;
 struct client *const client = &first_client;
@@ -24,6 +24,12 @@ static struct expectation {
     bool met;
 } expected[MAX_EXPECTED];
 static unsigned expected_count;
+static bool complaints_allowed;
+
+void allow_kernel_complaints(void)
+{
+    complaints_allowed = true;
+}
 
 void expect_kernel_message(const char *text)
 {
@@ -52,11 +58,15 @@ static void check_kernel_log(void)
     char record[2048];
     ssize_t size;
 
-    while ((size = read(kernel_log, record, sizeof(record) - 1)) > 0) {
+    while ((size = read(kernel_log, record, sizeof(record) - 1)) > 0 ||
+           (complaints_allowed && errno == EPIPE)) {
+        if (size < 0)
+            continue;
         record[size] = '\0';
         record[strcspn(record, "\n")] = '\0';
         bool is_warning = LOG_PRI(strtol(record, NULL, 10)) <= LOG_WARNING;
-        if (!meets_expectation(record) && is_warning && !blames_the_host(record))
+        if (!meets_expectation(record) && is_warning && !complaints_allowed &&
+            !blames_the_host(record))
             ck_abort_msg("the kernel logged: %s", record);
     }
     ck_assert_int_eq(errno, EAGAIN);
@@ -93,16 +103,6 @@ void become_nobody(void)
     ck_assert_int_eq(setuid(NOBODY), 0);
 }
 
-int try_write_file(const char *path, const char *text)
-{
-    int fd = open(path, O_WRONLY);
-    if (fd < 0)
-        return errno;
-    int error = write(fd, text, strlen(text)) < 0 ? errno : 0;
-    close(fd);
-    return error;
-}
-
 TCase *add_group(Suite *suite, const char *name)
 {
     TCase *group = tcase_create(name);
@@ -124,6 +124,9 @@ Suite *test_suite(void)
     add_prime_tests(suite);
     add_fault_tests(suite);
     add_isolation_tests(suite);
+    add_report_tests(suite);
     add_recovery_tests(suite);
+    add_injected_tests(suite);
+    add_allocation_tests(suite);
     return suite;
 }

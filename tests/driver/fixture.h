@@ -19,20 +19,24 @@ TCase *add_group(Suite *suite, const char *name);
 
 /* The test must make the kernel log this text, and may do so at any level. */
 void expect_kernel_message(const char *text);
+/* Any message may come. A WARN() or a sanitizer's report still fails `heddle run`. */
+void allow_kernel_complaints(void);
 /* Closes every file and mapping that the test has opened, the client's too. */
 void close_everything(void);
 void become_nobody(void);
-int try_write_file(const char *path, const char *text);
 
+void add_allocation_tests(Suite *suite);
 void add_bind_tests(Suite *suite);
 void add_buffer_tests(Suite *suite);
 void add_fault_tests(Suite *suite);
 void add_fence_tests(Suite *suite);
+void add_injected_tests(Suite *suite);
 void add_isolation_tests(Suite *suite);
 void add_prime_tests(Suite *suite);
 void add_queue_tests(Suite *suite);
 void add_recovery_tests(Suite *suite);
 void add_rejection_tests(Suite *suite);
+void add_report_tests(Suite *suite);
 void add_userptr_tests(Suite *suite);
 
 #endif

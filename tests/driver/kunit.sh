@@ -1,26 +1,53 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Runs the driver's KUnit suites in the KUnit guest, and flattens their nested results into TAP.
-set -euo pipefail
+# kunit.sh DRIVER_TEST: runs the KUnit suites and the ioctl tests in the debug kernel, flattens
+# their results into TAP, and checks how much of the driver each has covered.
+set -uo pipefail
 
-# Loading the module runs the suites. Bit 9 of the taint records a WARN().
-# shellcheck disable=SC2016 # for the shell in the guest
-"$HEDDLE_STAGE/bin/heddle" run --kernel kunit --root --devices 0 -- sh -ec '
-    /sbin/modprobe heddle
-    cat /sys/kernel/debug/kunit/heddle_*/results
-    echo "taint $(cat /proc/sys/kernel/tainted)"' </dev/null | awk '
-    function report(passed, name) { print (passed ? "ok " : "not ok ") ++count " - " name }
-    function case_name(line) { sub(/^ *(not )?ok [0-9]+ /, "", line); return line }
+count=0
+# report STATUS NAME
+report() {
+    count=$((count + 1))
+    (($1 == 0)) || printf 'not '
+    echo "ok $count - $2"
+}
+
+# shellcheck disable=SC2016 # awk expands these
+flatten='
+    function name(line) { sub(/^ *(not )?ok [0-9]+ (- )?/, "", line); return line }
+    function verdict() { return $1 == "ok" ? 0 : 1 }
 
     /^    # Subtest: /     { suite = $3; next }
     /^        # Subtest: / { parent = $3; next }
     /^    1\.\./           { missing += substr($1, 4); next }
-    /^        (not )?ok /  { report($1 == "ok", suite ": " parent ": " case_name($0)); next }
-    /^    (not )?ok /      { missing--; if (!parent) report($1 == "ok", suite ": " case_name($0))
-                             parent = ""; next }
-    /^taint /              { warned = int($2 / 512) % 2; finished = 1; next }
-    /^ / && !/KTAP/        { print "# " $0 }
-    END {
-        report(finished && count && !missing && !warned, "every case ran, and the kernel did not warn")
-        print "1.." count
-    }'
+    /^        (not )?ok /  { print verdict(), suite ": " parent ": " name($0); next }
+    /^    (not )?ok /      { missing--; if (!parent) print verdict(), suite ": " name($0); parent = "" }
+    END                    { print (missing != 0), "every KUnit case ran" }'
+
+report_each() {
+    local status name
+    while read -r status name; do
+        report "$status" "$name"
+    done
+}
+
+# check_coverage OUTPUT PERCENT WHAT
+check_coverage() {
+    local total
+    total=$(awk '$1 == "total" { print int($NF) }' <<<"$1")
+    grep '^kmod/\|^total' <<<"$1" | sed 's/^/# /'
+    report $((${total:-0} < $2)) "$3 $2% of the driver's lines"
+}
+
+output=$("$HEDDLE_STAGE/bin/heddle" kunit --raw --coverage </dev/null)
+report $? "the KUnit suites pass, and the kernel reports no bug"
+report_each < <(awk "$flatten" <<<"$output")
+grep -E 'EXPECT|ASSERT' -A 3 <<<"$output" | sed 's/^/# /'
+check_coverage "$output" 70 "the KUnit suites run"
+
+output=$("$HEDDLE_STAGE/bin/heddle" kunit --raw --coverage -- \
+    "$HEDDLE_SOURCE/tests/driver/without-leaks.sh" "$1" </dev/null)
+report $? "the ioctl tests pass, and the kernel reports no bug or leak"
+report_each < <(sed -n 's/^ok [0-9]* - /0 /p; s/^not ok [0-9]* - /1 /p' <<<"$output")
+check_coverage "$output" 90 "with the ioctl tests, they run"
+echo "1..$count"

@@ -1,16 +1,18 @@
 # SPDX-License-Identifier: MIT
-test('driver-kunit', find_program('kunit.sh'),
-  protocol: 'tap', env: test_env, suite: 'driver', timeout: 600)
-
+libdrm_dep = dependency('libdrm', include_type: 'system')
 driver_test = executable('driver_test',
-  'bind.c', 'buffers.c', 'client.c', 'faults.c', 'fences.c', 'fixture.c', 'isolation.c', 'jobs.c',
-  'prime.c', 'queues.c', 'recovery.c', 'rejections.c', 'userptr.c',
-  dependencies: [check_dep, dependency('libdrm', include_type: 'system')], build_by_default: false)
+  'allocations.c', 'bind.c', 'buffers.c', 'client.c', 'faults.c', 'fences.c', 'fixture.c',
+  'injected.c', 'isolation.c', 'jobs.c', 'prime.c', 'queues.c', 'recovery.c', 'rejections.c',
+  'reports.c', 'system.c', 'userptr.c',
+  dependencies: [check_dep, libdrm_dep], build_by_default: false)
 
-# The KUnit kernel checks locks, lists and scatterlists, and lets root reach the registers.
-foreach kernel, excluded : {'stock': 'registers', 'kunit': ''}
-  test('driver-ioctls-' + kernel, find_program('env'),
-    args: ['CK_EXCLUDE_TAGS=' + excluded, heddle, 'run', '--kernel', kernel, '--root',
-      '--devices', '2', '--vram', '64M', '--', driver_test],
-    protocol: 'tap', env: test_env, suite: 'driver', timeout: 900)
+test('driver-debug', find_program('kunit.sh'), args: driver_test,
+  protocol: 'tap', env: test_env, suite: 'driver', timeout: 3600, priority: 10)
+
+# Tests that are tagged "debug" need that kernel.
+foreach name, options : {'stock': [], 'iommu': ['--iommu']}
+  test('driver-' + name, find_program('env'),
+    args: ['CK_EXCLUDE_TAGS=debug', heddle, 'run', options, '--root', '--devices', '2',
+      '--vram', '64M', '--', driver_test],
+    protocol: 'tap', env: test_env, suite: 'driver', timeout: 1800)
 endforeach

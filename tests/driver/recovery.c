@@ -1,33 +1,17 @@
 // SPDX-License-Identifier: MIT
-/* Hung jobs, firmware that stops, and cards that go away. The second card takes the abuse. */
+/* Hung jobs, firmware that stops, and cards that go away. */
 #include "tests/driver/fixture.h"
+#include "tests/driver/system.h"
 
 #include "uapi/heddle_regs.h"
 
 #include <fcntl.h>
-#include <libgen.h>
-#include <limits.h>
 #include <linux/pci_regs.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define PROGRESS_TIMEOUT "/sys/module/heddle/parameters/progress_timeout_ms"
-#define SHARED_TIMEOUT   "/sys/module/heddle/parameters/shared_timeout_ms"
-#define FIRMWARE_PATH    "/sys/module/firmware_class/parameters/path"
-#define PCI_DRIVER       "/sys/bus/pci/drivers/heddle/"
-#define SECOND_CARD      "/sys/class/accel/accel1/device"
-
-static void set(const char *path, const char *value)
-{
-    ck_assert_int_eq(try_write_file(path, value), 0);
-}
-
-static void restore_timeouts(void)
-{
-    set(PROGRESS_TIMEOUT, "60000");
-    set(SHARED_TIMEOUT, "600000");
-}
+#define FIRMWARE_PATH "/sys/module/firmware_class/parameters/path"
 
 START_TEST(only_the_job_without_progress_is_aborted)
 {
@@ -60,27 +44,6 @@ START_TEST(only_shared_fences_have_a_deadline)
 }
 END_TEST
 
-/* Unbinds the second card, and returns its PCI address. */
-static const char *unbind_second_card(void)
-{
-    static char path[PATH_MAX];
-
-    ck_assert_ptr_nonnull(realpath(SECOND_CARD, path));
-    const char *address = basename(path);
-    set(PCI_DRIVER "unbind", address);
-    return address;
-}
-
-static void rebind_second_card(const char *address)
-{
-    /* The card gets its old node only once the last file on that is closed. */
-    close_everything();
-    set(PCI_DRIVER "bind", address);
-
-    struct client reborn = client_open(1);
-    assert_works(&reborn);
-}
-
 START_TEST(a_card_can_be_unbound_under_load)
 {
     struct client orphan = client_open(1);
@@ -107,7 +70,10 @@ START_TEST(firmware_of_another_version_is_refused)
     char folder[] = "/tmp/firmwareXXXXXX";
 
     ck_assert(mkdtemp(folder) && chdir(folder) == 0 && mkdir("heddle", 0700) == 0);
-    ck_assert_int_eq(write(creat("heddle/heddle.bin", 0600), image, sizeof(image)), sizeof(image));
+    int file = creat("heddle/heddle.bin", 0600);
+    ck_assert_int_eq(write(file, image, sizeof(image)), sizeof(image));
+    /* The kernel passes over a file that is open for writing. */
+    close(file);
     expect_kernel_message("version 9.0, but the driver needs 1.");
     expect_kernel_message("probe with driver heddle failed");
 
@@ -127,7 +93,10 @@ START_TEST(a_card_that_cannot_recover_is_given_up)
     int config = open(SECOND_CARD "/config", O_WRONLY);
 
     expect_kernel_message("the firmware did not abort a job");
+    expect_kernel_message("resetting the function");
     expect_kernel_message("giving the card up");
+    expect_kernel_message("reset methods disabled");
+    set(SECOND_CARD "/reset_method", "\n");
     set(PROGRESS_TIMEOUT, "100");
     ck_assert_int_eq(pwrite(config, &without_bus_mastering, 2, PCI_COMMAND), 2);
 
@@ -137,6 +106,7 @@ START_TEST(a_card_that_cannot_recover_is_given_up)
     assert_errno(try_ioctl(orphan.fd, DRM_IOCTL_HEDDLE_QUEUE_CREATE, &args), EIO);
     ck_assert_int_eq(try_submit(marker_job(&orphan)), EIO);
     restore_timeouts();
+    set(SECOND_CARD "/reset_method", "default");
     rebind_second_card(unbind_second_card());
 }
 END_TEST
@@ -195,7 +165,7 @@ void add_recovery_tests(Suite *suite)
 
     /* Debian's kernel lets nobody map the registers of a bound card. */
     group = add_group(suite, "firmware");
-    tcase_set_tags(group, "registers");
+    tcase_set_tags(group, "debug");
     tcase_add_test(group, a_reload_costs_only_the_jobs_on_the_rings);
     tcase_add_test(group, a_new_queue_revives_idle_firmware);
 }

@@ -202,6 +202,67 @@ START_TEST(a_jump_through_a_register_goes_where_each_lane_says)
 }
 END_TEST
 
+#define WINDOW_SIZE 512
+
+static struct heddle_packet_launch launch_with_windows(void)
+{
+    struct heddle_packet_launch launch = line_launch(256, 128);
+
+    launch.local_size = launch.private_size = WINDOW_SIZE;
+    return launch;
+}
+
+/* The barrier makes translated code save the registers, and their use afterwards keeps them. */
+static void leave_secrets(enum engine engine)
+{
+    emit_i(ISA_HD_ID, 1, 0, HEDDLE_ID_GLOBAL);
+    for (unsigned r = 3; r < 32; r++) {
+        emit_i(ISA_LD, r, ISA_SP, -8);
+        emit_i(ISA_XORI, r, r, -(int)r);
+        emit_r(ISA_MUL, r, r, 1);
+        emit_r(ISA_FMV_D_X, r, r, 0);
+    }
+    emit_bare(ISA_HD_BARRIER);
+    emit_constant(1, HEDDLE_VA_LOCAL);
+    for (unsigned word = 0; word < WINDOW_SIZE / 8; word++) {
+        emit_store(ISA_SD, 3 + word % 29, 1, 8 * word);
+        emit_store(ISA_FSD, 3 + word % 29, ISA_SP, -8 - 8 * word);
+    }
+    emit_bare(ISA_HD_EXIT);
+    ck_assert_uint_eq(run_on(engine, launch_with_windows()).status, HEDDLE_STATUS_OK);
+    program.count = 0;
+}
+
+START_TEST(a_launch_finds_nothing_of_the_one_before)
+{
+    leave_secrets(_i);
+
+    emit_bare(ISA_HD_BARRIER);
+    for (unsigned r = 1; r < 32; r++) {
+        if (r != ISA_SP && r != ISA_A0)
+            emit_r(ISA_OR, A, A, r);
+    }
+    for (unsigned r = 0; r < 32; r++) {
+        emit_r(ISA_FMV_X_D, B, r, 0);
+        emit_r(ISA_OR, A, A, B);
+    }
+    emit_constant(C, HEDDLE_VA_LOCAL);
+    for (unsigned word = 0; word < WINDOW_SIZE / 8; word++) {
+        emit_i(ISA_LD, B, C, 8 * word);
+        emit_r(ISA_OR, A, A, B);
+        emit_i(ISA_LD, B, ISA_SP, -8 - 8 * word);
+        emit_r(ISA_OR, A, A, B);
+    }
+    emit_i(ISA_SLTIU, A, A, 1);
+    begin();
+    end_with(A);
+
+    ck_assert_uint_eq(run_on(_i, launch_with_windows()).status, HEDDLE_STATUS_OK);
+    for (unsigned item = 0; item < 256; item++)
+        ck_assert_uint_eq(result_of(item), 1);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     const TTest *tests[] = {
@@ -212,6 +273,7 @@ Suite *test_suite(void)
         lanes_that_spin_on_a_lock_let_its_holder_run,
         a_warp_can_wait_for_a_later_one,
         a_fault_names_its_place_and_work_item,
+        a_launch_finds_nothing_of_the_one_before,
     };
     Suite *suite = suite_create("warp");
     TCase *lanes = tcase_create("lanes");

@@ -8,7 +8,7 @@ endforeach
 
 write_mapped = executable('write_mapped', 'write_mapped.c', build_by_default: false)
 
-foreach name : ['cards', 'command', 'failures', 'files', 'kept', 'process', 'streams', 'terminal']
+foreach name : ['cards', 'command', 'developing', 'failures', 'files', 'kept', 'process', 'streams', 'terminal']
   test('run-' + name, find_program(name + '.sh'), args: name == 'files' ? [write_mapped] : [],
     protocol: 'tap', env: test_env, suite: 'run', timeout: 600)
 endforeach

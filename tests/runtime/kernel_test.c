@@ -235,7 +235,8 @@ START_TEST(a_fault_fails_only_its_own_command)
     SUCCEEDS(clSetKernelArg(kernel, 0, sizeof(cl_mem), NULL));
     SUCCEEDS(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, &event));
     ck_assert_int_eq(clWaitForEvents(1, &event), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-    ck_assert_msg(strstr(report, "kernel stray failed: write to") && strstr(report, "(9, 0, 0)"),
+    ck_assert_msg(strstr(report, "kernel stray failed: write to") &&
+                      strstr(report, "(address 0x0), in work-item (9, 0, 0)"),
                   "the report is '%s'", report);
 
     SUCCEEDS(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer));

@@ -16,3 +16,15 @@ foreach name : ['device', 'event', 'kernel', 'memory', 'program']
       protocol: 'tap', env: test_env, suite: 'runtime', timeout: 1800)
   endforeach
 endforeach
+
+# The runtime's own threads, under ThreadSanitizer.
+tsan = '-fsanitize=thread'
+tsan_runtime = static_library('heddle-runtime-tsan', runtime_sources, c_args: tsan,
+  include_directories: top_inc, dependencies: runtime_libraries, build_by_default: false)
+foreach name : ['device', 'event', 'memory']
+  test('runtime-' + name + '-tsan', find_program('tsan.sh'),
+    args: executable(name + '_test_tsan', name + '_test.c', c_args: tsan, link_args: tsan,
+      link_with: tsan_runtime, dependencies: [device_dep, runtime_libraries],
+      build_by_default: false),
+    protocol: 'tap', env: test_env, suite: 'runtime', timeout: 1800)
+endforeach

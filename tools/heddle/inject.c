@@ -117,16 +117,15 @@ static size_t count_nodes(void)
     return count;
 }
 
-/* The guest turns the slot off last of all. */
-static bool slot_is_off(uint32_t card)
+static bool slot_lacks(uint32_t card, const char *attribute)
 {
-    char *path = format("/sys/bus/pci/slots/%u/power", CARD_SLOT(card));
-    struct buffer power = {0};
-    bool off = buffer_append_file(&power, path) == 0 && power.size && power.data[0] == '0';
+    char *path = format("/sys/bus/pci/slots/%u/%s", CARD_SLOT(card), attribute);
+    struct buffer value = {0};
+    bool lacks = buffer_append_file(&value, path) == 0 && value.size && value.data[0] == '0';
 
-    buffer_free(&power);
+    buffer_free(&value);
     free(path);
-    return off;
+    return lacks;
 }
 
 static bool has_settled(const struct control_request *request, size_t nodes_before)
@@ -134,7 +133,7 @@ static bool has_settled(const struct control_request *request, size_t nodes_befo
     if (request->action == CONTROL_PLUG)
         return count_nodes() > nodes_before;
     if (request->action == CONTROL_UNPLUG || request->action == HEDDLE_INJECT_SURPRISE_REMOVAL)
-        return slot_is_off(request->card);
+        return slot_lacks(request->card, "power") && slot_lacks(request->card, "adapter");
     return true;
 }
 

@@ -66,7 +66,7 @@ status=0
     -- "$top/tools/kunit/in-guest.sh" "$work" "$farm" "$filter" "$@" || status=$?
 [[ -f $work/results ]] || exit "$status"
 print_results || status=1
-if $coverage; then
+if $coverage && [[ -d $work/counts ]]; then
     print_coverage
 fi
 exit "$status"

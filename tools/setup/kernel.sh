@@ -99,13 +99,6 @@ configure() {
     [[ -z $dropped ]] || die "the kernel's configuration did not take: ${dropped//$'\n'/ }"
 }
 
-# Starting from the objects of the latest other configuration saves most of a rebuild.
-seed_objects() {
-    local latest
-    latest=$(find "${dir%-*}"-* -maxdepth 1 -name vmlinux -printf '%T@ %h\n' | sort -n | tail -n 1)
-    [[ -z $latest ]] || cp -a "${latest#* }/build/." "$1"
-}
-
 strip_vmlinux() {
     if [[ $1/build/vmlinux -nt $1/vmlinux ]]; then
         objcopy --strip-all "$1/build/vmlinux" "$1/vmlinux.partial"
@@ -114,21 +107,22 @@ strip_vmlinux() {
 }
 
 build_flavour() {
-    local flavour=$1 fragment=$top/tools/setup/$1.config source dir
+    local flavour=$1 fragment=$top/tools/setup/$1.config source dir key
     [[ -f $fragment ]] || die "no kernel flavour '$flavour': there is no $fragment"
     source=$(get_source)
-    dir=$cache/linux-$flavour-$(digest <<<"$source")-$(cat "$fragment" "$top/tools/setup/debug.Kconfig" |
-        grep -v '^#' | digest)
+    dir=$cache/linux-$flavour-$(digest <<<"$source")
+    key=$(cat "$fragment" "$top/tools/setup/debug.Kconfig" | grep -v '^#' | digest)
     # Only Kbuild can tell whether the user's tree has changed.
-    if [[ ! -f $dir/vmlinux || ${KERNEL_TREE:-} ]]; then
+    if ! is_current "$dir/.stamp" "$key" || [[ ${KERNEL_TREE:-} ]]; then
         "$top/tools/setup/packages.sh" check debug
         lock "linux-$flavour"
-        mkdir -p "$dir/modules"
-        make_once "$dir/build" seed_objects
+        mkdir -p "$dir"/{build,modules}
+        rm -f "$dir/.stamp"
         configure
         logged "Building the $flavour kernel" "$dir/build.log" kbuild vmlinux modules
         cp "$dir"/build/modules.{order,builtin,builtin.modinfo} "$dir/modules"
         strip_vmlinux "$dir"
+        echo "$key" >"$dir/.stamp"
     fi
     echo "$dir"
 }

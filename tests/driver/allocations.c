@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: MIT
+/* Makes each allocation of an operation fail in turn, by the debug kernel's fault injection. */
+#include "tests/driver/fixture.h"
+#include "tests/driver/system.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static int fail_nth;
+
+static void allow_every_failure(void)
+{
+    set("/sys/kernel/debug/failslab/ignore-gfp-wait", "N");
+    set("/sys/kernel/debug/failslab/verbose", "0");
+    set("/sys/kernel/debug/fail_page_alloc/ignore-gfp-wait", "N");
+    set("/sys/kernel/debug/fail_page_alloc/ignore-gfp-highmem", "N");
+    set("/sys/kernel/debug/fail_page_alloc/min-order", "0");
+    set("/sys/kernel/debug/fail_page_alloc/verbose", "0");
+    set("/sys/kernel/debug/fail_usercopy/verbose", "0");
+    fail_nth = open("/proc/thread-self/fail-nth", O_RDWR);
+    ck_assert_int_ge(fail_nth, 0);
+}
+
+/* Returns the operation's errno, and whether it had an nth allocation or copy to fail. */
+static int attempt(int (*operation)(void), unsigned nth, bool *failed)
+{
+    char number[16], left[16] = "";
+    int length = snprintf(number, sizeof(number), "%u", nth);
+
+    bool armed = pwrite(fail_nth, number, length, 0) == length;
+    int error = operation();
+    /* The read is itself a copy that may fail, if the operation ended just short. */
+    *failed = pread(fail_nth, left, sizeof(left) - 1, 0) > 0 && left[0] == '0';
+    while (pwrite(fail_nth, "0", 1, 0) != 1)
+        continue;
+    ck_assert(armed);
+    return error;
+}
+
+/* `after` gets the errno of each attempt. The last attempt has no failure, and must succeed. */
+static void fail_each(int (*operation)(void), void (*after)(int error))
+{
+    unsigned refusals = 0;
+    bool failed = true;
+
+    for (unsigned nth = 1; failed; nth++) {
+        int error = attempt(operation, nth, &failed);
+
+        ck_assert_msg(failed || !error, "errno %d without a failure", error);
+        refusals += error != 0;
+        after(error);
+    }
+    ck_assert_uint_gt(refusals, 1);
+}
+
+static void assert_clean_refusal(int error)
+{
+    ck_assert_msg(!error || error == ENOMEM || error == EFAULT, "errno %d", error);
+}
+
+static int open_a_file(void)
+{
+    int fd = open("/dev/accel/accel0", O_RDWR);
+    return fd < 0 ? errno : close(fd);
+}
+
+static int create_buffer(uint32_t flags)
+{
+    struct drm_heddle_bo_create args = {.size = 3 * PAGE, .flags = flags};
+    return try_ioctl(client->fd, DRM_IOCTL_HEDDLE_BO_CREATE, &args);
+}
+
+static int create_vram_buffer(void)
+{
+    return create_buffer(IN_VRAM);
+}
+
+static int create_host_buffer(void)
+{
+    return create_buffer(IN_HOST);
+}
+
+static int pin_pages(void)
+{
+    static _Alignas(4096) char pages[3 * 4096] = {1};
+    struct drm_heddle_bo_userptr args = {.address = (uintptr_t)pages, .size = sizeof(pages)};
+    return try_ioctl(client->fd, DRM_IOCTL_HEDDLE_BO_USERPTR, &args);
+}
+
+static int create_a_queue(void)
+{
+    struct drm_heddle_queue_create args = {0};
+    return try_ioctl(client->fd, DRM_IOCTL_HEDDLE_QUEUE_CREATE, &args);
+}
+
+static int (*const creations[])(void) = {open_a_file, create_vram_buffer, create_host_buffer,
+                                         pin_pages, create_a_queue};
+
+START_TEST(a_creation_is_refused_cleanly)
+{
+    /* Its own pages are then present, so the failures all fall within the kernel's call. */
+    ck_assert_int_eq(creations[_i](), 0);
+    fail_each(creations[_i], assert_clean_refusal);
+    assert_works(client);
+}
+END_TEST
+
+static struct buffer target;
+static struct job job;
+
+/* Needs new tables at each level; the unmap splits a large page and a mapping. */
+static int bind_with_a_hole(void)
+{
+    struct drm_heddle_bind_op ops[] = {
+        {.flags = READ_WRITE,
+         .handle = target.handle,
+         .address = FREE_ADDRESS,
+         .size = target.size},
+        {.op = DRM_HEDDLE_BIND_UNMAP, .address = FREE_ADDRESS + PAGE, .size = PAGE},
+    };
+    struct drm_heddle_vm_bind args = {.ops = {(uintptr_t)ops, COUNT_OF(ops), sizeof(ops[0])}};
+    return try_ioctl(client->fd, DRM_IOCTL_HEDDLE_VM_BIND, &args);
+}
+
+static void check_and_unbind(int error)
+{
+    assert_clean_refusal(error);
+    if (!error) {
+        ck_assert_int_eq(run(fill_job(client, FREE_ADDRESS, PAGE, 1)), 0);
+        ck_assert_int_eq(run(fill_job(client, FREE_ADDRESS + PAGE, PAGE, 1)), EFAULT);
+    }
+    unbind(client, FREE_ADDRESS, target.size);
+}
+
+START_TEST(a_bind_is_refused_cleanly)
+{
+    target = buffer_create(client, 2 * MIB, IN_VRAM);
+    uint64_t vram_free = card_info(client->fd).vram_free;
+
+    check_and_unbind(bind_with_a_hole());
+    fail_each(bind_with_a_hole, check_and_unbind);
+    ck_assert_uint_eq(card_info(client->fd).vram_free, vram_free);
+}
+END_TEST
+
+static int submit_the_job(void)
+{
+    return try_submit(job);
+}
+
+/* A refused job must not have run. Only the copy of the arguments back can fail after the push. */
+static void check_the_job(int error)
+{
+    assert_clean_refusal(error);
+    ck_assert_int_eq(run(marker_job(client)), 0);
+    if (error != EFAULT)
+        ck_assert_uint_eq(target.words[0], error ? 0 : 9);
+    target.words[0] = 0;
+    job.signal.point++;
+}
+
+START_TEST(a_submit_is_refused_cleanly)
+{
+    target = buffer_create(client, PAGE, IN_HOST);
+    job = fill_job(client, target.address, PAGE, 9);
+    job.wait.handle = submit(marker_job(client));
+    job.signal = (struct drm_heddle_sync){.handle = syncobj_create(client), .point = 1};
+
+    check_the_job(submit_the_job());
+    fail_each(submit_the_job, check_the_job);
+}
+END_TEST
+
+static const char *address;
+static int bind_file;
+
+static int probe(void)
+{
+    return pwrite(bind_file, address, strlen(address), 0) < 0 ? errno : 0;
+}
+
+static void check_and_remove(int error)
+{
+    /* The kernel does without a node that it could not make. */
+    if (!error && access("/dev/accel/accel1", F_OK) == 0) {
+        int fd = open("/dev/accel/accel1", O_RDWR);
+        ck_assert_uint_eq(card_info(fd).vram_size, VRAM_SIZE);
+        close(fd);
+    }
+    if (!error)
+        set(PCI_DRIVER "unbind", address);
+}
+
+START_TEST(a_probe_is_refused_cleanly)
+{
+    /* Every layer that it passes through has its own words for a failure. */
+    allow_kernel_complaints();
+    address = unbind_second_card();
+    bind_file = open(PCI_DRIVER "bind", O_WRONLY);
+    check_and_remove(probe());
+    fail_each(probe, check_and_remove);
+    rebind_second_card(address);
+}
+END_TEST
+
+void add_allocation_tests(Suite *suite)
+{
+    TCase *group = add_group(suite, "allocations");
+
+    tcase_set_tags(group, "debug");
+    tcase_set_timeout(group, 1200);
+    tcase_add_checked_fixture(group, allow_every_failure, NULL);
+    tcase_add_loop_test(group, a_creation_is_refused_cleanly, 0, COUNT_OF(creations));
+    tcase_add_test(group, a_bind_is_refused_cleanly);
+    tcase_add_test(group, a_submit_is_refused_cleanly);
+    tcase_add_test(group, a_probe_is_refused_cleanly);
+}

@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: MIT
+/* Each fault of `heddle inject`, and resets and sleep, with a bystander whose data must survive. */
+#include "tests/driver/fixture.h"
+#include "tests/driver/system.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define DUMP SECOND_CARD "/devcoredump/data"
+
+static struct client victim, bystander;
+static struct buffer heirloom;
+
+static void open_clients(void)
+{
+    restore_timeouts();
+    try_write_file(DUMP, "forget it");
+    victim = client_open(1);
+    bystander = client_open(1);
+    heirloom = buffer_create(&bystander, MIB, IN_VRAM);
+    write_sequence(heirloom.words, MIB, 5);
+}
+
+static void assert_all_is_well(void)
+{
+    restore_timeouts();
+    struct buffer copy = buffer_create(&bystander, MIB, IN_HOST);
+
+    ck_assert_int_eq(run(copy_job(&bystander, copy.address, heirloom.address, MIB)), 0);
+    ck_assert(holds_sequence(copy.words, MIB, 5));
+    ck_assert(holds_sequence(heirloom.words, MIB, 5));
+    assert_works(&victim);
+    assert_works(client);
+}
+
+static uint32_t start_kernel(volatile struct gate **gate)
+{
+    uint32_t fence = submit(gate_job(&victim, gate));
+
+    await_beat(*gate);
+    return fence;
+}
+
+static void assert_dump_says(const char *part)
+{
+    await_text(DUMP, "HDDP");
+    assert_contains(heddle("dump " DUMP), part);
+}
+
+static const struct {
+    const char *command;
+    const char *message;
+} harmless[] = {
+    {"inject lost-interrupt 1", NULL},
+    {"inject spurious-interrupt 1", NULL},
+    {"inject aer-correctable 1", "BadTLP"},
+};
+
+START_TEST(a_harmless_fault_fails_no_job)
+{
+    volatile struct gate *gate;
+    uint32_t fence = start_kernel(&gate);
+
+    if (harmless[_i].message) {
+        allow_kernel_complaints();
+        expect_kernel_message(harmless[_i].message);
+    }
+    heddle(harmless[_i].command);
+    ck_assert(fence_is_pending(&victim, fence));
+    gate_open(gate);
+    ck_assert_int_eq(fence_error(&victim, fence), 0);
+    assert_all_is_well();
+}
+END_TEST
+
+START_TEST(a_dma_error_fails_one_job)
+{
+    heddle("inject dma-error 1");
+    ck_assert_int_eq(run(marker_job(&victim)), EIO);
+    assert_all_is_well();
+}
+END_TEST
+
+START_TEST(a_hung_engine_costs_its_job)
+{
+    struct buffer buffer = buffer_create(&victim, PAGE, IN_VRAM);
+
+    expect_kernel_message("makes no progress");
+    set(PROGRESS_TIMEOUT, "500");
+    heddle("inject engine-hang 1");
+    ck_assert_int_eq(run(fill_job(&victim, buffer.address, PAGE, 1)), ETIMEDOUT);
+    assert_all_is_well();
+    assert_dump_says("priority: HUNG\n  jobs: 1 submitted, 0 completed, 0 reaped");
+    assert_dump_says("fill of 4096 x 1 x 1 bytes at 0xffff800000200000");
+}
+END_TEST
+
+START_TEST(crashed_firmware_is_reloaded)
+{
+    volatile struct gate *gate;
+    uint32_t fence = start_kernel(&gate);
+
+    expect_kernel_message("the firmware is not running; reloading");
+    heddle("inject firmware-crash 1");
+    ck_assert_int_eq(fence_error(&victim, fence), EIO);
+    assert_all_is_well();
+    assert_dump_says("crashed at 0x");
+    assert_dump_says("launch of 1 x 1 x 1 work-items");
+}
+END_TEST
+
+static void hang_under_a_job(const char *command)
+{
+    expect_kernel_message("did not abort a job; reloading");
+    set(PROGRESS_TIMEOUT, "500");
+    set(REQUEST_TIMEOUT, "2000");
+    heddle(command);
+    ck_assert_int_eq(run(marker_job(&victim)), ETIMEDOUT);
+    assert_all_is_well();
+    assert_dump_says("unanswered");
+}
+
+START_TEST(hung_firmware_is_reloaded)
+{
+    hang_under_a_job("inject firmware-hang 1");
+}
+END_TEST
+
+START_TEST(a_hung_card_is_reset)
+{
+    expect_kernel_message("resetting the function");
+    hang_under_a_job("inject card-hang 1");
+}
+END_TEST
+
+START_TEST(a_hung_card_is_reset_before_a_closed_file_is_freed)
+{
+    volatile struct gate *gate;
+    uint32_t fence = start_kernel(&gate);
+
+    expect_kernel_message("did not destroy a queue; reloading");
+    expect_kernel_message("resetting the function");
+    set(REQUEST_TIMEOUT, "2000");
+    heddle("inject card-hang 1");
+    queue_destroy(&victim, victim.queue);
+
+    uint32_t beats = gate->beats;
+    ck_assert_int_eq(fence_error(&victim, fence), ECANCELED);
+    victim.queue = queue_create(&victim);
+    assert_all_is_well();
+    ck_assert_uint_eq(gate->beats, beats);
+}
+END_TEST
+
+START_TEST(a_hung_card_is_reset_when_it_is_bound)
+{
+    expect_kernel_message("the card does not stop");
+    close_everything();
+    set(REQUEST_TIMEOUT, "2000");
+    heddle("inject card-hang 1");
+    rebind_second_card(unbind_second_card());
+}
+END_TEST
+
+/* Twice, since the state that a recovery restores must have been saved again. */
+START_TEST(a_bus_error_costs_the_running_jobs)
+{
+    allow_kernel_complaints();
+    for (int round = 0; round < 2; round++) {
+        volatile struct gate *gate;
+        uint32_t fence = start_kernel(&gate);
+
+        heddle(_i ? "inject aer-fatal 1" : "inject aer-nonfatal 1");
+        ck_assert_int_eq(fence_error(&victim, fence), EIO);
+        assert_all_is_well();
+    }
+}
+END_TEST
+
+static void *reset_often(void *finished)
+{
+    for (int i = 0; i < 5; i++) {
+        set(SECOND_CARD "/reset", "1");
+        usleep(100000);
+    }
+    *(atomic_bool *)finished = true;
+    return NULL;
+}
+
+/* The BARs decode nothing during a reset, so each of these has to wait for its end. */
+START_TEST(a_reset_loses_no_store_bind_or_scrub)
+{
+    struct buffer counter = buffer_create(&victim, PAGE, IN_VRAM);
+    volatile uint32_t *count = counter.words;
+    atomic_bool finished = false;
+    pthread_t thread;
+
+    ck_assert_int_eq(pthread_create(&thread, NULL, reset_often, &finished), 0);
+    for (uint32_t expected = 0; !atomic_load(&finished);) {
+        uint32_t handle = handle_create(&victim, PAGE, IN_VRAM);
+        uint64_t address = bind_anywhere(&victim, handle, PAGE, READ_WRITE);
+
+        for (int i = 0; i < 100000; i++, expected++)
+            *count = *count + 1;
+        ck_assert_uint_eq(*count, expected);
+        unbind(&victim, address, PAGE);
+        handle_close(&victim, handle);
+    }
+    pthread_join(thread, NULL);
+    assert_all_is_well();
+}
+END_TEST
+
+START_TEST(a_card_can_leave_its_slot_under_load)
+{
+    volatile struct gate *gate;
+    int sync_file = fence_export(&victim, start_kernel(&gate));
+
+    heddle(_i ? "inject surprise-removal 1" : "inject unplug 1");
+    ck_assert_int_eq(sync_file_error(sync_file), ENODEV);
+    ck_assert_int_eq(try_submit(marker_job(&victim)), ENODEV);
+    ck_assert(holds_only(heirloom.words, MIB, 0));
+    assert_works(client);
+
+    close_everything();
+    heddle("inject plug 1");
+    struct client newcomer = client_open(1);
+    assert_works(&newcomer);
+}
+END_TEST
+
+START_TEST(a_card_sleeps_only_while_it_is_closed)
+{
+    set(SECOND_CARD "/power/autosuspend_delay_ms", "0");
+    set(SECOND_CARD "/power/control", "auto");
+    assert_all_is_well();
+    assert_contains(get(SECOND_CARD "/power_state"), "D0");
+
+    for (int round = 0; round < 2; round++) {
+        close_everything();
+        await_text(SECOND_CARD "/power_state", "D3hot");
+        assert_contains(heddle("smi"), "asleep");
+        struct client waker = client_open(1);
+        assert_works(&waker);
+    }
+    set(SECOND_CARD "/power/control", "on");
+}
+END_TEST
+
+START_TEST(the_system_can_be_suspended)
+{
+    volatile struct gate *gate;
+    uint32_t endless = start_kernel(&gate);
+    struct job later = marker_job(&bystander);
+
+    /* Far more than a ring holds, so that most wait in the scheduler. */
+    for (int i = 0; i < 100; i++)
+        submit(later);
+    uint32_t last = submit(later);
+
+    expect_kernel_message("PM: suspend exit");
+    /* The alarm must not ring before the driver has given up on the endless job. */
+    set("/sys/class/rtc/rtc0/wakealarm", "+12");
+    set("/sys/power/state", "freeze");
+    ck_assert_int_eq(fence_error(&victim, endless), EIO);
+    ck_assert_int_eq(fence_error(&bystander, last), 0);
+    assert_all_is_well();
+}
+END_TEST
+
+void add_injected_tests(Suite *suite)
+{
+    TCase *group = add_group(suite, "injected");
+
+    tcase_add_checked_fixture(group, open_clients, restore_timeouts);
+    tcase_add_loop_test(group, a_harmless_fault_fails_no_job, 0, COUNT_OF(harmless));
+    tcase_add_test(group, a_dma_error_fails_one_job);
+    tcase_add_test(group, a_hung_engine_costs_its_job);
+    tcase_add_test(group, crashed_firmware_is_reloaded);
+    tcase_add_test(group, hung_firmware_is_reloaded);
+    tcase_add_test(group, a_hung_card_is_reset);
+    tcase_add_test(group, a_hung_card_is_reset_before_a_closed_file_is_freed);
+    tcase_add_test(group, a_hung_card_is_reset_when_it_is_bound);
+    tcase_add_loop_test(group, a_bus_error_costs_the_running_jobs, 0, 2);
+    tcase_add_test(group, a_reset_loses_no_store_bind_or_scrub);
+    tcase_add_loop_test(group, a_card_can_leave_its_slot_under_load, 0, 2);
+    tcase_add_test(group, a_card_sleeps_only_while_it_is_closed);
+
+    /* Only that kernel's guest keeps its files through a suspend. */
+    group = add_group(suite, "suspend");
+    tcase_set_tags(group, "debug");
+    tcase_add_checked_fixture(group, open_clients, restore_timeouts);
+    tcase_add_test(group, the_system_can_be_suspended);
+}

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: MIT
+/* One client of the soak test: an OpenCL program whose every result depends on all before it. */
+#include "tests/soak/client.h"
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define GROUP_SIZE 64
+#define MAX_GROUPS 1024
+
+static const char *source = "kernel void stir(global uint *state, global const uint *input) {\n"
+                            "    local uint shared[64];\n"
+                            "    size_t i = get_global_id(0);\n"
+                            "    shared[get_local_id(0)] = input[i];\n"
+                            "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                            "    state[i] = state[i] * 31 + shared[get_local_id(0) ^ 63];\n"
+                            "}\n";
+
+struct client {
+    cl_command_queue queue;
+    cl_kernel kernel;
+    cl_context context;
+    cl_mem state;
+    size_t count;
+    cl_uint *expected, *input, *result;
+};
+
+static void check(cl_int error)
+{
+    if (error != CL_SUCCESS)
+        _exit(CLIENT_REFUSED);
+}
+
+static void start(struct client *client)
+{
+    cl_platform_id platform;
+    cl_device_id device;
+    cl_int error;
+
+    check(clGetPlatformIDs(1, &platform, NULL));
+    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL));
+    client->context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
+    check(error);
+    client->queue = clCreateCommandQueueWithProperties(client->context, device, NULL, &error);
+    check(error);
+    cl_program program = clCreateProgramWithSource(client->context, 1, &source, NULL, &error);
+    check(error);
+    check(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    client->kernel = clCreateKernel(program, "stir", &error);
+    check(error);
+    client->state = clCreateBuffer(client->context, CL_MEM_COPY_HOST_PTR,
+                                   client->count * sizeof(cl_uint), client->expected, &error);
+    check(error);
+}
+
+static void do_round(struct client *client, unsigned salt)
+{
+    static const cl_mem_flags kinds[] = {CL_MEM_READ_ONLY, CL_MEM_ALLOC_HOST_PTR};
+    size_t size = client->count * sizeof(cl_uint), group_size = GROUP_SIZE;
+    cl_event events[3];
+    cl_int error;
+
+    for (size_t i = 0; i < client->count; i++) {
+        client->input[i] = i * 2654435761U + salt;
+        client->expected[i ^ 63] = client->expected[i ^ 63] * 31 + client->input[i];
+    }
+    cl_mem input = clCreateBuffer(client->context, kinds[salt % 2], size, NULL, &error);
+    check(error);
+    check(clSetKernelArg(client->kernel, 0, sizeof(cl_mem), &client->state));
+    check(clSetKernelArg(client->kernel, 1, sizeof(cl_mem), &input));
+    check(clEnqueueWriteBuffer(client->queue, input, CL_FALSE, 0, size, client->input, 0, NULL,
+                               &events[0]));
+    check(clEnqueueNDRangeKernel(client->queue, client->kernel, 1, NULL, &client->count,
+                                 &group_size, 0, NULL, &events[1]));
+    check(clEnqueueReadBuffer(client->queue, client->state, CL_FALSE, 0, size, client->result, 0,
+                              NULL, &events[2]));
+    check(clWaitForEvents(3, events));
+
+    if (memcmp(client->result, client->expected, size) != 0)
+        _exit(CLIENT_DECEIVED);
+    for (int i = 0; i < 3; i++)
+        clReleaseEvent(events[i]);
+    clReleaseMemObject(input);
+}
+
+void client_run(unsigned seed, unsigned rounds, atomic_ulong *rounds_done)
+{
+    static cl_uint arrays[3][GROUP_SIZE * MAX_GROUPS];
+    struct client client = {
+        .count = GROUP_SIZE * (1 + rand_r(&seed) % MAX_GROUPS),
+        .expected = arrays[0],
+        .input = arrays[1],
+        .result = arrays[2],
+    };
+
+    start(&client);
+    while (rounds--) {
+        do_round(&client, rand_r(&seed));
+        ++*rounds_done;
+    }
+    _exit(CLIENT_DONE);
+}
