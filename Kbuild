@@ -11,6 +11,7 @@ heddle-y := \
 	kmod/heddle_bo.o \
 	kmod/heddle_debugfs.o \
 	kmod/heddle_device.o \
+	kmod/heddle_dma.o \
 	kmod/heddle_drv.o \
 	kmod/heddle_dump.o \
 	kmod/heddle_ioctl.o \

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Buffers in VRAM and in shmem, and imported ones. */
+#include <drm/drm_prime.h>
 #include <linux/bsearch.h>
 #include <linux/dma-buf.h>
 
@@ -31,7 +32,7 @@ const struct heddle_span *heddle_bo_find_span(const struct heddle_bo *bo, u64 of
 
 bool heddle_bo_can_mmap(const struct drm_gem_object *gem)
 {
-	return gem->funcs->mmap && !gem->import_attach;
+	return gem->funcs->mmap && !container_of(gem, struct heddle_bo, shmem.base)->source;
 }
 
 struct dma_buf *heddle_bo_refuse_export(struct drm_gem_object *gem, int flags)
@@ -119,9 +120,14 @@ int heddle_bo_set_host_spans(struct heddle_bo *bo, struct sg_table *sgt)
 static void shmem_bo_free(struct drm_gem_object *gem)
 {
 	struct heddle_bo *bo = to_heddle_bo(gem);
+	struct dma_buf *source = bo->source;
 
+	heddle_dma_release(to_heddle_device(gem->dev), &bo->dma);
 	kvfree(bo->spans);
 	drm_gem_shmem_free(&bo->shmem);
+	/* Last, since the object has borrowed its reservation lock. */
+	if (source)
+		dma_buf_put(source);
 }
 
 static const struct drm_gem_object_funcs shmem_bo_funcs = {
@@ -147,6 +153,16 @@ struct drm_gem_object *heddle_bo_alloc_shmem(struct drm_device *drm, size_t size
 	return &bo->shmem.base;
 }
 
+static void unmap_shmem(struct heddle_dma *dma)
+{
+	struct drm_gem_shmem_object *shmem = &container_of(dma, struct heddle_bo, dma)->shmem;
+
+	dma_unmap_sgtable(shmem->base.dev->dev, shmem->sgt, DMA_BIDIRECTIONAL, 0);
+	sg_free_table(shmem->sgt);
+	kfree(shmem->sgt);
+	shmem->sgt = NULL;
+}
+
 struct drm_gem_object *heddle_bo_create_host(struct heddle_device *hdev, u64 size)
 {
 	struct drm_gem_shmem_object *shmem;
@@ -167,22 +183,39 @@ struct drm_gem_object *heddle_bo_create_host(struct heddle_device *hdev, u64 siz
 		drm_gem_object_put(&shmem->base);
 		return ERR_PTR(err);
 	}
+
+	heddle_dma_track(hdev, &to_heddle_bo(&shmem->base)->dma, unmap_shmem);
 	return &shmem->base;
 }
 
-struct drm_gem_object *heddle_bo_import(struct drm_device *drm, struct dma_buf_attachment *attach,
-					struct sg_table *sgt)
+/* An exporter may cache the mapping for as long as the attachment lasts. */
+static void detach_source(struct heddle_dma *dma)
 {
-	struct drm_gem_object *gem = drm_gem_shmem_prime_import_sg_table(drm, attach, sgt);
+	struct heddle_bo *bo = container_of(dma, struct heddle_bo, dma);
+	struct dma_buf_attachment *attach = bo->shmem.base.import_attach;
+
+	dma_buf_unmap_attachment_unlocked(attach, bo->shmem.sgt, DMA_BIDIRECTIONAL);
+	dma_buf_detach(bo->source, attach);
+	bo->shmem.base.import_attach = NULL;
+	bo->shmem.sgt = NULL;
+}
+
+struct drm_gem_object *heddle_bo_import(struct drm_device *drm, struct dma_buf *source)
+{
+	struct drm_gem_object *gem = drm_gem_prime_import(drm, source);
+	struct heddle_bo *bo;
 	int err;
 
-	if (IS_ERR(gem))
+	/* A buffer of this card's own comes back as it is. */
+	if (IS_ERR(gem) || !gem->import_attach)
 		return gem;
 
-	err = heddle_bo_set_host_spans(to_heddle_bo(gem), sgt);
+	bo = to_heddle_bo(gem);
+	bo->source = source;
+	heddle_dma_track(to_heddle_device(drm), &bo->dma, detach_source);
+
+	err = heddle_bo_set_host_spans(bo, bo->shmem.sgt);
 	if (err) {
-		/* On failure the table stays the caller's. */
-		to_heddle_bo(gem)->shmem.sgt = NULL;
 		drm_gem_object_put(gem);
 		return ERR_PTR(err);
 	}

@@ -4,6 +4,7 @@
 
 #include <drm/drm_gem_shmem_helper.h>
 
+#include "heddle_dma.h"
 #include "heddle_vram.h"
 
 struct heddle_device;
@@ -19,6 +20,10 @@ struct heddle_bo {
 	struct drm_gem_shmem_object shmem;
 	/** @blocks: its VRAM; empty for a buffer in host memory */
 	struct list_head blocks;
+	/** @dma: the mapping of one in host memory */
+	struct heddle_dma dma;
+	/** @source: the dma-buf that it was imported from, if any */
+	struct dma_buf *source;
 	/** @spans: where the card finds it, in order */
 	struct heddle_span *spans;
 	/** @span_count: how many there are */
@@ -57,7 +62,6 @@ extern const struct vm_operations_struct heddle_bo_vm_ops;
 
 /* For struct drm_driver. */
 struct drm_gem_object *heddle_bo_alloc_shmem(struct drm_device *drm, size_t size);
-struct drm_gem_object *heddle_bo_import(struct drm_device *drm, struct dma_buf_attachment *attach,
-					struct sg_table *sgt);
+struct drm_gem_object *heddle_bo_import(struct drm_device *drm, struct dma_buf *source);
 
 #endif

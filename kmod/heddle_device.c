@@ -26,6 +26,7 @@ static void release_state(struct drm_device *drm, void *data)
 		destroy_workqueue(hdev->wq);
 	mutex_destroy(&hdev->fw_lock);
 	mutex_destroy(&hdev->flush_lock);
+	mutex_destroy(&hdev->dma_lock);
 }
 
 /*
@@ -45,12 +46,14 @@ static int init_state(struct heddle_device *hdev)
 	int err;
 
 	hdev->hw.ops = &heddle_hw_ops;
+	mutex_init(&hdev->dma_lock);
 	mutex_init(&hdev->flush_lock);
 	mutex_init(&hdev->fw_lock);
 	spin_lock_init(&hdev->job_lock);
 	init_rwsem(&hdev->access_lock);
 	init_waitqueue_head(&hdev->fw_wait);
 	init_waitqueue_head(&hdev->online_wait);
+	INIT_LIST_HEAD(&hdev->dma_list);
 	INIT_LIST_HEAD(&hdev->queues);
 	prime_lockdep(hdev);
 

@@ -72,6 +72,11 @@ struct heddle_device {
 	unsigned int outages;
 	/** @online_wait: woken when there are none */
 	wait_queue_head_t online_wait;
+	/** @dma_lock: guards @dma_list; only reservation locks and @job_lock nest in it */
+	struct mutex dma_lock;
+	/** @dma_list: every struct heddle_dma */
+	struct list_head dma_list;
+
 	/** @flush_lock: serialises MMU flushes */
 	struct mutex flush_lock;
 	/** @fw_lock: serialises the mailbox and recovery */

@@ -74,17 +74,34 @@ static void heddle_postclose(struct drm_device *drm, struct drm_file *file)
 	let_card_sleep(drm);
 }
 
-/* The core does not tell a driver when its fences leave a file, and the watchdog must know. */
 static long heddle_ioctl(struct file *filp, unsigned int cmd, unsigned long arg)
 {
 	struct drm_file *file = filp->private_data;
 	struct heddle_file *hfile = file->driver_priv;
+	long result;
+	int cookie;
 
-	if (DRM_IOCTL_NR(cmd) == DRM_IOCTL_NR(DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD) ||
-	    DRM_IOCTL_NR(cmd) == DRM_IOCTL_NR(DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE))
+	switch (DRM_IOCTL_NR(cmd)) {
+	/* The core does not tell a driver when its fences leave a file; the watchdog must know. */
+	case DRM_IOCTL_NR(DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD):
+	case DRM_IOCTL_NR(DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE):
 		WRITE_ONCE(hfile->shares_fences, true);
+		return drm_ioctl(filp, cmd, arg);
 
-	return drm_ioctl(filp, cmd, arg);
+	/* These use the BARs or DMA mappings, so an unplug must wait for them. */
+	case DRM_IOCTL_NR(DRM_IOCTL_PRIME_HANDLE_TO_FD):
+	case DRM_IOCTL_NR(DRM_IOCTL_PRIME_FD_TO_HANDLE):
+	case DRM_COMMAND_BASE ... DRM_COMMAND_END - 1:
+		if (!drm_dev_enter(file->minor->dev, &cookie))
+			return -ENODEV;
+
+		result = drm_ioctl(filp, cmd, arg);
+		drm_dev_exit(cookie);
+		return result;
+
+	default:
+		return drm_ioctl(filp, cmd, arg);
+	}
 }
 
 #ifdef CONFIG_COMPAT
@@ -119,7 +136,8 @@ const struct drm_driver heddle_drm_driver = {
 	.postclose = heddle_postclose,
 	.show_fdinfo = heddle_usage_show_file,
 	.gem_create_object = heddle_bo_alloc_shmem,
-	.gem_prime_import_sg_table = heddle_bo_import,
+	.gem_prime_import = heddle_bo_import,
+	.gem_prime_import_sg_table = drm_gem_shmem_prime_import_sg_table,
 	.ioctls = heddle_ioctls,
 	.num_ioctls = ARRAY_SIZE(heddle_ioctls),
 	.fops = &heddle_fops,
@@ -133,4 +151,5 @@ module_pci_driver(heddle_pci_driver);
 
 MODULE_DESCRIPTION("Driver for the Heddle SIMT accelerator");
 MODULE_FIRMWARE(HEDDLE_FW_NAME);
+MODULE_IMPORT_NS(DMA_BUF);
 MODULE_LICENSE("Dual MIT/GPL");

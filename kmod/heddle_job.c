@@ -111,6 +111,9 @@ void heddle_jobs_fail_ring(struct heddle_queue *queue, int oldest_error, int err
 /* Likewise, with the jobs that have not reached the ring and all that are still to come. */
 void heddle_jobs_fail_all(struct heddle_queue *queue, int error)
 {
+	if (queue->error)
+		return;
+
 	heddle_jobs_fail_ring(queue, error, error);
 	while (oldest_job(queue))
 		end_job(queue, oldest_job(queue), error);

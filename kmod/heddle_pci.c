@@ -8,6 +8,7 @@
 
 #include "heddle_debugfs.h"
 #include "heddle_device.h"
+#include "heddle_dma.h"
 #include "heddle_drv.h"
 #include "heddle_recovery.h"
 #include "uapi/heddle_mmu.h"
@@ -52,6 +53,7 @@ static void heddle_remove(struct pci_dev *pdev)
 	/* In this order: once the device counts as unplugged, its registers are out of reach. */
 	heddle_shut_down(hdev);
 	drm_dev_unplug(&hdev->drm);
+	heddle_dma_release_all(hdev);
 }
 
 static void heddle_shutdown(struct pci_dev *pdev)

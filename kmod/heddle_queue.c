@@ -146,9 +146,20 @@ static void fini_scheduler(struct heddle_queue *queue)
 	drm_sched_fini(&queue->sched);
 }
 
+static void free_ring(struct heddle_dma *dma)
+{
+	struct heddle_queue *queue = container_of(dma, struct heddle_queue, dma);
+
+	/* An unplug may have overtaken the queue's destruction. */
+	scoped_guard(spinlock_irq, &queue->hdev->job_lock)
+		heddle_jobs_fail_all(queue, -ENODEV);
+
+	dma_free_coherent(queue->hdev->drm.dev, PAGE_SIZE, queue->ring.shared, queue->ring_dma);
+}
+
 static void free_queue(struct heddle_queue *queue)
 {
-	dma_free_coherent(queue->hdev->drm.dev, PAGE_SIZE, queue->ring.shared, queue->ring_dma);
+	heddle_dma_release(queue->hdev, &queue->dma);
 	kfree(queue);
 }
 
@@ -175,6 +186,7 @@ struct heddle_queue *heddle_queue_create(struct heddle_device *hdev, struct hedd
 	heddle_ring_init(&queue->ring, ring);
 	init_waitqueue_head(&queue->drained);
 	INIT_LIST_HEAD(&queue->jobs);
+	heddle_dma_track(hdev, &queue->dma, free_ring);
 
 	err = init_scheduler(queue);
 	if (err)

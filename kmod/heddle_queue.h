@@ -4,6 +4,7 @@
 
 #include "core/heddle_ring.h"
 #include "heddle_compat.h"
+#include "heddle_dma.h"
 #include "uapi/heddle_regs.h"
 
 struct heddle_device;
@@ -43,6 +44,8 @@ struct heddle_queue {
 	u32 priority;
 	/** @ring_dma: the bus address of the ring */
 	dma_addr_t ring_dma;
+	/** @dma: the ring's mapping. Once @error is set, the ring may be gone. */
+	struct heddle_dma dma;
 
 	/** @sched: waits for in-fences and for room on the ring */
 	struct drm_gpu_scheduler sched;

@@ -18,7 +18,6 @@
  * @pages: the pages
  * @pinned: how many of them are pinned
  * @sgt: their bus addresses
- * @mapped: whether @sgt is mapped for DMA
  */
 struct heddle_userptr {
 	struct heddle_bo bo;
@@ -26,7 +25,6 @@ struct heddle_userptr {
 	struct page **pages;
 	unsigned long pinned;
 	struct sg_table sgt;
-	bool mapped;
 };
 
 static unsigned long page_total(const struct heddle_userptr *userptr)
@@ -43,8 +41,7 @@ static void userptr_free(struct drm_gem_object *gem)
 {
 	struct heddle_userptr *userptr = container_of(to_heddle_bo(gem), struct heddle_userptr, bo);
 
-	if (userptr->mapped)
-		dma_unmap_sgtable(gem->dev->dev, &userptr->sgt, direction(userptr), MAP_ATTRS);
+	heddle_dma_release(to_heddle_device(gem->dev), &userptr->bo.dma);
 	sg_free_table(&userptr->sgt);
 	unpin_user_pages_dirty_lock(userptr->pages, userptr->pinned, !userptr->bo.read_only);
 	atomic64_sub(page_total(userptr), &userptr->mm->pinned_vm);
@@ -99,6 +96,14 @@ static int pin_pages(struct heddle_userptr *userptr, u64 address)
 	return 0;
 }
 
+static void unmap_pages(struct heddle_dma *dma)
+{
+	struct heddle_userptr *userptr = container_of(dma, struct heddle_userptr, bo.dma);
+
+	dma_unmap_sgtable(userptr->bo.shmem.base.dev->dev, &userptr->sgt, direction(userptr),
+			  MAP_ATTRS);
+}
+
 static int map_pages(struct heddle_userptr *userptr)
 {
 	struct drm_gem_object *gem = &userptr->bo.shmem.base;
@@ -116,7 +121,7 @@ static int map_pages(struct heddle_userptr *userptr)
 	if (err)
 		return err;
 
-	userptr->mapped = true;
+	heddle_dma_track(to_heddle_device(gem->dev), &userptr->bo.dma, unmap_pages);
 	return heddle_bo_set_host_spans(&userptr->bo, &userptr->sgt);
 }
 

@@ -9,7 +9,6 @@
  * no one needs to find a buffer's mappings, and there is no drm_gpuvm_bo.
  */
 #include <drm/drm_debugfs.h>
-#include <drm/drm_drv.h>
 #include <drm/drm_gpuvm.h>
 #include <drm/drm_print.h>
 #include <linux/io.h>
@@ -98,7 +97,7 @@ static void free_table(struct heddle_pt *pt, struct heddle_pt_table *base)
 	vm->table_count--;
 }
 
-/* Only a bind writes entries, and it has entered the device. */
+/* Only a bind writes entries, and each ioctl has entered the device. */
 static void write_entry(struct heddle_pt *pt, u64 vram_offset, u64 entry)
 {
 	struct heddle_device *hdev = pt_to_vm(pt)->hdev;
@@ -290,12 +289,9 @@ static int apply_op(struct heddle_vm *vm, struct drm_file *file,
 int heddle_vm_bind(struct heddle_vm *vm, struct drm_file *file,
 		   const struct drm_heddle_bind_op *ops, u32 count, u32 *done)
 {
-	int cookie, err = 0;
+	int err = 0;
 
 	guard(mutex)(&vm->lock);
-
-	if (!drm_dev_enter(vm->base.drm, &cookie))
-		return -ENODEV;
 
 	for (*done = 0; *done < count; ++*done) {
 		err = fatal_signal_pending(current) ? -EINTR : apply_op(vm, file, &ops[*done]);
@@ -305,7 +301,6 @@ int heddle_vm_bind(struct heddle_vm *vm, struct drm_file *file,
 
 		cond_resched();
 	}
-	drm_dev_exit(cookie);
 
 	heddle_pt_flush(&vm->pt);
 	free_removed_mappings(vm);

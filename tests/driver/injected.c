@@ -261,8 +261,8 @@ START_TEST(the_system_can_be_suspended)
     uint32_t last = submit(later);
 
     expect_kernel_message("PM: suspend exit");
-    /* The alarm must not ring before the driver has given up on the endless job. */
-    set("/sys/class/rtc/rtc0/wakealarm", "+12");
+    /* Nothing in this machine could wake it, so it comes back by itself once every device is off. */
+    set("/sys/power/pm_test", "platform");
     set("/sys/power/state", "freeze");
     ck_assert_int_eq(fence_error(&victim, endless), EIO);
     ck_assert_int_eq(fence_error(&bystander, last), 0);

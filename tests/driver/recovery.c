@@ -52,6 +52,15 @@ START_TEST(a_card_can_be_unbound_under_load)
     volatile struct gate *gate;
     int sync_file = fence_export(&orphan, submit(gate_job(&orphan, &gate)));
 
+    static _Alignas(4096) char page[4096];
+    struct drm_heddle_bo_userptr pin = {.address = (uintptr_t)page, .size = sizeof(page)};
+    uint32_t imported;
+    int dma_buf;
+
+    /* The debug kernel checks that no kind of DMA mapping outlives the binding. */
+    assert_errno(try_ioctl(orphan.fd, DRM_IOCTL_HEDDLE_BO_USERPTR, &pin), 0);
+    ck_assert_int_eq(drmPrimeHandleToFD(client->fd, client->arena.handle, 0, &dma_buf), 0);
+    ck_assert_int_eq(drmPrimeFDToHandle(orphan.fd, dma_buf, &imported), 0);
     vram.words[0] = 1;
     await_beat(gate);
     const char *address = unbind_second_card();

@@ -87,12 +87,14 @@ get_source() {
 }
 
 kbuild() {
-    make -C "$source" O="$dir/build" KBUILD_KCONFIG="$dir/Kconfig" -j "$jobs" "$@"
+    make -C "$source" O="$dir/build" KBUILD_KCONFIG="$dir/Kconfig" -j "$jobs" \
+        CFLAGS_pciehp_pci.o="-include $dir/pciehp-lockdep.h" "$@"
 }
 
 configure() {
     local dropped
     cat "$source/Kconfig" "$top/tools/setup/debug.Kconfig" >"$dir/Kconfig"
+    install -C -m 644 "$top/tools/setup/pciehp-lockdep.h" "$dir"
     logged "Configuring the $flavour kernel" "$dir/configure.log" \
         kbuild KCONFIG_ALLCONFIG="$fragment" allnoconfig
     dropped=$(grep ^CONFIG_ "$fragment" | grep -vxFf "$dir/build/.config" || true)
@@ -111,7 +113,7 @@ build_flavour() {
     [[ -f $fragment ]] || die "no kernel flavour '$flavour': there is no $fragment"
     source=$(get_source)
     dir=$cache/linux-$flavour-$(digest <<<"$source")
-    key=$(cat "$fragment" "$top/tools/setup/debug.Kconfig" | grep -v '^#' | digest)
+    key=$(cat "$fragment" "$top"/tools/setup/{debug.Kconfig,pciehp-lockdep.h} | digest)
     # Only Kbuild can tell whether the user's tree has changed.
     if ! is_current "$dir/.stamp" "$key" || [[ ${KERNEL_TREE:-} ]]; then
         "$top/tools/setup/packages.sh" check debug
