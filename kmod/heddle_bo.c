@@ -174,8 +174,9 @@ struct drm_gem_object *heddle_bo_create_host(struct heddle_device *hdev, u64 siz
 		return ERR_PTR(-ENOMEM);
 
 	shmem = drm_gem_shmem_create(&hdev->drm, size);
+	/* Not its own error: shmem says -ENOSPC when it has no memory for an inode. */
 	if (IS_ERR(shmem))
-		return ERR_CAST(shmem);
+		return ERR_PTR(-ENOMEM);
 
 	sgt = drm_gem_shmem_get_pages_sgt(shmem);
 	err = PTR_ERR_OR_ZERO(sgt) ?: heddle_bo_set_host_spans(to_heddle_bo(&shmem->base), sgt);

@@ -88,7 +88,11 @@ static int pin_pages(void)
 {
     static _Alignas(4096) char pages[3 * 4096] = {1};
     struct drm_heddle_bo_userptr args = {.address = (uintptr_t)pages, .size = sizeof(pages)};
-    return try_ioctl(client->fd, DRM_IOCTL_HEDDLE_BO_USERPTR, &args);
+    int error = try_ioctl(client->fd, DRM_IOCTL_HEDDLE_BO_USERPTR, &args);
+
+    /* DMA debugging can count only a few pins of one page. */
+    drmCloseBufferHandle(client->fd, args.handle);
+    return error;
 }
 
 static int create_a_queue(void)
@@ -102,6 +106,8 @@ static int (*const creations[])(void) = {open_a_file, create_vram_buffer, create
 
 START_TEST(a_creation_is_refused_cleanly)
 {
+    if (creations[_i] == create_a_queue)
+        expect_kernel_message("Failed to setup GPU scheduler");
     /* Its own pages are then present, so the failures all fall within the kernel's call. */
     ck_assert_int_eq(creations[_i](), 0);
     fail_each(creations[_i], assert_clean_refusal);
@@ -195,10 +201,29 @@ static void check_and_remove(int error)
         set(PCI_DRIVER "unbind", address);
 }
 
+/* Linux 6.12 oopses on its own way out of a failure there, which no driver can prevent. */
+static void spare_drm_minor_alloc(void)
+{
+    FILE *symbols = fopen("/proc/kallsyms", "re");
+    char start[32] = "0x", end[32] = "0x", name[512];
+
+    ck_assert_ptr_nonnull(symbols);
+    while (fscanf(symbols, "%16s %*c %511[^\n]", start + 2, name) == 2 &&
+           strcmp(name, "drm_minor_alloc") != 0)
+        continue;
+    ck_assert_int_eq(fscanf(symbols, "%16s", end + 2), 1);
+    fclose(symbols);
+    set("/sys/kernel/debug/failslab/reject-start", start);
+    set("/sys/kernel/debug/failslab/reject-end", end);
+    set("/sys/kernel/debug/fail_page_alloc/reject-start", start);
+    set("/sys/kernel/debug/fail_page_alloc/reject-end", end);
+}
+
 START_TEST(a_probe_is_refused_cleanly)
 {
     /* Every layer that it passes through has its own words for a failure. */
     allow_kernel_complaints();
+    spare_drm_minor_alloc();
     address = unbind_second_card();
     bind_file = open(PCI_DRIVER "bind", O_WRONLY);
     check_and_remove(probe());

@@ -261,7 +261,8 @@ START_TEST(the_system_can_be_suspended)
     uint32_t last = submit(later);
 
     expect_kernel_message("PM: suspend exit");
-    /* Nothing in this machine could wake it, so it comes back by itself once every device is off. */
+    /* Nothing in this machine could wake it, so it comes back by itself once every device is off.
+     */
     set("/sys/power/pm_test", "platform");
     set("/sys/power/state", "freeze");
     ck_assert_int_eq(fence_error(&victim, endless), EIO);

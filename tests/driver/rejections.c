@@ -143,7 +143,8 @@ END_TEST
 START_TEST(an_unknown_ioctl_is_refused)
 {
     uint64_t args = 0;
-    ck_assert_int_eq(drmCommandWriteRead(client->fd, DRM_COMMAND_END - DRM_COMMAND_BASE - 1, &args, sizeof(args)),
+    ck_assert_int_eq(drmCommandWriteRead(client->fd, DRM_COMMAND_END - DRM_COMMAND_BASE - 1, &args,
+                                         sizeof(args)),
                      -EINVAL);
 }
 END_TEST

@@ -93,7 +93,8 @@ static bool pin_pages(int fd)
     size_t size = some_size();
     void *pages = mmap(NULL, size, below(4) ? PROT_READ | PROT_WRITE : PROT_READ,
                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    struct drm_heddle_bo_userptr pin = {.address = (uintptr_t)pages, .size = size, .flags = below(2)};
+    struct drm_heddle_bo_userptr pin = {
+        .address = (uintptr_t)pages, .size = size, .flags = below(2)};
 
     if (pin.flags == DRM_HEDDLE_USERPTR_READ_ONLY)
         damage(&pin, offsetof(struct drm_heddle_bo_userptr, flags));
