@@ -197,7 +197,8 @@ static void account(const struct location *location, uint64_t blocks)
     DIR *folder = opendir(location->folder);
     if (!folder)
         return;
-    int tally = openat(dirfd(folder), TALLY_NAME, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    int folder_fd = dirfd(folder), flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC;
+    int tally = folder_fd < 0 ? -1 : openat(folder_fd, TALLY_NAME, flags, 0666);
     char *marks = calloc(blocks, 1);
     if (tally >= 0 && marks && write_all(tally, (struct compiler_blob){marks, blocks})) {
         /* A new tally knows nothing of the entries that are there already. */

@@ -15,8 +15,8 @@
 
 static const struct intrinsic {
     const char *name;
-    /* For .insn: what follows the opcode and funct3, with a place for the immediate. */
-    char format;
+    /* For .insn: its format, and what stands before and after the immediate. */
+    const char *format;
     const char *before;
     const char *after;
     const char *constraints;
@@ -25,11 +25,11 @@ static const struct intrinsic {
     /* It neither reads nor changes any state, and concerns no other work-item. */
     bool pure;
 } intrinsics[] = {
-    {INTRINSIC_ID, 'i', "$0, zero, ", "", "=r", HEDDLE_FUNCT3_ID, LITERAL_ARGUMENT, true},
-    {INTRINSIC_SFU, 'r', "", ", $0, $1, f0", "=f,f", HEDDLE_FUNCT3_SFU, LITERAL_ARGUMENT, true},
-    {INTRINSIC_BARRIER, 'i', "zero, zero, ", "", "~{memory}", HEDDLE_FUNCT3_CONTROL,
+    {INTRINSIC_ID, "i", "$0, zero, ", "", "=r", HEDDLE_FUNCT3_ID, LITERAL_ARGUMENT, true},
+    {INTRINSIC_SFU, "r", "", ", $0, $1, f0", "=f,f", HEDDLE_FUNCT3_SFU, LITERAL_ARGUMENT, true},
+    {INTRINSIC_BARRIER, "i", "zero, zero, ", "", "~{memory}", HEDDLE_FUNCT3_CONTROL,
      HEDDLE_CONTROL_BARRIER, false},
-    {INTRINSIC_EXIT, 'i', "zero, zero, ", "", "~{memory}", HEDDLE_FUNCT3_CONTROL,
+    {INTRINSIC_EXIT, "i", "zero, zero, ", "", "~{memory}", HEDDLE_FUNCT3_CONTROL,
      HEDDLE_CONTROL_EXIT, false},
     {0},
 };
@@ -82,7 +82,7 @@ static void lower_call(LLVMBuilderRef builder, const struct intrinsic *intrinsic
                        int64_t immediate)
 {
     char text[64];
-    snprintf(text, sizeof(text), ".insn %c %d, %d, %s%d%s", intrinsic->format, HEDDLE_OPCODE_CUSTOM,
+    snprintf(text, sizeof(text), ".insn %s %d, %d, %s%d%s", intrinsic->format, HEDDLE_OPCODE_CUSTOM,
              intrinsic->funct3, intrinsic->before, (int)immediate, intrinsic->after);
     /* No intrinsic has more than one operand after its literal. */
     unsigned count = LLVMGetNumArgOperands(call) > 1;
