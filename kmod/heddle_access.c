@@ -139,7 +139,7 @@ void heddle_access_end(struct heddle_device *hdev)
 	up_read(&hdev->access_lock);
 }
 
-/* Once an outage has been declared: waits for the last access, and makes user space's next fault. */
+/* Once an outage is declared: waits for the last access, and makes user space's next fault. */
 void heddle_access_revoke(struct heddle_device *hdev)
 {
 	down_write(&hdev->access_lock);

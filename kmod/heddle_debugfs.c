@@ -70,13 +70,15 @@ static int show_queues(struct seq_file *m, void *unused)
 
 	seq_puts(m, "queue priority  submitted     reaped unfreed process\n");
 
-	guard(spinlock_irq)(&hdev->job_lock);
+	spin_lock_irq(&hdev->job_lock);
 	list_for_each_entry(queue, &hdev->queues, link) {
 		seq_printf(m, "%5u %8u %10llu %10llu %7d ", queue->index, queue->priority,
 			   queue->ring.submitted, queue->ring.reaped,
 			   atomic_read(&queue->job_count));
 		show_process(m, queue->file);
 	}
+	spin_unlock_irq(&hdev->job_lock);
+
 	return 0;
 }
 

@@ -21,13 +21,13 @@ struct heddle_dump_file {
  * struct heddle_dump - the latest capture
  * @dev: the card
  * @publish_work: hands a copy to devcoredump
- * @lock: guards @file; nests in fw_lock
+ * @lock: nests in fw_lock
  * @file: the capture
  */
 struct heddle_dump {
 	struct device *dev;
 	struct work_struct publish_work;
-	struct mutex lock;
+	struct mutex lock; /* guards @file */
 	struct heddle_dump_file file;
 };
 
@@ -36,7 +36,7 @@ static void capture_ring(struct heddle_queue *queue, struct heddle_dump_queue *o
 	const struct heddle_ring_state *ring = &queue->ring;
 	const struct heddle_ring_slot *oldest;
 
-	guard(spinlock_irq)(&queue->hdev->job_lock);
+	lockdep_assert_held(&queue->hdev->job_lock);
 
 	out->flags = heddle_queue_is_guilty(queue) ? HEDDLE_DUMP_GUILTY : 0;
 	out->submitted = ring->submitted;
@@ -59,7 +59,9 @@ static void capture_queue(struct heddle_queue *queue, struct heddle_dump_queue *
 		.progress = heddle_read(queue->hdev, HEDDLE_REG_PROGRESS(queue->index)),
 	};
 	strscpy(out->process, queue->file->process);
+	spin_lock_irq(&queue->hdev->job_lock);
 	capture_ring(queue, out);
+	spin_unlock_irq(&queue->hdev->job_lock);
 
 	/* An idle queue's registers may show an earlier client's command. */
 	for (unsigned int i = 0; out->commands && i < HEDDLE_COMMAND_WORDS; i++)

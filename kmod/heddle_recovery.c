@@ -181,15 +181,16 @@ void heddle_recover(struct heddle_device *hdev, const char *reason)
 static bool rings_are_empty(struct heddle_device *hdev)
 {
 	struct heddle_queue *queue;
+	bool empty = true;
 
 	heddle_queues_reap(hdev);
 
-	guard(spinlock_irq)(&hdev->job_lock);
-	list_for_each_entry(queue, &hdev->queues, link) {
-		if (heddle_ring_pending(&queue->ring))
-			return false;
-	}
-	return true;
+	spin_lock_irq(&hdev->job_lock);
+	list_for_each_entry(queue, &hdev->queues, link)
+		empty &= !heddle_ring_pending(&queue->ring);
+	spin_unlock_irq(&hdev->job_lock);
+
+	return empty;
 }
 
 static void stop_for_outage(struct heddle_device *hdev, enum heddle_outage outage)

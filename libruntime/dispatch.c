@@ -2,7 +2,7 @@
 /* The table through which the ICD loader calls. Only entries for Windows are left empty. */
 #include "libruntime/support/opencl.h"
 
-#define X(name) .name = name,
+#define X(name) .name = (name),
 
 /* clang-format off */
 const cl_icd_dispatch dispatch_table = {

@@ -37,8 +37,8 @@ static void renew_context(void)
 static void load_library(struct job *job)
 {
     char path[PATH_MAX + sizeof(BUILTINS_FILE)] = "";
-    readlink("/proc/self/exe", path, PATH_MAX - 1);
-    char *slash = strrchr(path, '/');
+    bool has_path = readlink("/proc/self/exe", path, PATH_MAX - 1) > 0;
+    char *slash = has_path ? strrchr(path, '/') : NULL;
     memcpy(slash ? slash + 1 : path, BUILTINS_FILE, sizeof(BUILTINS_FILE));
     library = library_open(job, path);
 }

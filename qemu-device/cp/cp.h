@@ -105,6 +105,6 @@ uint64_t cp_take(struct cp *cp, uint64_t *bits);
 void cp_slot_started(struct cp *cp, struct cp_slot *held, size_t packet_size);
 
 /* For the engines, as their listener. */
-void cp_slot_finished(void *cp, struct slot *slot);
+void cp_slot_finished(void *opaque, struct slot *slot);
 
 #endif

@@ -243,9 +243,12 @@ static struct jit_kernel *take_or_make(struct jit *jit, uint64_t serial,
         kernel = TAILQ_NEXT(kernel, node);
     if (kernel) {
         TAILQ_REMOVE(&jit->kernels, kernel, node);
-    } else if ((kernel = malloc(sizeof(*kernel)))) {
-        *kernel = (struct jit_kernel){.jit = jit, .serial = serial, .shape = *shape};
-        jit->count++;
+    } else {
+        kernel = malloc(sizeof(*kernel));
+        if (kernel) {
+            *kernel = (struct jit_kernel){.jit = jit, .serial = serial, .shape = *shape};
+            jit->count++;
+        }
     }
     return kernel;
 }
@@ -337,8 +340,8 @@ void jit_kernel_note_failed_guard(struct jit_kernel *kernel, uint32_t pc)
 {
     pthread_mutex_lock(&kernel->jit->lock);
     add_doubt(&kernel->doubts, pc);
-    if (++kernel->failures >= MIN_FAILURES &&
-        kernel->failures * GROUPS_PER_FAILURE > kernel->groups)
+    kernel->failures++;
+    if (kernel->failures >= MIN_FAILURES && kernel->failures * GROUPS_PER_FAILURE > kernel->groups)
         enqueue(kernel);
     pthread_mutex_unlock(&kernel->jit->lock);
 }

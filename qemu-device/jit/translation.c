@@ -134,6 +134,7 @@ bool jit_translate(int socket, const struct jit_request *request, const uint32_t
         *translation = made;
     else
         jit_translation_put(made);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot follow an atomic count. */
     return received;
 }
 

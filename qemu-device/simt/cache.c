@@ -108,7 +108,8 @@ struct simt_program *simt_program_get(struct simt_cache *cache, const void *code
     program->serial = ++cache->last_serial;
     program->references = 1;
     if (!simt_code_decode(&program->code, program->words, size, entry)) {
-        simt_program_put(program);
+        simt_code_free(&program->code);
+        free(program);
         return NULL;
     }
     insert(cache, program);

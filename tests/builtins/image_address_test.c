@@ -288,7 +288,8 @@ START_TEST(a_buffer_image_is_read_and_written)
     run_kernel(program, "run", 3, 0,
                (struct argument[]){HANDLE(images[0]), HANDLE(images[1]), {0}});
     read_image(images[1], (size_t[]){3, 1, 1}, values);
-    ck_assert_mem_eq(values, ((cl_short[]){5, -6, 3, -4, 1, -2}), sizeof(values));
+    static const cl_short reversed[] = {5, -6, 3, -4, 1, -2};
+    ck_assert_mem_eq(values, reversed, sizeof(values));
 }
 END_TEST
 

@@ -86,7 +86,7 @@ static bool within_24_bits(const struct call *call, struct sample in)
 }
 
 #define IN_24_BITS .defined = within_24_bits, .only = 1 << INT | 1 << UINT
-#define NOT_LONG   .only = (1 << LONG) - 1
+#define NOT_LONG   .only = ((1 << LONG) - 1)
 #define IF_SIGNED  .only = 1 << CHAR | 1 << SHORT | 1 << INT | 1 << LONG, .scalar_only = true
 
 static const struct function functions[] = {

@@ -90,6 +90,7 @@ static number random_magnitude(const struct type *type, const struct edges *edge
 
     switch (lrand48() % 8) {
     case 0:
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every type has edges. */
         return edges->values[lrand48() % edges->count];
     case 1:
         return ldexpl(short_fraction(), lrand48() % 96 - 30);

@@ -79,7 +79,7 @@ END_TEST
 START_TEST(a_mapping_can_be_cut_and_inherited)
 {
     struct buffer buffer = buffer_create(client, 3 * PAGE, places[_i]);
-    uint32_t *last_page = buffer.words + 2 * PAGE / sizeof(uint32_t);
+    uint32_t *last_page = &buffer.words[2 * PAGE / sizeof(uint32_t)];
     int status;
 
     ck_assert_int_eq(munmap((char *)buffer.words + PAGE, PAGE), 0);

@@ -146,7 +146,7 @@ START_TEST(a_reload_costs_only_the_jobs_on_the_rings)
     stop_second_firmware();
     ck_assert_int_eq(fence_error(&owner, running), EIO);
     ck_assert_int_eq(fence_error(&owner, waiting), 0);
-    ck_assert(holds_sequence(buffer.words + PAGE / sizeof(uint32_t), PAGE, 8));
+    ck_assert(holds_sequence(&buffer.words[PAGE / sizeof(uint32_t)], PAGE, 8));
     assert_works(&idler);
 }
 END_TEST

@@ -56,7 +56,7 @@ START_TEST(the_card_reads_and_writes_the_pages)
     write_sequence(words, half, 5);
     uint64_t address = bind_anywhere(client, pin(words, 2 * half, 0), 2 * half, READ_WRITE);
     ck_assert_int_eq(run(copy_job(client, address + half, address, half)), 0);
-    ck_assert(holds_sequence(words + half / sizeof(*words), half, 5));
+    ck_assert(holds_sequence(&words[half / sizeof(*words)], half, 5));
 }
 END_TEST
 

@@ -251,7 +251,7 @@ static bool replace_file(int fd)
     if (below(16))
         return false;
     int fresh = open_file();
-    return dup2(fresh, fd) >= 0 && close(fresh) == 0;
+    return fresh >= 0 && dup2(fresh, fd) >= 0 && close(fresh) == 0;
 }
 
 #define ACTION(function) {#function, function, 0}

@@ -27,7 +27,7 @@ static void run_tool(char *const *arguments, FILE *input, FILE *output)
     pid_t child;
     int status;
 
-    rewind(input);
+    ck_assert_int_eq(fseek(input, 0, SEEK_SET), 0);
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, fileno(input), STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
@@ -56,7 +56,7 @@ START_TEST(llvm_assembles_the_disassembly_to_the_same_words)
     run_tool((char *[]){"llvm-objcopy-22", "-O", "binary", "-j", ".text", "-", "-", NULL}, object,
              bytes);
 
-    rewind(bytes);
+    ck_assert_int_eq(fseek(bytes, 0, SEEK_SET), 0);
     for (uint32_t i = 0, word; i < program.count; i++) {
         ck_assert_uint_eq(fread(&word, sizeof(word), 1, bytes), 1);
         ck_assert_msg(word == program.words[i], "%#x, shown as '%s', assembles to %#x",

@@ -15,6 +15,6 @@ enum flavour {
 };
 
 /* Writes a program, and returns its launch. */
-struct heddle_packet_launch generate(enum flavour flavour);
+struct heddle_packet_launch generate(enum flavour wanted);
 
 #endif

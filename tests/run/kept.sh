@@ -38,10 +38,10 @@ for option in "--cpus 2" "--devices 2" --verbose; do
 done
 
 "$heddle" inject firmware-crash
-await "$heddle" dump >dump 2>/dev/null
-matches "inject and dump reach it from the host" "$(<dump)" "*the firmware is not running*crashed at*"
+await "$heddle" dump >decoded 2>/dev/null
+matches "inject and dump reach it from the host" "$(<decoded)" "*the firmware is not running*crashed at*"
 matches "and so does smi" "$("$heddle" smi)" "accel0 at *: running*0 aborts, 1 reloads*"
-rm dump
+rm decoded
 
 echo old >"$work/changing"
 "$heddle" run cat "$work/changing" "$work/later" >/dev/null 2>&1

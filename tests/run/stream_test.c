@@ -61,7 +61,8 @@ START_TEST(every_byte_arrives_in_order_before_the_end)
     while (taken < sizeof(sent)) {
         ssize_t count =
             written < sizeof(sent) ? write(input[1], sent + written, sizeof(sent) - written) : 0;
-        if (count > 0 && (written += count) == sizeof(sent))
+        written += count > 0 ? count : 0;
+        if (count > 0 && written == sizeof(sent))
             close(input[1]);
         settle();
         count = read(output[0], received + taken, 10007);

@@ -19,7 +19,7 @@ static const cl_mem_flags flags[] = {0, CL_MEM_COPY_HOST_PTR, CL_MEM_USE_HOST_PT
 /* It starts at an odd address. */
 static cl_uchar *pattern(size_t size, unsigned seed)
 {
-    cl_uchar *bytes = (cl_uchar *)malloc(size + 1) + 1;
+    cl_uchar *block = malloc(size + 1), *bytes = block + 1;
 
     for (size_t i = 0; i < size; i++)
         bytes[i] = i % 251 + seed;

@@ -92,9 +92,9 @@ static void read_command(struct command *command, int argc, char **argv)
         die(EXIT_USAGE, "no output file; name one with -o");
     if (command->compile_only && (command->input_count > 1 || command->create_library))
         die(EXIT_USAGE, "-c makes one object from one source");
-    for (size_t i = 0; i < command->input_count; i++) {
-        if (is_same_file(command->inputs[i], command->output))
-            die(EXIT_USAGE, "the output would overwrite the input %s", command->inputs[i]);
+    for (const char **input = command->inputs; *input; input++) {
+        if (is_same_file(*input, command->output))
+            die(EXIT_USAGE, "the output would overwrite the input %s", *input);
     }
 }
 

@@ -80,6 +80,7 @@ static _Noreturn void execute(const struct start_request *request, const char *c
 
     char **arguments = take_strings(&cursor, request->argument_count);
     environ = take_strings(&cursor, request->variable_count);
+    errno = ENOENT;
     if (arguments[0])
         execvp(arguments[0], arguments);
     fail_to_start(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE, arguments[0]);
@@ -118,7 +119,8 @@ static int open_streams(struct command *command, const struct start_request *req
             command->fds[i] = ends[i == STDIN_FILENO];
         }
         /* Only its owner can open a descriptor anew, as writing to /dev/stdout does. */
-        if (command->fds[i] < 0 || fcntl(command->fds[i], F_SETFL, O_NONBLOCK) < 0 ||
+        if (inner[i] < 0 || command->fds[i] < 0 ||
+            fcntl(command->fds[i], F_SETFL, O_NONBLOCK) < 0 ||
             fchown(inner[i], request->uid, request->gid) < 0)
             give_up("cannot prepare descriptor %d: %m", i);
     }

@@ -176,7 +176,8 @@ static void build_root(const struct buffer *plan, const char *tag, bool in_slot)
 
 static void enter_root(void)
 {
-    if (chdir(ROOT) < 0 || mount(".", "/", NULL, MS_MOVE, NULL) < 0 || chroot(".") < 0)
+    if (chdir(ROOT) < 0 || mount(".", "/", NULL, MS_MOVE, NULL) < 0 || chroot(".") < 0 ||
+        chdir("/") < 0)
         give_up("cannot enter the new root: %m");
 }
 
@@ -196,7 +197,7 @@ void enter_slot_files(const struct buffer *plan, unsigned slot)
 {
     char *tag = format(SLOT_TAG, slot);
 
-    if (unshare(CLONE_NEWNS) < 0 || chroot(LOBBY) < 0)
+    if (unshare(CLONE_NEWNS) < 0 || chroot(LOBBY) < 0 || chdir("/") < 0)
         give_up("cannot give the command its own mounts: %m");
     build_root(plan, tag, true);
     if (umount2(WRITABLE, MNT_DETACH) < 0)

@@ -88,10 +88,10 @@ int run_main(int argc, char **argv)
         return EXIT_SUCCESS;
     }
 
-    char *shell[] = {getenv("SHELL"), NULL};
+    static char *shell[] = {NULL, NULL};
     if (!options.command[0]) {
-        if (!shell[0] || !*shell[0])
-            shell[0] = "/bin/sh";
+        const char *chosen = getenv("SHELL");
+        shell[0] = format("%s", chosen && *chosen ? chosen : "/bin/sh");
         options.command = shell;
     }
     int error = program_check(options.command[0]);

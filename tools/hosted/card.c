@@ -203,7 +203,7 @@ static bool plug_card(struct card *card, const struct heddle_model_config *confi
 static bool load_firmware(void)
 {
     char path[PATH_MAX];
-    struct stat status;
+    struct stat status = {0};
     void *bytes = MAP_FAILED;
     Dl_info self;
 

@@ -43,7 +43,7 @@ print_results() {
     grep -q '^ *\(not \)\?ok .* [a-z]' "$work/results" || die "no test matches '$filter'"
     if $raw; then
         cat "$work/results"
-        ! grep -q '^ *not ok' "$work/results"
+        if grep -q '^ *not ok' "$work/results"; then return 1; fi
     else
         python3 -B "$source/tools/testing/kunit/kunit.py" parse "$work/results"
     fi

@@ -21,6 +21,6 @@ struct machine_code backend_compile(const char *dump_stem);
 void backend_close(void);
 
 /* image.c: lays out and relocates an object file. */
-struct machine_code link_object(const char *object, size_t size);
+struct machine_code link_object(const char *file, size_t size);
 
 #endif

@@ -77,8 +77,8 @@ static struct block *block_at(struct instance *instance, uint32_t position)
     graph->op_count += block->length;
     if (graph->op_count > MAX_OPS || instance->count == MAX_BLOCKS)
         task_refuse("it is too large");
-    instance->blocks =
-        (struct block **)task_grow((void *)instance->blocks, instance->count, sizeof(block));
+    instance->blocks = (struct block **)task_grow((void *)instance->blocks, instance->count,
+                                                  sizeof(struct block *));
     return instance->blocks[instance->count++] = block;
 }
 
@@ -154,7 +154,7 @@ static struct block *expand(struct instance instance, uint32_t position)
     for (size_t i = 0; i < instance.count; i++)
         join(&instance, instance.blocks[i]);
     if (entry)
-        qsort((void *)instance.blocks, instance.count, sizeof(entry), compare_positions);
+        qsort((void *)instance.blocks, instance.count, sizeof(struct block *), compare_positions);
 
     for (size_t i = 0; i < instance.count; i++) {
         struct block *block = instance.blocks[i];
@@ -179,8 +179,8 @@ static void add_predecessor(struct block *block, struct block *from)
 {
     if ((block->index <= from->index) != (from->ending == LATCH))
         task_refuse("its blocks have no order");
-    block->predecessors = (struct block **)task_grow((void *)block->predecessors,
-                                                     block->predecessor_count, sizeof(from));
+    block->predecessors = (struct block **)task_grow(
+        (void *)block->predecessors, block->predecessor_count, sizeof(struct block *));
     block->predecessors[block->predecessor_count++] = from;
 }
 

@@ -71,12 +71,14 @@ static LLVMValueRef on_bits(enum node_kind kind, unsigned bits, LLVMValueRef *in
 
 static LLVMValueRef operate(const struct node *node, enum node_kind kind, LLVMValueRef *in)
 {
+    /* NOLINTBEGIN(bugprone-invalid-enum-default-initialization): the gaps are never read. */
     static const LLVMOpcode opcodes[] = {[ADD] = LLVMAdd, [SUB] = LLVMSub,   [MUL] = LLVMMul,
                                          [AND] = LLVMAnd, [OR] = LLVMOr,     [XOR] = LLVMXor,
                                          [SHL] = LLVMShl, [LSHR] = LLVMLShr, [ASHR] = LLVMAShr};
     static const LLVMIntPredicate predicates[] = {
         [MIN] = LLVMIntSLT,  [MAX] = LLVMIntSGT,  [MINU] = LLVMIntULT, [MAXU] = LLVMIntUGT,
         [EQUAL] = LLVMIntEQ, [LESS] = LLVMIntSLT, [BELOW] = LLVMIntULT};
+    /* NOLINTEND(bugprone-invalid-enum-default-initialization) */
     LLVMValueRef a = in[0], b = in[1];
 
     switch (kind) {

@@ -151,6 +151,7 @@ LLVMValueRef as_vector(struct emitter *emitter, struct node *node, unsigned bits
         value.of[i] = splat(resize(value.of[i], bits, false), LANES / count);
 
     LLVMValueRef firsts = concatenate(value.of, count);
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every value has a part. */
     return node->stride ? BUILD(Add, firsts, steps(bits, LANES, LANES / count, node->stride))
                         : firsts;
 }

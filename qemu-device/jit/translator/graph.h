@@ -14,10 +14,10 @@
 #define REGISTERS  (2 * ISA_REGISTERS)
 
 #define FOR_EACH_BLOCK(block, graph)                                                               \
-    for (struct block *block = (graph)->blocks[0]; block;                                          \
+    for (struct block * (block) = (graph)->blocks[0]; block;                                       \
          (block) = (graph)->blocks[(block)->index + 1])
 #define FOR_EACH_NODE(node, block)                                                                 \
-    for (struct node *node = (block)->first; node; (node) = (node)->next)
+    for (struct node * (node) = (block)->first; node; (node) = (node)->next)
 #define FOR_EACH_REGISTER(name, set)                                                               \
     for (uint64_t rest = (set), name; rest && ((name) = __builtin_ctzll(rest), 1); rest &= rest - 1)
 

@@ -81,7 +81,7 @@ LANES_INLINE bool copy_within_span(const struct simt_access *access, size_t size
     uint64_t shift = access->offset - span->start;
     uint8_t *host = span->host;
 
-    if (!all_inside(access, span->start, span->size - size))
+    if (!host || !all_inside(access, span->start, span->size - size))
         return false;
     if (access->mask == SIMT_ALL_LANES) {
 #pragma clang loop unroll(full)
@@ -235,6 +235,7 @@ DEFINE_SIZE(64)
     X(FSW, 32, in.f2->low[lane])                                                                   \
     X(FSD, 64, float_bits(in.f2, lane))
 
+/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn): idle lanes are masked out. */
 LOADS(DEFINE_LOAD)
 STORES(DEFINE_STORE)
 

@@ -10,7 +10,7 @@
 
 namespace compute = boost::compute;
 
-template <typename T, typename Order> static bool sorts(size_t count, Order order)
+template <typename T, typename Order> static bool sorts(size_t count, const Order &order)
 {
     compute::command_queue queue = compute::system::default_queue();
     std::vector<T> expected(count), sorted(count);
