@@ -21,6 +21,12 @@
 #define POLL_MICROSECONDS 20000
 #define POLL_LIMIT        6000
 
+/*
+ * Linux rests for a second after cutting a slot's power, and shows no sign of having finished. It
+ * would take the button that QEMU presses for a card plugged in meanwhile as a request to eject it.
+ */
+#define POWER_OFF_SECONDS 2
+
 static void print_help(void)
 {
     puts("Usage: heddle inject FAULT [CARD]\n\n"
@@ -156,6 +162,8 @@ int inject_main(int argc, char **argv)
             die(EXIT_HEDDLE, "the guest's kernel has not taken note of '%s'", argv[1]);
         usleep(POLL_MICROSECONDS);
     }
+    if (request.action == HEDDLE_INJECT_SURPRISE_REMOVAL)
+        sleep(POWER_OFF_SECONDS);
     free(node);
     return EXIT_SUCCESS;
 }

@@ -4,6 +4,8 @@ shared_library('heddle-hosted', 'card.c', 'driver.c', 'handles.c', 'jobs.c', 'me
   include_directories: top_inc,
   dependencies: [kmod_core_dep, model_dep, threads_dep,
     dependency('libdrm').partial_dependency(compile_args: true)],
+  # ThreadSanitizer would take a tail call to unlock a mutex for the caller's own.
+  c_args: '-fno-optimize-sibling-calls',
   gnu_symbol_visibility: 'hidden',
   link_args: '-Wl,-z,nodelete',
   install: true, install_dir: private_dir, install_rpath: '$ORIGIN')

@@ -88,7 +88,7 @@ get_source() {
 
 kbuild() {
     make -C "$source" O="$dir/build" KBUILD_KCONFIG="$dir/Kconfig" -j "$jobs" \
-        CFLAGS_pciehp_pci.o="-include $dir/pciehp-lockdep.h" "$@"
+        CFLAGS_pciehp_{pci,hpc}.o="-include $dir/pciehp-lockdep.h" "$@"
 }
 
 configure() {
