@@ -10,7 +10,7 @@
 
 struct heddle_model {
     struct heddle_model_host host;
-    unsigned compute_units;
+    union heddle_preset_words timing;
     struct faults faults;
     struct link link;
     struct mmu mmu;

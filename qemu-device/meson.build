@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: MIT
 subdir('isa')
+subdir('preset')
 subdir('simt')
 subdir('jit/translator')
 
-model_sources = files(
-  'model.c',
+model_sources = preset_sources + files(
+  'model.c', 'settings.c',
   'copy/copy.c',
   'cp/bus.c', 'cp/core.c', 'cp/cp.c', 'cp/dma.c', 'cp/slots.c',
   'dispatch/code.c', 'dispatch/dispatcher.c',
@@ -13,6 +14,9 @@ model_sources = files(
   'mmu/mmu.c', 'mmu/port.c', 'mmu/walk.c',
   'registers/registers.c',
   'scrubber/scrubber.c',
+  'timing/cache.c', 'timing/command.c', 'timing/hints.c', 'timing/memory.c', 'timing/occupancy.c',
+  'timing/pipeline.c', 'timing/recorder.c', 'timing/schedule.c', 'timing/stopwatch.c',
+  'timing/trace.c',
 )
 model_lib = shared_library('heddle-model', model_sources,
   include_directories: top_inc,

@@ -3,13 +3,14 @@
 #include "qemu-device/model.h"
 
 #include "qemu-device/card.h"
+#include "qemu-device/preset/preset.h"
 #include "qemu-device/registers/registers.h"
+#include "qemu-device/settings.h"
 
 #include <inttypes.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static bool check_config(const struct heddle_model_config *config, char *error, size_t size)
 {
@@ -33,37 +34,7 @@ static bool check_config(const struct heddle_model_config *config, char *error, 
     return false;
 }
 
-static bool is_option(const char *text, size_t length, const char *option)
-{
-    return length == strlen(option) && memcmp(text, option, length) == 0;
-}
-
-static bool read_options(const char *text, struct jit_settings *jit, char *error, size_t size)
-{
-    for (size_t length; text && *text; text += length + (text[length] == ',')) {
-        length = strcspn(text, ",");
-        if (is_option(text, length, "engine=auto")) {
-            jit->policy = JIT_WHEN_HOT;
-        } else if (is_option(text, length, "engine=interp")) {
-            jit->policy = JIT_NEVER;
-        } else if (is_option(text, length, "engine=jit")) {
-            jit->policy = JIT_ALWAYS;
-        } else if (is_option(text, length, "vectors=avx2")) {
-            jit->narrow_vectors = true;
-        } else {
-            snprintf(error, size,
-                     "unknown option '%.*s'; there are engine=auto|interp|jit and vectors=avx2",
-                     (int)length, text);
-            return false;
-        }
-    }
-    if (jit->policy != JIT_ALWAYS || __builtin_cpu_supports("x86-64-v3"))
-        return true;
-    snprintf(error, size, "engine=jit needs a host with AVX2");
-    return false;
-}
-
-static unsigned count_threads(const struct heddle_model_config *config)
+static unsigned count_threads(const struct heddle_model_config *config, unsigned compute_units)
 {
     unsigned threads = config->threads;
     cpu_set_t cpus;
@@ -71,7 +42,7 @@ static unsigned count_threads(const struct heddle_model_config *config)
     /* The set is too small only on a host with more CPUs than the card can have units. */
     if (!threads)
         threads = sched_getaffinity(0, sizeof(cpus), &cpus) ? HEDDLE_MAX_THREADS : CPU_COUNT(&cpus);
-    return min_u64(threads, config->compute_units);
+    return min_u64(threads, compute_units);
 }
 
 static void destroy(struct heddle_model *card)
@@ -87,16 +58,17 @@ static void destroy(struct heddle_model *card)
 static bool start_units(struct heddle_model *card, const struct heddle_model_config *config,
                         struct jit_settings jit)
 {
+    const struct heddle_preset *preset = &card->timing.preset;
     struct engine_listener listener = {.finished = cp_slot_finished, .opaque = &card->cp};
 
-    card->link = (struct link){.host = &card->host, .faults = &card->faults};
+    card->link = (struct link){.host = &card->host, .faults = &card->faults, .preset = preset};
     mmu_init(&card->mmu, (struct vram){config->vram, config->vram_size}, &card->link);
     if (!scrubber_init(&card->scrubber, &card->host, config->vram_size) ||
         !copy_engine_init(&card->copy_in, HEDDLE_ENGINE_COPY_IN, &card->mmu, listener) ||
         !copy_engine_init(&card->copy_out, HEDDLE_ENGINE_COPY_OUT, &card->mmu, listener))
         return false;
     card->dispatcher =
-        dispatcher_create(card->compute_units, count_threads(config), jit, &card->mmu, listener);
+        dispatcher_create(count_threads(config, preset->compute_units), jit, &card->mmu, listener);
     return card->dispatcher && cp_init(&card->cp, card);
 }
 
@@ -104,17 +76,18 @@ static struct heddle_model *create(const struct heddle_model_config *config,
                                    const struct heddle_model_host *host, char *error,
                                    size_t error_size)
 {
-    struct jit_settings jit = {0};
+    struct settings settings = {.preset = preset_defaults()};
 
+    settings.preset.compute_units = config->compute_units;
     if (!check_config(config, error, error_size) ||
-        !read_options(config->options, &jit, error, error_size))
+        !settings_read(&settings, config->options, error, error_size))
         return NULL;
 
     struct heddle_model *card = calloc(1, sizeof(*card));
     if (card) {
         card->host = *host;
-        card->compute_units = config->compute_units;
-        if (start_units(card, config, jit))
+        card->timing.preset = settings.preset;
+        if (start_units(card, config, settings.jit))
             return card;
         destroy(card);
     }

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 subdir('cc')
 subdir('guest')
+subdir('xfer')
 subdir('heddle')
 subdir('hosted')
 subdir('objdump')

@@ -21,6 +21,7 @@
 #include <drm.h>
 #endif
 
+#include "heddle_preset.h"
 #include "heddle_types.h"
 
 #define DRM_HEDDLE_NAME			"heddle"
@@ -59,6 +60,7 @@ struct drm_heddle_array {
  * @compute_units: how many the card has
  * @clock_mhz: their nominal clock
  * @max_queues: how many queues one file may have
+ * @timing: what the card stands for, as the card gives it
  */
 struct drm_heddle_get_info {
 	__u32 hardware_version;
@@ -72,6 +74,7 @@ struct drm_heddle_get_info {
 	__u32 compute_units;
 	__u32 clock_mhz;
 	__u32 max_queues;
+	union heddle_preset_words timing;
 };
 
 /**

@@ -55,7 +55,7 @@ struct heddle_fault {
  * @pad: zero
  * @start_ns: when an engine took the command, by HEDDLE_REG_TIME
  * @end_ns: when it finished
- * @cost_ns: its modelled duration, or 0 if the card has no timing model
+ * @cost_ns: its modelled duration, if it succeeded and the clock is modelled; else 0
  * @fault: details of a failure
  */
 struct heddle_record {
@@ -187,7 +187,7 @@ HEDDLE_ASSERT_SIZE(heddle_extent, 24);
  * @private_size: bytes of stack a work-item, a multiple of 16
  * @max_compute_units: use no more than this many at once; 0 for all
  * @extent_count: entries at @extents
- * @extents: an array of struct heddle_extent, or 0; only tools read it
+ * @extents: an array of struct heddle_extent, or 0; it never affects results
  * @elf: the program's ELF file, or 0; only tools read it
  * @elf_size: its size
  *

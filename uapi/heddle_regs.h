@@ -89,6 +89,9 @@
 #define   HEDDLE_SCRUB_BUSY		1
 #define   HEDDLE_SCRUB_REFUSED		2
 
+/* Read-only; each register has one word of a union heddle_preset_words. */
+#define HEDDLE_REG_PRESET(word)		(0x0800 + 8 * (word))
+
 /* Read-only; grows with every work-group and copy chunk that a queue finishes. */
 #define HEDDLE_REG_PROGRESS(queue)	(0x1000 + 8 * (queue))
 

@@ -14,6 +14,11 @@ struct card {
     struct drm_heddle_get_info info;
 };
 
+static inline const struct heddle_preset *card_preset(const struct card *card)
+{
+    return &card->info.timing.preset;
+}
+
 struct client {
     const struct card *card;
     const struct driver *driver;

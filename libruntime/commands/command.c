@@ -166,8 +166,12 @@ static cl_int run_step_before(struct command *command)
 {
     for (unsigned i = 0; i < command->use_count; i++) {
         const struct use *use = &command->uses[i];
-        if (!storage_acquire(use->storage, command->port, use->offset, use->size, use->access))
+        ssize_t fetched =
+            storage_acquire(use->storage, command->port, use->offset, use->size, use->access);
+        if (fetched < 0)
             return CL_OUT_OF_HOST_MEMORY;
+        model_clock_charge(command, HOST_READS_VRAM, fetched);
+        model_clock_charge(command, HOST_WRITES_VRAM, fetched);
     }
     return command->steps->before ? command->steps->before(command) : CL_SUCCESS;
 }
@@ -237,6 +241,7 @@ void command_read_record(struct command *command)
     struct event_times *times = &command->event.times;
     uint32_t status = __atomic_load_n(&record->status, __ATOMIC_ACQUIRE);
 
+    model_clock_charge_card(command, record->cost_ns);
     if (status != HEDDLE_STATUS_OK) {
         command->trouble = describe_status(status);
     } else if (command->event.is_profiled) {

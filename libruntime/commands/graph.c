@@ -177,6 +177,7 @@ static void remove_edge(struct edge *edge)
 
 static void finish_event(cl_event event, cl_int status)
 {
+    model_clock_finish(event, status);
     event_set_status(event, status);
     while (!list_is_empty(&event->dependents)) {
         struct edge *edge = CONTAINER_OF(event->dependents.next, struct edge, link);
@@ -485,6 +486,8 @@ static cl_int disclose_status(cl_event event)
 {
     if (event->status < 0 && event->queue)
         event->queue->has_unseen_fault = false;
+    if (event_has_finished(event))
+        model_clock_see_event(event);
     return event->status;
 }
 
@@ -528,6 +531,8 @@ cl_int graph_wait_for_queue(cl_command_queue queue)
         attend(event);
         object_drop_later(event, &context->graph.disposals);
     }
+    if (list_is_empty(&queue->commands))
+        model_clock_see_queue(queue);
     bool had_fault = queue->has_unseen_fault;
     queue->has_unseen_fault = false;
     graph_unlock(context);
@@ -599,8 +604,10 @@ static bool enter_queue(struct command *command, const struct request *request)
         command->follows_all = true;
         command->is_doomed = queue->has_unseen_fault;
     }
-    if (!add_edges(command, request))
+    if (!model_clock_add_command(command, request) || !add_edges(command, request)) {
+        model_clock_finish(&command->event, CL_OUT_OF_HOST_MEMORY);
         return false;
+    }
     command->serial = ++queue->last_serial;
     list_append(&queue->commands, &command->queue_link);
     if (command->is_barrier)

@@ -5,7 +5,7 @@
  *   direct   the memory is one of the driver's buffers, which the card can reach already
  *   pinned   it is large, so its pages are pinned for the length of the command
  *   staged   it is small: the CPU copies it through a reused block
- *   chunked  pinning was refused: staged, and repeated for one part of the box after another
+ *   chunked  pinning was refused, or the preset forbids it: staged, one part after another
  */
 #include "libruntime/memory/host_transfer.h"
 
@@ -84,12 +84,13 @@ static bool pass_part(struct transfer_command *self)
     return false;
 }
 
-static void copy_part(const struct transfer_command *self)
+static void copy_part(struct transfer_command *self)
 {
     const struct host_transfer *transfer = &self->transfer;
     char *first = transfer->host + layout_offset(host_layout(transfer), self->position);
     char *staged = self->staging;
 
+    model_clock_charge(&self->command, HOST_COPIES, box_size(self->part));
     for (size_t z = 0; z < self->part[2]; z++) {
         for (size_t y = 0; y < self->part[1]; y++, staged += self->part[0]) {
             char *row = first + z * transfer->host_slice_pitch + y * transfer->host_row_pitch;
@@ -120,10 +121,12 @@ static bool pin(struct transfer_command *self)
     const struct host_transfer *transfer = &self->transfer;
     size_t span = layout_span(host_layout(transfer), transfer->box);
 
-    if (span / MAX_PINNED_SPARSENESS > box_size(transfer->box) ||
+    if (!card_preset(self->command.port->client.card)->pin_pageable ||
+        span / MAX_PINNED_SPARSENESS > box_size(transfer->box) ||
         !block_pin(&self->block, &self->command.port->client, transfer->host, span,
                    transfer->to_host))
         return false;
+    model_clock_charge(&self->command, HOST_PINS, span);
     aim_at_host(self, self->block.address);
     return true;
 }
@@ -279,9 +282,13 @@ cl_int upload_contents(cl_mem memory, const void *bytes)
     if (!storage_in_host(memory->storage) && memory->size >= MIN_PINNED_SIZE)
         return upload_by_card(memory, bytes);
     char *mapped = storage_map(memory->storage, port);
-    if (!mapped || !storage_acquire(memory->storage, port, 0, memory->size, USE_WRITE))
+    if (!mapped || storage_acquire(memory->storage, port, 0, memory->size, USE_WRITE) < 0)
         return CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    if (mapped != bytes)
+    if (mapped != bytes) {
         memcpy(mapped, bytes, memory->size);
+        model_clock_spend(memory->context,
+                          storage_in_host(memory->storage) ? HOST_COPIES : HOST_WRITES_VRAM,
+                          memory->size);
+    }
     return CL_SUCCESS;
 }

@@ -6,6 +6,7 @@
  */
 #include "libruntime/memory/storage.h"
 
+#include "libruntime/commands/model_clock.h"
 #include "libruntime/support/numbers.h"
 
 #include <stdlib.h>
@@ -96,6 +97,8 @@ struct storage *storage_create(cl_context context, cl_mem_flags flags, size_t si
         pin_everywhere(storage, host_ptr);
     else if (flags & CL_MEM_ALLOC_HOST_PTR)
         allocate_host(storage);
+    if (storage->host)
+        model_clock_spend(context, HOST_PINS, size);
     if (storage->host || place_in_vram(storage))
         return storage;
     storage_destroy(storage);
@@ -216,33 +219,37 @@ static bool fetch_span(struct storage *storage, size_t index, const struct port 
     return from && to;
 }
 
-static bool acquire_spans(struct storage *storage, const struct port *port, size_t offset,
-                          size_t size, enum access access)
+static ssize_t acquire_spans(struct storage *storage, const struct port *port, size_t offset,
+                             size_t size, enum access access)
 {
     uint32_t self = 1U << port->index;
     struct span *spans = reallocarray(storage->spans, storage->span_count + 2, sizeof(*spans));
     if (!spans)
-        return false;
+        return -1;
     storage->spans = spans;
 
     size_t first = split_at(storage, offset);
     size_t end = split_at(storage, offset + size);
+    size_t fetched = 0;
     for (size_t i = first; i < end; i++) {
-        if ((access & USE_READ) && !(spans[i].holders & self) && !fetch_span(storage, i, port))
-            return false;
+        if ((access & USE_READ) && !(spans[i].holders & self)) {
+            if (!fetch_span(storage, i, port))
+                return -1;
+            fetched += spans[i].end - start_of(storage, i);
+        }
         spans[i].holders = access & USE_WRITE ? self : spans[i].holders | self;
     }
     merge_spans(storage);
-    return true;
+    return fetched;
 }
 
-bool storage_acquire(struct storage *storage, struct port *port, size_t offset, size_t size,
-                     enum access access)
+ssize_t storage_acquire(struct storage *storage, struct port *port, size_t offset, size_t size,
+                        enum access access)
 {
     if (!has_copies(storage))
-        return true;
+        return 0;
     pthread_mutex_lock(&storage->lock);
-    bool acquired = acquire_spans(storage, port, offset, size, access);
+    ssize_t fetched = acquire_spans(storage, port, offset, size, access);
     pthread_mutex_unlock(&storage->lock);
-    return acquired;
+    return fetched;
 }

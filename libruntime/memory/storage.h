@@ -5,6 +5,8 @@
 
 #include "libruntime/objects/context.h"
 
+#include <sys/types.h>
+
 /* What a command does to a range. Writing alone means that it replaces every byte. */
 enum access {
     USE_READ = 1,
@@ -27,8 +29,11 @@ char *storage_map(struct storage *storage, struct port *port);
 
 /* Whether storage_acquire() might have to copy. Never waits. */
 bool storage_is_stale(struct storage *storage, const struct port *port, size_t offset, size_t size);
-/* Brings a range of a card's copy up to date. Writing makes the other cards' copies stale. */
-bool storage_acquire(struct storage *storage, struct port *port, size_t offset, size_t size,
-                     enum access access);
+/*
+ * Brings a range of a card's copy up to date. Writing makes the other cards' copies stale. Returns
+ * how many bytes it copied, or -1.
+ */
+ssize_t storage_acquire(struct storage *storage, struct port *port, size_t offset, size_t size,
+                        enum access access);
 
 #endif

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "libruntime/objects/device.h"
 
+#include "libruntime/commands/model_clock.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -157,7 +159,8 @@ cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong *device_timestamp,
         return CL_INVALID_DEVICE;
     if (!device_timestamp || !host_timestamp)
         return CL_INVALID_VALUE;
-    *device_timestamp = *host_timestamp = monotonic_ns();
+    *device_timestamp = *host_timestamp =
+        card_preset(device->card)->is_modelled ? model_clock_now() : monotonic_ns();
     return CL_SUCCESS;
 }
 

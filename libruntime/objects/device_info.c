@@ -2,6 +2,7 @@
 #include "libruntime/objects/device.h"
 #include "libruntime/objects/platform.h"
 #include "uapi/heddle_isa.h"
+#include "uapi/heddle_opencl.h"
 #include "uapi/heddle_regs.h"
 
 #define FLOAT_CONFIG                                                                               \
@@ -84,10 +85,7 @@ static const struct constant constants[] = {
     NUMBER(CL_DEVICE_ENDIAN_LITTLE, cl_bool, CL_TRUE),
     NUMBER(CL_DEVICE_MEM_BASE_ADDR_ALIGN, cl_uint, BLOCK_ALIGNMENT * 8),
     NUMBER(CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE, cl_uint, BLOCK_ALIGNMENT),
-    NUMBER(CL_DEVICE_GLOBAL_MEM_CACHE_TYPE, cl_uint, CL_NONE),
     NUMBER(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, cl_uint, BLOCK_ALIGNMENT),
-    NUMBER(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, cl_ulong, 0),
-    NUMBER(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, cl_ulong, MIB),
     NUMBER(CL_DEVICE_MAX_CONSTANT_ARGS, cl_uint, 16),
     NUMBER(CL_DEVICE_LOCAL_MEM_TYPE, cl_uint, CL_LOCAL),
     NUMBER(CL_DEVICE_ERROR_CORRECTION_SUPPORT, cl_bool, CL_FALSE),
@@ -167,6 +165,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     if (!object_is(device, OBJECT_DEVICE))
         return CL_INVALID_DEVICE;
     const struct drm_heddle_get_info *card = &device->card->info;
+    const struct heddle_preset *preset = card_preset(device->card);
+    const uint32_t cache_size = larger(preset->l1_cache, preset->l2_cache);
     const size_t item_sizes[] = {card->max_group_size, card->max_group_size, card->max_group_size};
 
     switch (param_name) {
@@ -184,6 +184,14 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
         return answer_ulong(query, device_max_allocation(device));
     case CL_DEVICE_LOCAL_MEM_SIZE:
         return answer_ulong(query, card->local_size);
+    case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE:
+        return answer_uint(query, cache_size ? CL_READ_WRITE_CACHE : CL_NONE);
+    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE:
+        return answer_ulong(query, cache_size);
+    case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
+        return answer_ulong(query, preset->constant_memory);
+    case CL_DEVICE_PRESET_HEDDLE:
+        return answer_bytes(query, &card->timing, sizeof(card->timing));
     case CL_DEVICE_EXTENSIONS:
         return answer_extensions(query);
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:

@@ -3,6 +3,7 @@
 
 #include "libruntime/objects/queue.h"
 #include "libruntime/support/info.h"
+#include "uapi/heddle_opencl.h"
 
 #include <stdlib.h>
 
@@ -21,6 +22,7 @@ static void destroy_event(struct object *object)
 {
     cl_event event = (cl_event)object;
 
+    model_clock_forget_event(event);
     object_drop(event->queue);
     object_drop(event->context);
 }
@@ -104,7 +106,10 @@ cl_event clCreateUserEvent(cl_context context, cl_int *errcode_ret)
     if (!object_is(context, OBJECT_CONTEXT))
         return refuse(CL_INVALID_CONTEXT, errcode_ret);
     cl_event event = event_create(context, NULL, CL_COMMAND_USER, sizeof(*event));
-    return event ? succeed(event, errcode_ret) : refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
+    if (event && model_clock_add_user_event(event))
+        return succeed(event, errcode_ret);
+    object_drop(event);
+    return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
 }
 
 cl_int clSetUserEventStatus(cl_event event, cl_int execution_status)
@@ -188,16 +193,20 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name,
         return CL_INVALID_EVENT;
     if (!event->is_profiled || graph_poll(event) != CL_COMPLETE)
         return CL_PROFILING_INFO_NOT_AVAILABLE;
+
+    struct event_times times = event->model.work ? model_clock_times(event) : event->times;
     switch (param_name) {
     case CL_PROFILING_COMMAND_QUEUED:
-        return answer_ulong(query, event->times.queued);
+        return answer_ulong(query, times.queued);
     case CL_PROFILING_COMMAND_SUBMIT:
-        return answer_ulong(query, event->times.submitted);
+        return answer_ulong(query, times.submitted);
     case CL_PROFILING_COMMAND_START:
-        return answer_ulong(query, event->times.started);
+        return answer_ulong(query, times.started);
     case CL_PROFILING_COMMAND_END:
     case CL_PROFILING_COMMAND_COMPLETE:
-        return answer_ulong(query, event->times.ended);
+        return answer_ulong(query, times.ended);
+    case CL_PROFILING_STAGING_HEDDLE:
+        return event->model.work ? answer_ulong(query, event->model.staging_ns) : CL_INVALID_VALUE;
     default:
         return CL_INVALID_VALUE;
     }

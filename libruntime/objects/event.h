@@ -2,9 +2,10 @@
 #ifndef HEDDLE_RUNTIME_EVENT_H
 #define HEDDLE_RUNTIME_EVENT_H
 
+#include "libruntime/commands/model_clock.h"
 #include "libruntime/objects/object.h"
 
-/* On CLOCK_MONOTONIC. */
+/* On CLOCK_MONOTONIC, or else on the modelled clock. */
 struct event_times {
     cl_ulong queued;
     cl_ulong submitted;
@@ -25,6 +26,7 @@ struct _cl_event {
 
     cl_int status;
     struct event_times times;
+    struct modelled_event model;
     /* The edges to commands that wait for this event. */
     struct list dependents;
     struct list callbacks;

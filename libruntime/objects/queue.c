@@ -10,7 +10,10 @@
 
 static void destroy_queue(struct object *object)
 {
-    object_drop(((cl_command_queue)object)->context);
+    cl_command_queue queue = (cl_command_queue)object;
+
+    model_clock_forget_queue(queue);
+    object_drop(queue->context);
 }
 
 static cl_int check_owners(cl_context context, cl_device_id device)

@@ -2,6 +2,7 @@
 #ifndef HEDDLE_RUNTIME_QUEUE_H
 #define HEDDLE_RUNTIME_QUEUE_H
 
+#include "libruntime/commands/model_clock.h"
 #include "libruntime/objects/context.h"
 
 struct _cl_command_queue {
@@ -26,6 +27,8 @@ struct _cl_command_queue {
     uint64_t forgiven_serial;
     /* ...once the application has seen that a command went wrong by itself. */
     bool has_unseen_fault;
+
+    struct modelled_queue model;
 };
 
 static inline bool queue_is_in_order(cl_command_queue queue)

@@ -210,3 +210,28 @@ uint64_t arguments_write(const struct arguments *arguments, const struct binary_
     }
     return command_address_of(command, block);
 }
+
+unsigned arguments_describe(const struct arguments *arguments, const struct command *command,
+                            struct heddle_extent *extents)
+{
+    const struct binary_kernel *signature = arguments->signature;
+    unsigned count = 0;
+
+    for (uint32_t i = 0; i < signature->argument_count; i++) {
+        enum argument_kind kind = signature->arguments[i].kind;
+        cl_mem memory = arguments->list[i].memory;
+        const struct block *block = memory ? storage_block(memory->storage, command->port) : NULL;
+
+        if (!block)
+            continue;
+        extents[count++] = (struct heddle_extent){
+            .address = block->address + memory->origin,
+            .size = memory->size,
+            .argument = i,
+            .kind = kind == ARGUMENT_IMAGE      ? HEDDLE_EXTENT_IMAGE
+                    : kind == ARGUMENT_CONSTANT ? HEDDLE_EXTENT_CONSTANT
+                                                : HEDDLE_EXTENT_GLOBAL,
+        };
+    }
+    return count;
+}

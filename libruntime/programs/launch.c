@@ -109,6 +109,20 @@ static void write_packet(struct launch *launch, const struct arguments *argument
     packet->max_compute_units = device->parent ? device->compute_units : 0;
 }
 
+static size_t extents_offset(const struct arguments *arguments)
+{
+    return align_up(arguments->payload_size, _Alignof(struct heddle_extent));
+}
+
+static void write_extents(struct launch *launch, const struct arguments *arguments)
+{
+    struct heddle_extent *extents =
+        (void *)((char *)command_payload(&launch->command) + extents_offset(arguments));
+
+    packet_of(launch)->extents = command_address_of(&launch->command, extents);
+    packet_of(launch)->extent_count = arguments_describe(arguments, &launch->command, extents);
+}
+
 static cl_int enqueue_launch(const struct request *request, const struct arguments *arguments,
                              const struct variant *variant, const struct range *range)
 {
@@ -121,6 +135,12 @@ static cl_int enqueue_launch(const struct request *request, const struct argumen
         .payload_size = arguments->payload_size,
         .max_uses = arguments->memory_count,
     };
+    /* The timing model asks which cache serves each argument. */
+    bool has_extents = card_preset(request->queue->device->card)->is_modelled;
+
+    if (has_extents)
+        plan.payload_size =
+            extents_offset(arguments) + arguments->memory_count * sizeof(struct heddle_extent);
 
     uint64_t image_address = module_load(variant->module, request->queue->port);
     if (!image_address)
@@ -132,6 +152,8 @@ static cl_int enqueue_launch(const struct request *request, const struct argumen
     launch->command.module = object_hold(variant->module);
     launch->command.kernel_name = variant->code->name;
     write_packet(launch, arguments, variant->code, range);
+    if (has_extents)
+        write_extents(launch, arguments);
     return command_enqueue(&launch->command, request);
 }
 

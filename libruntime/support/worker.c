@@ -24,6 +24,7 @@ struct pool {
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_mutex_t lock;
 static struct pool pools[LANE_COUNT];
+static _Thread_local bool is_worker;
 
 static void reset_pools(void)
 {
@@ -49,6 +50,7 @@ static void *work(void *argument)
 {
     struct pool *pool = argument;
 
+    is_worker = true;
     pthread_mutex_lock(&lock);
     for (;;) {
         struct list *link = list_pop(&pool->tasks);
@@ -109,6 +111,11 @@ void worker_catch_up(enum lane lane)
         if (!wait_until(&pool->rested, &lock, deadline))
             break;
     pthread_mutex_unlock(&lock);
+}
+
+bool worker_is_calling(void)
+{
+    return is_worker;
 }
 
 bool wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t deadline_ns)

@@ -27,6 +27,9 @@ void worker_catch_up(enum lane lane);
 /* Runs a list of tasks on the calling thread. */
 void tasks_run(struct list *tasks);
 
+/* Whether the caller is one of the lanes' threads. */
+bool worker_is_calling(void);
+
 /* False once CLOCK_MONOTONIC has passed the deadline. */
 bool wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t deadline_ns);
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "qemu-device/copy/copy.h"
 
+#include "qemu-device/timing/command.h"
+
 #include <string.h>
 
 /* Work is measured in bytes, and each piece of a row costs this many on top of its own. */
@@ -139,6 +141,27 @@ static bool describe(struct transfer *transfer, const union heddle_packet *packe
     return true;
 }
 
+static enum copy_side side_of(struct port *port, const struct heddle_surface *surface)
+{
+    return port_page_flags(port, surface->address) & HEDDLE_PTE_HOST ? SIDE_HOST : SIDE_VRAM;
+}
+
+static uint64_t model_cost(const struct transfer *transfer, const struct slot *slot,
+                           struct port *port)
+{
+    const struct heddle_preset *preset = port->mmu->link->preset;
+
+    port_enter(port, slot->space);
+    enum copy_side from = transfer->is_fill ? SIDE_PATTERN : side_of(port, &transfer->src);
+    enum copy_side to = side_of(port, &transfer->dst);
+    port_leave(port);
+
+    double ns =
+        timing_copy_ns(preset, from, to, transfer->size[0], transfer->size[1] * transfer->size[2]);
+    return timing_command_ns(
+        preset, transfer->is_fill ? sizeof(slot->packet.fill) : sizeof(slot->packet.copy), ns);
+}
+
 struct outcome copy_engine_prepare(struct copy_engine *copier, struct slot *slot, bool is_fill,
                                    struct port *port)
 {
@@ -150,6 +173,8 @@ struct outcome copy_engine_prepare(struct copy_engine *copier, struct slot *slot
     uint64_t rows = transfer->size[1] * transfer->size[2];
     uint64_t bytes = rows * transfer->size[0];
     host_trace(port->mmu->link->host, HEDDLE_TRACE_COPY, slot->index, transfer->dst.address, bytes);
+    if (port->mmu->link->preset->is_modelled)
+        slot->record.cost_ns = model_cost(transfer, slot, port);
     if (bytes > SHORT_COST || bytes + rows * PIECE_COST > SHORT_COST)
         return (struct outcome){.status = HEDDLE_STATUS_PENDING};
 

@@ -149,6 +149,8 @@ void slots_close_record(struct cp *cp, struct slot *slot)
     struct heddle_record *record = &slot->record;
 
     record->end_ns = host_clock_ns(host);
+    if (record->status != HEDDLE_STATUS_OK)
+        record->cost_ns = 0;
     if (record->status != HEDDLE_STATUS_OK && record->status != HEDDLE_STATUS_ABORTED)
         host_trace(host, HEDDLE_TRACE_FAULT, slot->index, record->status, record->fault.address);
     host_trace(host, HEDDLE_TRACE_COMMAND_DONE, slot->index, record->status,

@@ -6,10 +6,13 @@
  * A unit that yields keeps its work-groups' registers and stacks, and every queue may have a
  * launch. Host memory for that is rationed: a modest launch always gets its first unit, a larger
  * one waits its turn for the budget, and further units come only out of the budget's lower half.
+ *
+ * With the modelled clock, the stopwatch's sample of work-groups runs first, on one unit.
  */
 #include "qemu-device/dispatch/dispatcher.h"
 
 #include "qemu-device/dispatch/code.h"
+#include "qemu-device/timing/stopwatch.h"
 #include "uapi/heddle_isa.h"
 
 #include <stdlib.h>
@@ -31,6 +34,8 @@ struct compute_unit {
     uint64_t first_group;
     uint64_t group_count;
     uint64_t finished_in_slice;
+    /* Its run is one work-group of the sample. */
+    bool is_sampled;
 };
 
 STAILQ_HEAD(unit_list, compute_unit);
@@ -57,6 +62,10 @@ struct launch {
     /* The last slice finished no work-group, so perhaps that one is waiting for another. */
     bool stalled;
 
+    struct stopwatch *stopwatch;
+    bool is_sampling;
+    bool has_sampled_unit;
+
     uint64_t unit_memory;
     uint64_t first_memory;
     uint64_t held_memory;
@@ -68,7 +77,7 @@ struct dispatcher {
     const struct heddle_model_host *host;
     struct simt_cache *programs;
     struct jit *jit;
-    unsigned compute_units;
+    const struct heddle_preset *preset;
     unsigned threads;
     uint64_t held_memory;
     /* Units of finished launches, kept so that a short launch allocates nothing. */
@@ -101,6 +110,8 @@ static void hold_memory(struct dispatcher *dispatcher, struct launch *launch, ui
 
 static bool can_start_run(const struct dispatcher *dispatcher, const struct launch *launch)
 {
+    if (launch->is_sampling)
+        return !launch->has_sampled_unit;
     if (launch->next_group == launch->group_count)
         return false;
     /* The first unit's memory was set aside with the program's. */
@@ -145,6 +156,27 @@ static uint64_t run_length(const struct dispatcher *dispatcher, const struct lau
     return 1 + (launch->group_count - launch->next_group - 1) / runs;
 }
 
+static void give_run(const struct dispatcher *dispatcher, struct launch *launch,
+                     struct compute_unit *unit)
+{
+    unit->is_sampled = launch->is_sampling;
+    if (unit->is_sampled) {
+        unit->first_group = stopwatch_next_group(launch->stopwatch);
+        unit->group_count = 1;
+        launch->has_sampled_unit = true;
+        return;
+    }
+    unit->first_group = launch->next_group;
+    unit->group_count = run_length(dispatcher, launch);
+    if (launch->stopwatch)
+        unit->group_count =
+            min_u64(unit->group_count,
+                    stopwatch_groups_before_sample(launch->stopwatch, unit->first_group));
+    launch->next_group += unit->group_count;
+    if (launch->stopwatch)
+        launch->next_group = stopwatch_skip_sample(launch->stopwatch, launch->next_group);
+}
+
 /* Returns the unit to run; NULL if the code has to be loaded first, or if memory ran out. */
 static void *claim(void *opaque, struct slot *slot)
 {
@@ -164,9 +196,7 @@ static void *claim(void *opaque, struct slot *slot)
     if (!unit)
         unit = add_unit(dispatcher, launch);
     if (unit) {
-        unit->first_group = launch->next_group;
-        unit->group_count = run_length(dispatcher, launch);
-        launch->next_group += unit->group_count;
+        give_run(dispatcher, launch, unit);
         launch->stalled = false;
     }
     return unit;
@@ -187,8 +217,13 @@ static bool start_run(struct compute_unit *unit, const struct launch *launch,
     unit->group_count = 0;
     if (!unit->state)
         unit->state = simt_unit_create();
-    return unit->state && simt_unit_start(unit->state, launch->program, launch->kernel,
-                                          &slot->packet.launch, unit->first_group, group_count);
+    if (!unit->state ||
+        !simt_unit_start(unit->state, launch->program, unit->is_sampled ? NULL : launch->kernel,
+                         &slot->packet.launch, unit->first_group, group_count))
+        return false;
+    if (unit->is_sampled)
+        simt_unit_observe(unit->state, stopwatch_begin_group(launch->stopwatch));
+    return true;
 }
 
 static struct outcome load(struct dispatcher *dispatcher, struct launch *launch,
@@ -196,8 +231,15 @@ static struct outcome load(struct dispatcher *dispatcher, struct launch *launch,
 {
     struct outcome outcome = code_load(dispatcher->programs, slot, port, &launch->program);
 
-    if (launch->program)
-        launch->kernel = jit_kernel_get(dispatcher->jit, launch->program, &slot->packet.launch);
+    if (!launch->program)
+        return outcome;
+    launch->kernel = jit_kernel_get(dispatcher->jit, launch->program, &slot->packet.launch);
+    if (dispatcher->preset->is_modelled) {
+        launch->stopwatch =
+            stopwatch_create(slot, port, launch->program, launch->group_count, launch->max_units);
+        if (!launch->stopwatch)
+            outcome.status = HEDDLE_STATUS_NO_RESOURCES;
+    }
     return outcome;
 }
 
@@ -221,7 +263,9 @@ static struct outcome run(void *opaque, struct slot *slot, void *work, struct po
         return load(dispatcher, launch, slot, port);
     if (!unit || (unit->group_count && !start_run(unit, launch, slot)))
         return (struct outcome){.status = HEDDLE_STATUS_NO_RESOURCES};
-    if (launch->kernel && !jit_kernel_may_run(launch->kernel))
+    if (unit->is_sampled)
+        stopwatch_begin_slice(launch->stopwatch, port);
+    else if (launch->kernel && !jit_kernel_may_run(launch->kernel))
         return (struct outcome){.status = HEDDLE_STATUS_PENDING};
 
     struct simt_memory memory = {.opaque = port, .translate = translate};
@@ -229,12 +273,24 @@ static struct outcome run(void *opaque, struct slot *slot, void *work, struct po
     port_enter(port, slot->space);
     struct simt_slice slice = simt_unit_run(unit->state, &memory, &port->visit.yield);
     port_leave(port);
-    if (launch->kernel)
+    if (unit->is_sampled &&
+        !stopwatch_end_slice(launch->stopwatch, slice.status == HEDDLE_STATUS_OK))
+        slice.status = HEDDLE_STATUS_NO_RESOURCES;
+    if (!unit->is_sampled && launch->kernel)
         note_slice(launch, &slice, host_real_ns() - began);
 
     unit->finished_in_slice = slice.groups_finished;
     slot->progress += slice.groups_finished;
     return (struct outcome){.status = slice.status, .fault = slice.fault};
+}
+
+static void settle_sample(struct launch *launch, enum heddle_status status)
+{
+    launch->has_sampled_unit = status != HEDDLE_STATUS_OK;
+    if (launch->is_sampling && !stopwatch_is_sampling(launch->stopwatch)) {
+        launch->is_sampling = false;
+        launch->next_group = stopwatch_skip_sample(launch->stopwatch, 0);
+    }
 }
 
 static enum heddle_status settle(void *opaque, struct slot *slot, void *work,
@@ -244,7 +300,11 @@ static enum heddle_status settle(void *opaque, struct slot *slot, void *work,
     struct launch *launch = &dispatcher->launches[slot->index];
     struct compute_unit *unit = work;
 
+    if (launch->phase == LAUNCH_LOADING)
+        launch->is_sampling = launch->stopwatch;
     launch->phase = LAUNCH_RUNNING;
+    if (unit && unit->is_sampled)
+        settle_sample(launch, status);
     if (unit) {
         struct unit_list *list =
             status == HEDDLE_STATUS_PENDING ? &launch->suspended : &launch->idle;
@@ -274,6 +334,9 @@ static void release(void *opaque, struct slot *slot)
             destroy_unit(unit);
         }
     }
+    if (launch->stopwatch)
+        slot->record.cost_ns = stopwatch_cost_ns(launch->stopwatch);
+    stopwatch_destroy(launch->stopwatch);
     if (launch->kernel)
         jit_kernel_put(launch->kernel);
     if (launch->program)
@@ -282,13 +345,13 @@ static void release(void *opaque, struct slot *slot)
 }
 
 /* Zero if that is more than a compute unit can hold. */
-static uint64_t group_items(const struct heddle_packet_launch *packet)
+static uint64_t group_items(const struct heddle_packet_launch *packet, uint32_t limit)
 {
     uint64_t items = 1;
 
     for (unsigned i = 0; i < 3; i++) {
         items *= packet->group_size[i];
-        if (items > SIMT_MAX_GROUP_SIZE)
+        if (items > limit)
             return 0;
     }
     return items;
@@ -306,13 +369,14 @@ static uint64_t count_groups(const struct heddle_packet_launch *packet)
 enum heddle_status dispatcher_prepare(struct dispatcher *dispatcher, struct slot *slot)
 {
     const struct heddle_packet_launch *packet = &slot->packet.launch;
+    const struct heddle_preset *preset = dispatcher->preset;
     struct launch *launch = &dispatcher->launches[slot->index];
 
     if (!heddle_launch_is_valid(packet))
         return HEDDLE_STATUS_BAD_PACKET;
 
-    uint64_t items = group_items(packet);
-    if (!items || packet->local_size > SIMT_MAX_LOCAL_SIZE ||
+    uint64_t items = group_items(packet, preset->max_group_size);
+    if (!items || packet->local_size > dispatcher_local_limit(preset) ||
         packet->private_size > SIMT_MAX_PRIVATE_SIZE ||
         items * packet->private_size > SIMT_MAX_GROUP_PRIVATE_SIZE)
         return HEDDLE_STATUS_NO_RESOURCES;
@@ -320,11 +384,13 @@ enum heddle_status dispatcher_prepare(struct dispatcher *dispatcher, struct slot
     uint64_t lanes = (items + HEDDLE_WARP_SIZE - 1) / HEDDLE_WARP_SIZE * HEDDLE_WARP_SIZE;
     *launch = (struct launch){
         .group_count = count_groups(packet),
-        .max_units = dispatcher->compute_units,
+        .max_units = preset->compute_units,
         .unit_memory = lanes * (LANE_MEMORY + packet->private_size) + packet->local_size,
     };
     launch->unfinished_groups = launch->group_count;
     launch->first_memory = launch->unit_memory + (uint64_t)packet->code_size * CODE_BYTE_MEMORY;
+    if (preset->is_modelled)
+        launch->first_memory += STOPWATCH_MEMORY;
     if (packet->max_compute_units)
         launch->max_units = min_u64(launch->max_units, packet->max_compute_units);
     STAILQ_INIT(&launch->suspended);
@@ -340,9 +406,8 @@ struct engine *dispatcher_engine(const struct dispatcher *dispatcher)
     return dispatcher->engine;
 }
 
-struct dispatcher *dispatcher_create(unsigned compute_units, unsigned threads,
-                                     struct jit_settings jit_settings, struct mmu *mmu,
-                                     struct engine_listener listener)
+struct dispatcher *dispatcher_create(unsigned threads, struct jit_settings jit_settings,
+                                     struct mmu *mmu, struct engine_listener listener)
 {
     static const struct engine_ops ops = {has_work, claim, run, settle, release};
     struct dispatcher *dispatcher = calloc(1, sizeof(*dispatcher));
@@ -350,7 +415,7 @@ struct dispatcher *dispatcher_create(unsigned compute_units, unsigned threads,
     if (!dispatcher)
         return NULL;
     dispatcher->host = mmu->link->host;
-    dispatcher->compute_units = compute_units;
+    dispatcher->preset = mmu->link->preset;
     dispatcher->threads = threads;
     STAILQ_INIT(&dispatcher->spares);
     dispatcher->programs = simt_cache_create();

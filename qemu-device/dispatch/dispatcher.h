@@ -9,11 +9,16 @@
 struct dispatcher;
 
 /* NULL if memory or threads ran out. */
-struct dispatcher *dispatcher_create(unsigned compute_units, unsigned threads,
-                                     struct jit_settings jit_settings, struct mmu *mmu,
-                                     struct engine_listener listener);
+struct dispatcher *dispatcher_create(unsigned threads, struct jit_settings jit_settings,
+                                     struct mmu *mmu, struct engine_listener listener);
 /* It must have no launches. Takes NULL. */
 void dispatcher_destroy(struct dispatcher *dispatcher);
+
+/* The local memory that a work-group may have. */
+static inline uint32_t dispatcher_local_limit(const struct heddle_preset *preset)
+{
+    return min_u64(preset->local_memory, SIMT_MAX_LOCAL_SIZE);
+}
 
 struct engine *dispatcher_engine(const struct dispatcher *dispatcher);
 

@@ -18,6 +18,7 @@
 #include "qemu/main-loop.h"
 #include "qemu/module.h"
 #include "qemu/units.h"
+#include "uapi/heddle_preset.h"
 #include "uapi/heddle_regs.h"
 #include "heddle.h"
 #include "trace.h"
@@ -157,6 +158,24 @@ static bool heddle_init_power_management(PCIDevice *pdev, Error **errp)
     return true;
 }
 
+#define PRESET_FIELD(s, field) \
+    (s)->api->read((s)->model, HEDDLE_REG_PRESET(HEDDLE_PRESET_WORD(field)))
+
+/* The guest cannot change these: the model would not follow. */
+static void heddle_describe_link(HeddleState *s)
+{
+    PCIDevice *pdev = PCI_DEVICE(s);
+    uint8_t *cap = pdev->config + pdev->exp.exp_cap;
+    int payload = ctz64(PRESET_FIELD(s, max_payload) / 128);
+    int request = ctz64(PRESET_FIELD(s, max_read_request) / 128);
+
+    pcie_cap_fill_link_ep_usp(pdev, PRESET_FIELD(s, link_lanes),
+                              PRESET_FIELD(s, link_generation));
+    pci_set_long_by_mask(cap + PCI_EXP_DEVCAP, PCI_EXP_DEVCAP_PAYLOAD, payload);
+    pci_set_word_by_mask(cap + PCI_EXP_DEVCTL, PCI_EXP_DEVCTL_PAYLOAD, payload);
+    pci_set_word_by_mask(cap + PCI_EXP_DEVCTL, PCI_EXP_DEVCTL_READRQ, request);
+}
+
 static bool heddle_init_capabilities(PCIDevice *pdev, Error **errp)
 {
     if (!heddle_init_power_management(pdev, errp)) {
@@ -166,8 +185,7 @@ static bool heddle_init_capabilities(PCIDevice *pdev, Error **errp)
         error_setg(errp, "cannot add the PCI Express capability");
         return false;
     }
-    pcie_cap_fill_link_ep_usp(pdev, QEMU_PCI_EXP_LNK_X16,
-                              QEMU_PCI_EXP_LNK_16GT);
+    heddle_describe_link(HEDDLE(pdev));
     pcie_cap_flr_init(pdev);
     pcie_cap_deverr_init(pdev);
     if (pcie_aer_init(pdev, PCI_ERR_VER, PCI_CONFIG_SPACE_SIZE, PCI_ERR_SIZEOF,

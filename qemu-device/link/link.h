@@ -5,10 +5,12 @@
 
 #include "qemu-device/host/faults.h"
 #include "qemu-device/host/host.h"
+#include "uapi/heddle_preset.h"
 
 struct link {
     const struct heddle_model_host *host;
     struct faults *faults;
+    const struct heddle_preset *preset;
 };
 
 /* Host memory that the card is using. */

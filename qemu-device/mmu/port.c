@@ -164,6 +164,14 @@ enum heddle_status port_translate(struct port *port, uint64_t address, enum acce
     return HEDDLE_STATUS_OK;
 }
 
+uint64_t port_page_flags(struct port *port, uint64_t address)
+{
+    const struct translation *translation =
+        look_up(port, address, ACCESS_READ, (struct address_range){0, UINT64_MAX});
+
+    return translation ? translation->extent.flags : 0;
+}
+
 enum heddle_status port_reach(struct port *port, uint64_t address, enum access access,
                               uint64_t last_wanted, uint8_t **memory, uint64_t *size)
 {

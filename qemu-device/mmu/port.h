@@ -60,7 +60,10 @@ void port_leave(struct port *port);
 enum heddle_status port_translate(struct port *port, uint64_t address, enum access access,
                                   struct address_range wanted, struct simt_span *span);
 
-/* The same for up to *size bytes from the address on; *size becomes how many *memory has. */
+/* The HEDDLE_PTE_* flags of a readable address, or else 0. */
+uint64_t port_page_flags(struct port *port, uint64_t address);
+
+/* Finds up to *size bytes from the address on; *size becomes how many *memory has. */
 enum heddle_status port_reach(struct port *port, uint64_t address, enum access access,
                               uint64_t last_wanted, uint8_t **memory, uint64_t *size);
 

@@ -3,9 +3,8 @@
 
 #include "qemu-device/card.h"
 
-#define NOMINAL_CLOCK_MHZ 1000
-
 #define LAST_MBOX_ARG HEDDLE_REG_MBOX_ARG(HEDDLE_MBOX_ARGS - 1)
+#define LAST_PRESET   HEDDLE_REG_PRESET(HEDDLE_PRESET_WORDS - 1)
 #define LAST_PROGRESS HEDDLE_REG_PROGRESS(HEDDLE_MAX_QUEUES - 1)
 #define LAST_DOORBELL HEDDLE_REG_DOORBELL(HEDDLE_MAX_QUEUES - 1)
 #define LAST_BUSY     HEDDLE_REG_BUSY(HEDDLE_MAX_QUEUES - 1, HEDDLE_ENGINE_COUNT - 1)
@@ -20,6 +19,8 @@ static uint64_t refuse_read(const struct heddle_model *card, uint64_t offset)
 
 static uint64_t read_identity(const struct heddle_model *card, uint64_t offset)
 {
+    const struct heddle_preset *preset = &card->timing.preset;
+
     switch (offset) {
     case HEDDLE_REG_MAGIC:
         return HEDDLE_MAGIC;
@@ -28,19 +29,21 @@ static uint64_t read_identity(const struct heddle_model *card, uint64_t offset)
     case HEDDLE_REG_VRAM_SIZE:
         return card->mmu.vram.size;
     case HEDDLE_REG_COMPUTE_UNITS:
-        return card->compute_units;
+        return preset->compute_units;
     case HEDDLE_REG_MAX_GROUP_SIZE:
-        return SIMT_MAX_GROUP_SIZE;
+        return preset->max_group_size;
     case HEDDLE_REG_LOCAL_SIZE:
-        return SIMT_MAX_LOCAL_SIZE;
+        return dispatcher_local_limit(preset);
     case HEDDLE_REG_PRIVATE_SIZE:
         return SIMT_MAX_PRIVATE_SIZE;
     case HEDDLE_REG_GROUP_PRIVATE_SIZE:
         return SIMT_MAX_GROUP_PRIVATE_SIZE;
     case HEDDLE_REG_CLOCK_MHZ:
-        return NOMINAL_CLOCK_MHZ;
+        return preset->clock_mhz;
     case HEDDLE_REG_TIME:
         return host_clock_ns(&card->host);
+    case HEDDLE_REG_PRESET(0)... LAST_PRESET:
+        return card->timing.words[(offset - HEDDLE_REG_PRESET(0)) / 8];
     default:
         return refuse_read(card, offset);
     }

@@ -62,6 +62,22 @@ bool simt_unit_start(struct simt_unit *unit, struct simt_program *program,
                      struct jit_kernel *kernel, const struct heddle_packet_launch *launch,
                      uint64_t first_group, uint64_t group_count);
 
+struct simt_op;
+struct simt_warp;
+
+/* Sees each operation just before some lanes of a warp run it. */
+struct simt_observer {
+    void *opaque;
+    void (*before)(void *opaque, const struct simt_warp *warp, const struct simt_op *op,
+                   uint32_t mask);
+};
+
+/*
+ * For a run that has just been started with no kernel. Its warps then take turns in the same order
+ * however the slices fall.
+ */
+void simt_unit_observe(struct simt_unit *unit, struct simt_observer observer);
+
 struct simt_slice {
     /* HEDDLE_STATUS_PENDING if the unit yielded, OK if its run is finished, or else a failure. */
     enum heddle_status status;

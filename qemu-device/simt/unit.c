@@ -16,6 +16,9 @@
 #define SLICE_NS 1000000
 #define FUEL     4096
 
+/* An observed warp's turn is this many times the fuel. */
+#define OBSERVED_TURN 16
+
 struct simt_unit *simt_unit_create(void)
 {
     return calloc(1, sizeof(struct simt_unit));
@@ -74,12 +77,19 @@ bool simt_unit_start(struct simt_unit *unit, struct simt_program *program,
     context->lanes = program->lanes;
     context->status = HEDDLE_STATUS_PENDING;
     context->fault = (struct heddle_fault){0};
+    context->observer = (struct simt_observer){0};
     simt_batch_start(&context->batch, launch, program->code.packable, first_group, group_count);
     unit->groups_left = group_count;
     unit->live_count = unit->next_item = unit->current = unit->waiting = 0;
     unit->stalled = false;
     jit_runner_start(&unit->runner, unit, kernel);
     return true;
+}
+
+void simt_unit_observe(struct simt_unit *unit, struct simt_observer observer)
+{
+    unit->context.observer = observer;
+    unit->refuellings = 0;
 }
 
 static void retire_current(struct simt_unit *unit)
@@ -175,6 +185,21 @@ static void run_slice(struct simt_unit *unit, const atomic_bool *yield)
     }
 }
 
+static void run_observed_slice(struct simt_unit *unit, const atomic_bool *yield)
+{
+    uint64_t deadline = now_ns() + SLICE_NS;
+
+    unit->context.fuel = FUEL;
+    while (unit->groups_left && unit->context.status == HEDDLE_STATUS_PENDING) {
+        if (!interpret(unit))
+            continue;
+        if (++unit->refuellings % OBSERVED_TURN == 0)
+            end_turn(unit, SIMT_OUT_OF_FUEL);
+        if (*yield || now_ns() >= deadline)
+            return;
+    }
+}
+
 struct simt_slice simt_unit_run(struct simt_unit *unit, const struct simt_memory *memory,
                                 const atomic_bool *yield)
 {
@@ -188,7 +213,10 @@ struct simt_slice simt_unit_run(struct simt_unit *unit, const struct simt_memory
     /* A hosted card's threads inherit the application's rounding and flushing modes. */
     fegetenv(&host_environment);
     fesetenv(FE_DFL_ENV);
-    run_slice(unit, yield);
+    if (context->observer.before)
+        run_observed_slice(unit, yield);
+    else
+        run_slice(unit, yield);
     fesetenv(&host_environment);
     unit->stalled = unit->groups_left == groups_before;
 

@@ -20,6 +20,8 @@ struct simt_unit {
     /* The warp whose turn it is, and how many before it are at the barrier. */
     unsigned current;
     unsigned waiting;
+    /* How often an observed run has used up its fuel. */
+    unsigned refuellings;
 
     struct jit_runner runner;
 };

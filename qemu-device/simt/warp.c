@@ -198,10 +198,29 @@ static void wake_early(struct simt_warp *warp)
     }
 }
 
+/* Runs straight code, and returns the operation that took some lanes off it. */
+static inline const struct simt_op *run_straight(struct simt_warp *warp, const struct simt_op *op,
+                                                 uint32_t mask, bool is_observed, uint32_t *taken)
+{
+    const struct simt_observer *observer = &warp->context->observer;
+    const simt_handler *handlers = warp->context->lanes->handlers;
+    uint64_t written = 0;
+
+    for (;; op++) {
+        if (is_observed)
+            observer->before(observer->opaque, warp, op, mask);
+        written |= UINT64_C(1) << op->written;
+        *taken = handlers[op->code](warp, op, mask);
+        if (*taken)
+            break;
+    }
+    warp->written |= written;
+    return op;
+}
+
 enum simt_stop simt_warp_run(struct simt_warp *warp)
 {
     struct simt_context *context = warp->context;
-    const simt_handler *handlers = context->lanes->handlers;
 
     while (warp->path_count) {
         const struct simt_path *path = &warp->paths[warp->path_count - 1];
@@ -217,19 +236,13 @@ enum simt_stop simt_warp_run(struct simt_warp *warp)
             return SIMT_OUT_OF_FUEL;
 
         const struct simt_op *first = &context->code->ops[path->key];
-        const struct simt_op *op = first;
-        uint32_t mask = path->mask;
-        uint64_t written = 0;
-        uint32_t taken;
+        uint32_t mask = path->mask, taken;
 
         warp->path_count--;
-        for (;; op++) {
-            written |= UINT64_C(1) << op->written;
-            taken = handlers[op->code](warp, op, mask);
-            if (taken)
-                break;
-        }
-        warp->written |= written;
+        /* Two copies of the loop, so that the usual one pays nothing for observers. */
+        const struct simt_op *op = context->observer.before
+                                       ? run_straight(warp, first, mask, true, &taken)
+                                       : run_straight(warp, first, mask, false, &taken);
         context->fuel -= op + 1 - first;
 
         if (context->status == HEDDLE_STATUS_PENDING && divert(warp, op, mask, taken))

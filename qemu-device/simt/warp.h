@@ -29,6 +29,7 @@ struct simt_context {
     enum heddle_status status;
     struct heddle_fault fault;
     struct simt_batch batch;
+    struct simt_observer observer;
 };
 
 /* Halves are kept apart so that floats are contiguous. A narrower value has ones above it. */

@@ -3,7 +3,7 @@
 # layers.sh FILE...: run from the top of a tree, reports each #include that leaves its layer.
 set -euo pipefail
 
-public_headers='compiler/compiler.h qemu-device/model.h qemu-device/isa/'
+public_headers='compiler/compiler.h qemu-device/model.h qemu-device/isa/ qemu-device/preset/'
 
 # What the files under a folder may include from this tree.
 allowed() {

@@ -228,7 +228,7 @@ json_object *machine_card(const struct run_options *options, unsigned card)
     set_text(device, "driver", format("heddle"));
     set_text(device, "id", format(CARD_ID, card));
     set_text(device, "bus", format(CARD_ID "-slot", card));
-    set_text(device, "options", format("engine=%s", options->engine));
+    set_text(device, "options", options_for_card(options));
     set_unless_zero(device, "compute-units", options->compute_units);
     set_unless_zero(device, "vram", options->vram);
     set_unless_zero(device, "threads", options->threads);
@@ -238,9 +238,9 @@ json_object *machine_card(const struct run_options *options, unsigned card)
 static void add_cards(struct buffer *list, const struct run_options *options)
 {
     for (unsigned card = 0; card < options->devices; card++) {
-        add_option(
-            list, "-device",
-            format("pcie-root-port,id=" CARD_ID "-slot,chassis=1,slot=%u", card, CARD_SLOT(card)));
+        add_option(list, "-device",
+                   format("pcie-root-port,id=" CARD_ID "-slot,chassis=1,slot=%u,x-speed=32", card,
+                          CARD_SLOT(card)));
         add_option(list, "-device", json_object_to_json_string(machine_card(options, card)));
     }
 }

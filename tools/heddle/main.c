@@ -7,6 +7,7 @@
 #include "tools/heddle/run.h"
 #include "tools/heddle/smi.h"
 #include "tools/heddle/stage.h"
+#include "tools/xfer/xfer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,6 +43,7 @@ static const struct subcommand {
     {"down", down_main, "end that guest"},
     {"cc", exec_helper, "compile OpenCL C to a device binary"},
     {"objdump", exec_helper, "disassemble a device binary"},
+    {"xfer", xfer_main, "measure what transfers cost, in modelled time"},
     {"smi", smi_main, "show the cards, their clients, memory and load"},
     {"inject", inject_main, "make a card have a fault"},
     {"dump", dump_main, "decode the devcoredump of a hang"},

@@ -6,6 +6,7 @@
 #include "qemu-device/model.h"
 #include "tools/guest/path.h"
 #include "tools/guest/plan.h"
+#include "tools/heddle/preset_file.h"
 #include "uapi/heddle_regs.h"
 
 #include <ctype.h>
@@ -49,6 +50,12 @@ static const struct option_spec {
      "host threads that run each card's compute units"},
     {"--engine", "NAME", FIELD(engine), TEXT, false, 0, 0,
      "'interp' or 'jit'; 'auto' (the default) translates hot kernels"},
+    {"--preset", "NAME", FIELD(preset), TEXT, false, 0, 0,
+     "the GPU to stand for: 'tesla', 'fermi', 'h200' or a file"},
+    {"--link", "LINK", FIELD(link), TEXT, false, 0, 0,
+     "its PCIe link, from gen1x1 to gen5x16 (default: the preset's)"},
+    {"--clock", "NAME", FIELD(clock), TEXT, false, 0, 0,
+     "the time that profiling reports: 'real' (the default) or 'model'"},
     {"--hosted", "", FIELD(hosted), FLAG, false, 0, 0,
      "no guest: the cards run inside the program's process"},
     {"--help", "", FIELD(help), FLAG, false, 0, 0, "show this text"},
@@ -225,6 +232,8 @@ static char *check_together(const struct run_options *options, const char *guest
     if (strcmp(options->engine, "auto") != 0 && strcmp(options->engine, "interp") != 0 &&
         strcmp(options->engine, "jit") != 0)
         return format("--engine takes 'auto', 'interp' or 'jit', not '%s'", options->engine);
+    if (strcmp(options->clock, "real") != 0 && strcmp(options->clock, "model") != 0)
+        return format("--clock takes 'real' or 'model', not '%s'", options->clock);
     if (strcmp(options->kernel, "stock") != 0 && strcmp(options->kernel, "debug") != 0 &&
         !strchr(options->kernel, '/'))
         return format("--kernel takes 'stock', 'debug' or a path with a slash, not '%s'",
@@ -232,10 +241,42 @@ static char *check_together(const struct run_options *options, const char *guest
     return NULL;
 }
 
+static char *resolve_timing(struct run_options *options)
+{
+    struct preset_file preset = {0};
+    char *complaint = options->preset ? preset_file_load(&preset, options->preset) : NULL;
+
+    options->preset = preset.options;
+    if (!options->compute_units && preset.compute_units) {
+        options->compute_units = preset.compute_units;
+        options->given |= bit_of(find_spec("--compute-units"));
+    }
+    if (complaint || !options->link)
+        return complaint;
+
+    const char *link = options->link;
+    options->link = preset_link_options(link);
+    if (options->link)
+        return NULL;
+    return format("--link takes a generation from 1 to 5 and 1, 2, 4, 8 or 16 lanes, as in "
+                  "'gen3x16', not '%s'",
+                  link);
+}
+
+char *options_for_card(const struct run_options *options)
+{
+    return format("engine=%s,clock=%s%s%s", options->engine, options->clock, options->preset ?: "",
+                  options->link ?: "");
+}
+
 char *options_parse(struct run_options *options, int argc, char **argv)
 {
-    *options = (struct run_options){
-        .devices = 1, .engine = "auto", .memory = 4 * GIB, .cpus = 2, .kernel = "stock"};
+    *options = (struct run_options){.devices = 1,
+                                    .engine = "auto",
+                                    .clock = "real",
+                                    .memory = 4 * GIB,
+                                    .cpus = 2,
+                                    .kernel = "stock"};
     const char *guest_option = NULL;
     int next = 1;
 
@@ -260,7 +301,7 @@ char *options_parse(struct run_options *options, int argc, char **argv)
             guest_option = spec->name;
     }
     options->command = argv + next;
-    return check_together(options, guest_option);
+    return check_together(options, guest_option) ?: resolve_timing(options);
 }
 
 char *options_parse_up(struct run_options *options, int argc, char **argv)

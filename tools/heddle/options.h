@@ -23,6 +23,10 @@ struct run_options {
     uint64_t vram;
     uint64_t threads;
     const char *engine;
+    const char *clock;
+    /* These two are turned into the card's options once they are parsed. */
+    const char *preset;
+    const char *link;
 
     /* The guest. */
     uint64_t memory;
@@ -50,6 +54,9 @@ void options_print_help(void);
 /* The same for `heddle up`. */
 char *options_parse_up(struct run_options *options, int argc, char **argv);
 void options_print_up_help(void);
+
+/* The text that the device model takes as its options. The caller owns it. */
+char *options_for_card(const struct run_options *options);
 
 /* Adds the options that a boot settles to a plan. */
 void options_record(const struct run_options *options, struct buffer *plan);

@@ -54,7 +54,7 @@ static _Noreturn void run_hosted(const struct run_options *options)
     set_hosted_property("HEDDLE_COMPUTE_UNITS", options->compute_units);
     set_hosted_property("HEDDLE_VRAM", options->vram);
     set_hosted_property("HEDDLE_THREADS", options->threads);
-    set_variable("HEDDLE_CARD_OPTIONS", format("engine=%s", options->engine));
+    set_variable("HEDDLE_CARD_OPTIONS", options_for_card(options));
     execvp(options->command[0], options->command);
     program_fail(options->command[0], errno);
 }

@@ -179,6 +179,8 @@ static bool probe(struct card *card)
         .clock_mhz = read_register(hw, HEDDLE_REG_CLOCK_MHZ),
         .max_queues = HEDDLE_MAX_QUEUES,
     };
+    for (unsigned i = 0; i < HEDDLE_PRESET_WORDS; i++)
+        card->info.timing.words[i] = read_register(hw, HEDDLE_REG_PRESET(i));
     destroy_model(card);
     return true;
 }

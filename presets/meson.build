@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+install_data('fermi.preset', 'h200.preset', 'tesla.preset', install_dir: private_dir / 'presets')

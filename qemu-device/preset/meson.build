@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+preset_sources = files('preset.c')

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: MIT
+#include "qemu-device/timing/memory.h"
+
+#include "qemu-device/isa/decode.h"
+#include "uapi/heddle_link.h"
+
+#define BANK_WIDTH 4
+#define MAX_BANKS  32
+
+/* A misaligned access touches one more word, or line, than its width needs. */
+#define MAX_WORDS (HEDDLE_WARP_SIZE * (MAX_ACCESS_WIDTH / BANK_WIDTH + 1))
+#define MAX_LINES (HEDDLE_WARP_SIZE * 2)
+
+bool memory_model_init(struct memory_model *model, const struct heddle_preset *preset)
+{
+    *model = (struct memory_model){.preset = preset};
+    return line_cache_init(&model->unit_caches[SPACE_GLOBAL], preset->l1_cache) &&
+           line_cache_init(&model->unit_caches[SPACE_CONSTANT], preset->constant_cache) &&
+           line_cache_init(&model->unit_caches[SPACE_IMAGE], preset->texture_cache) &&
+           line_cache_init(&model->l2, preset->l2_cache);
+}
+
+void memory_model_free(struct memory_model *model)
+{
+    for (unsigned i = 0; i < UNIT_CACHES; i++)
+        line_cache_free(&model->unit_caches[i]);
+    line_cache_free(&model->l2);
+}
+
+void memory_model_change_unit(struct memory_model *model)
+{
+    for (unsigned i = 0; i < UNIT_CACHES; i++)
+        line_cache_empty(&model->unit_caches[i]);
+}
+
+/* A bank serves one word a pass, to any number of lanes; an atomic has the word to itself. */
+static unsigned count_bank_passes(const struct warp_access *access, uint32_t mask, unsigned banks,
+                                  bool is_atomic)
+{
+    uint32_t words[MAX_BANKS][MAX_WORDS];
+    uint8_t depths[MAX_BANKS] = {0};
+    unsigned passes = 0;
+
+    for (; mask; mask &= mask - 1) {
+        uint64_t address = (uint32_t)access->addresses[__builtin_ctz(mask)];
+        uint32_t last = (address + access->width - 1) / BANK_WIDTH;
+
+        for (uint32_t word = address / BANK_WIDTH; word <= last; word++) {
+            unsigned bank = word & (banks - 1), depth = is_atomic ? depths[bank] : 0;
+
+            while (depth < depths[bank] && words[bank][depth] != word)
+                depth++;
+            if (depth == depths[bank])
+                words[bank][depths[bank]++] = word;
+            if (depth >= passes)
+                passes = depth + 1;
+        }
+    }
+    return passes;
+}
+
+/* How the lanes share addresses: how many different ones they have, and the most lanes on one. */
+struct sharing {
+    unsigned addresses;
+    unsigned largest_crowd;
+};
+
+static struct sharing find_sharing(const struct warp_access *access, uint32_t mask)
+{
+    struct sharing sharing = {0};
+
+    for (uint32_t crowd; mask; mask &= ~crowd) {
+        uint64_t address = access->addresses[__builtin_ctz(mask)];
+
+        crowd = 0;
+        for (unsigned lane = 0; lane < HEDDLE_WARP_SIZE; lane++)
+            crowd |= (uint32_t)(access->addresses[lane] == address) << lane & mask;
+        sharing.addresses++;
+        if ((unsigned)__builtin_popcount(crowd) > sharing.largest_crowd)
+            sharing.largest_crowd = __builtin_popcount(crowd);
+    }
+    return sharing;
+}
+
+/* The lines that some lanes touch, each with a set of its sectors. */
+struct requests {
+    unsigned count;
+    uint64_t lines[MAX_LINES];
+    uint8_t sectors[MAX_LINES];
+};
+
+static void request_byte(struct requests *requests, uint64_t address)
+{
+    unsigned found = requests->count;
+
+    while (found && requests->lines[found - 1] != address / LINE_SIZE)
+        found--;
+    if (!found) {
+        found = ++requests->count;
+        requests->lines[found - 1] = address / LINE_SIZE;
+        requests->sectors[found - 1] = 0;
+    }
+    requests->sectors[found - 1] |= 1U << address % LINE_SIZE / TRACE_SECTOR_SIZE;
+}
+
+static void coalesce(const struct warp_access *access, uint32_t mask, struct requests *requests)
+{
+    requests->count = 0;
+    for (; mask; mask &= mask - 1) {
+        uint64_t address = access->addresses[__builtin_ctz(mask)];
+
+        request_byte(requests, address);
+        if (address % TRACE_SECTOR_SIZE + access->width > TRACE_SECTOR_SIZE)
+            request_byte(requests, address + access->width - 1);
+    }
+}
+
+static unsigned widen_to_bursts(unsigned sectors, unsigned burst)
+{
+    unsigned step = burst / TRACE_SECTOR_SIZE, widened = 0;
+
+    for (unsigned whole = (1U << step) - 1; whole <= UINT8_MAX; whole <<= step)
+        widened |= sectors & whole ? whole : 0;
+    return widened;
+}
+
+static void fetch(struct memory_model *model, const struct warp_access *access, uint64_t line,
+                  unsigned sectors, struct step *step)
+{
+    const struct heddle_preset *preset = model->preset;
+
+    /* Stores and atomics go through to L2, but the stack belongs to the unit. */
+    if (access->space == SPACE_PRIVATE)
+        sectors = line_cache_fetch(&model->unit_caches[SPACE_GLOBAL], line, sectors);
+    else if (step->class == ISA_CLASS_LOAD)
+        sectors = line_cache_fetch(&model->unit_caches[access->space], line, sectors);
+    step->sectors += __builtin_popcount(sectors);
+
+    if (access->in_host) {
+        unsigned bytes = __builtin_popcount(sectors) * TRACE_SECTOR_SIZE;
+        double ns = step->class == ISA_CLASS_STORE ? heddle_link_write_ns(preset, bytes)
+                                                   : heddle_link_read_ns(preset, bytes);
+        double total_ps = step->link_ps + 1000 * ns;
+
+        step->link_ps = total_ps < UINT32_MAX ? (uint32_t)total_ps : UINT32_MAX;
+    } else {
+        sectors = widen_to_bursts(sectors, preset->dram_burst);
+        step->dram_sectors += __builtin_popcount(line_cache_fetch(&model->l2, line, sectors));
+    }
+}
+
+/* Returns the passes of lanes that are served together. */
+static unsigned serve(struct memory_model *model, const struct warp_access *access, uint32_t mask,
+                      struct step *step)
+{
+    bool is_atomic = step->class == ISA_CLASS_ATOMIC;
+    unsigned weight = is_atomic ? model->preset->atomic_passes : 1;
+    struct requests requests;
+
+    if (access->space == SPACE_LOCAL)
+        return weight * count_bank_passes(access, mask, model->preset->local_banks, is_atomic);
+
+    coalesce(access, mask, &requests);
+    for (unsigned i = 0; i < requests.count; i++)
+        fetch(model, access, requests.lines[i], requests.sectors[i], step);
+    if (is_atomic)
+        return requests.count + weight * find_sharing(access, mask).largest_crowd;
+    /* The constant cache can only broadcast. */
+    return access->space == SPACE_CONSTANT ? find_sharing(access, mask).addresses : requests.count;
+}
+
+void memory_model_access(struct memory_model *model, const struct warp_access *access,
+                         struct step *step)
+{
+    unsigned lanes = model->preset->access_lanes, passes = 0;
+
+    for (unsigned first = 0; first < HEDDLE_WARP_SIZE; first += lanes) {
+        uint32_t mask = access->mask & (UINT32_MAX >> (HEDDLE_WARP_SIZE - lanes)) << first;
+
+        passes += mask ? serve(model, access, mask, step) : 0;
+    }
+    step->kind = access->space == SPACE_LOCAL ? STEP_LOCAL : STEP_GLOBAL;
+    step->passes = passes < UINT16_MAX ? passes : UINT16_MAX;
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+/* Watches the interpreter run a work-group, and writes a trace for each of its warps. */
+#ifndef HEDDLE_TIMING_RECORDER_H
+#define HEDDLE_TIMING_RECORDER_H
+
+#include "qemu-device/mmu/port.h"
+#include "qemu-device/timing/hints.h"
+#include "qemu-device/timing/memory.h"
+
+#define RECORDER_MAX_EXTENTS 256
+
+struct recorder {
+    const struct simt_code *code;
+    struct hint *hints;
+    struct memory_model memory;
+    /* The launch's constant buffers and images. */
+    struct heddle_extent extents[RECORDER_MAX_EXTENTS];
+    unsigned extent_count;
+    uint32_t trace_limit;
+    bool is_out_of_memory;
+
+    /* The port that the work-group is using at the moment. */
+    struct port *port;
+
+    struct trace *traces;
+    uint32_t loop_turns[SIMT_MAX_GROUP_SIZE / HEDDLE_WARP_SIZE];
+    uint64_t operations;
+};
+
+/* The recorder must be zeroed. False if memory ran out. Either way, it must be freed. */
+bool recorder_init(struct recorder *recorder, const struct heddle_preset *preset,
+                   const struct simt_code *code, uint32_t trace_limit);
+void recorder_free(struct recorder *recorder);
+
+/* Reads as many as it can. They only affect modelled time. The port must have entered. */
+void recorder_read_extents(struct recorder *recorder, const struct heddle_packet_launch *launch,
+                           struct port *port);
+
+/* Returns the observer for a new work-group, which has one of the traces for each warp. */
+struct simt_observer recorder_begin_group(struct recorder *recorder, struct trace *traces);
+
+#endif

@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Warps issue in order, and each waits on a scoreboard for its operands. A scheduler takes
+ * whichever of its warps has been ready longest, so one warp's latency is hidden by the work of the
+ * others. A work-group that ends makes room for the next.
+ */
+#include "qemu-device/timing/schedule.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NEVER INFINITY
+
+struct resident_group {
+    unsigned live_warps;
+    unsigned waiting_warps;
+    double last_issue;
+};
+
+struct resident_warp {
+    const struct step *step;
+    const struct step *end;
+    double value_ready[TRACE_VALUES];
+};
+
+struct unit {
+    const struct workload *workload;
+    struct pipeline *pipeline;
+    unsigned schedulers;
+    unsigned warp_count;
+
+    struct resident_group *groups;
+    struct resident_warp *warps;
+    /* When each warp can next issue; NEVER if it has ended or is at a barrier. */
+    double *ready;
+    /* Each scheduler's next warp. */
+    unsigned choices[MAX_SCHEDULERS];
+
+    unsigned started_groups;
+    unsigned ended_groups;
+    double first_wave_end;
+    double last_group_end;
+    double last_result;
+};
+
+static double later(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static void choose(struct unit *unit, unsigned scheduler)
+{
+    unsigned best = scheduler;
+
+    for (unsigned warp = scheduler; warp < unit->warp_count; warp += unit->schedulers) {
+        if (unit->ready[warp] < unit->ready[best])
+            best = warp;
+    }
+    unit->choices[scheduler] = best;
+}
+
+static double operands_ready(const struct resident_warp *warp)
+{
+    const uint16_t *reads = warp->step->reads;
+
+    return later(warp->value_ready[reads[0]],
+                 later(warp->value_ready[reads[1]], warp->value_ready[reads[2]]));
+}
+
+static void retire_step(struct resident_warp *warp, double done)
+{
+    if (warp->step->write != TRACE_NO_VALUE)
+        warp->value_ready[warp->step->write] = done;
+    warp->step++;
+}
+
+/* Makes a warp wait for its next instruction's operands. False if it has none. */
+static bool prepare(struct unit *unit, unsigned index, double earliest)
+{
+    struct resident_warp *warp = &unit->warps[index];
+
+    while (warp->step < warp->end && pipeline_is_free(unit->pipeline, warp->step))
+        retire_step(warp, operands_ready(warp));
+    unit->ready[index] = warp->step < warp->end ? later(earliest, operands_ready(warp)) : NEVER;
+    return warp->step < warp->end;
+}
+
+/* Lets all the warps of a work-group go on. */
+static void release(struct unit *unit, unsigned place, double now)
+{
+    struct resident_group *group = &unit->groups[place];
+    unsigned warps = unit->workload->group_warps;
+
+    *group = (struct resident_group){.last_issue = now};
+    for (unsigned i = 0; i < warps; i++)
+        group->live_warps += prepare(unit, place * warps + i, now);
+    for (unsigned scheduler = 0; scheduler < unit->schedulers; scheduler++)
+        choose(unit, scheduler);
+}
+
+static void start_group(struct unit *unit, unsigned place, double now)
+{
+    const struct workload *workload = unit->workload;
+    const struct trace *traces = &workload->traces[unit->started_groups++ * workload->group_pitch];
+
+    for (unsigned i = 0; i < workload->group_warps; i++) {
+        struct resident_warp *warp = &unit->warps[place * workload->group_warps + i];
+
+        warp->step = traces[i].steps;
+        warp->end = traces[i].count ? traces[i].steps + traces[i].count : traces[i].steps;
+        memset(warp->value_ready, 0, sizeof(warp->value_ready));
+    }
+    release(unit, place, pipeline_dispatch(unit->pipeline, now));
+}
+
+/* Acts on a work-group whose warps are all at the barrier, or have all ended. */
+static void move_on(struct unit *unit, unsigned place)
+{
+    struct resident_group *group = &unit->groups[place];
+
+    if (group->live_warps && group->waiting_warps == group->live_warps)
+        release(unit, place, group->last_issue + unit->pipeline->preset->barrier_cycles);
+    while (!group->live_warps) {
+        unit->last_group_end = later(unit->last_group_end, group->last_issue);
+        if (++unit->ended_groups == unit->workload->resident_groups)
+            unit->first_wave_end = unit->last_group_end;
+        if (unit->started_groups == unit->workload->groups)
+            return;
+        start_group(unit, place, group->last_issue);
+    }
+}
+
+static void issue(struct unit *unit, unsigned scheduler, double now)
+{
+    unsigned index = unit->choices[scheduler], place = index / unit->workload->group_warps;
+    struct resident_group *group = &unit->groups[place];
+    struct resident_warp *warp = &unit->warps[index];
+    struct step_times times = pipeline_issue(unit->pipeline, scheduler, warp->step, now);
+    bool is_barrier = warp->step->kind == STEP_BARRIER;
+
+    retire_step(warp, times.done);
+    unit->last_result = later(unit->last_result, times.done);
+    group->last_issue = later(group->last_issue, times.next);
+    if (is_barrier) {
+        unit->ready[index] = NEVER;
+        group->waiting_warps++;
+    } else if (!prepare(unit, index, times.next)) {
+        group->live_warps--;
+    }
+    choose(unit, scheduler);
+    move_on(unit, place);
+}
+
+/* False once no warp is left. */
+static bool issue_earliest(struct unit *unit)
+{
+    double earliest = NEVER;
+    unsigned chosen = 0;
+
+    for (unsigned scheduler = 0; scheduler < unit->schedulers; scheduler++) {
+        double at = later(unit->ready[unit->choices[scheduler]],
+                          unit->pipeline->pipes[scheduler][PIPE_ISSUE].free_at);
+
+        if (at < earliest) {
+            earliest = at;
+            chosen = scheduler;
+        }
+    }
+    if (earliest < NEVER)
+        issue(unit, chosen, earliest);
+    return earliest < NEVER;
+}
+
+static struct schedule_result play(struct unit *unit)
+{
+    const struct workload *workload = unit->workload;
+    unsigned resident = workload->resident_groups;
+
+    for (unsigned i = 0; i < unit->warp_count; i++)
+        unit->ready[i] = NEVER;
+    for (unsigned place = 0; place < resident && unit->started_groups < workload->groups; place++) {
+        start_group(unit, place, 0);
+        move_on(unit, place);
+    }
+    while (issue_earliest(unit))
+        continue;
+
+    struct schedule_result result = {later(unit->last_result, unit->last_group_end),
+                                     pipeline_bottleneck(unit->pipeline) / workload->groups};
+    if (workload->groups > resident)
+        result.per_group = later(result.per_group, (unit->last_group_end - unit->first_wave_end) /
+                                                       (workload->groups - resident));
+    return result;
+}
+
+bool schedule_run(const struct workload *workload, struct pipeline *pipeline,
+                  struct schedule_result *result)
+{
+    unsigned places =
+        workload->groups < workload->resident_groups ? workload->groups : workload->resident_groups;
+    unsigned warps = places * workload->group_warps;
+    unsigned schedulers = pipeline->preset->warp_schedulers;
+    struct unit unit = {
+        .workload = workload,
+        .pipeline = pipeline,
+        .schedulers = warps < schedulers ? warps : schedulers,
+        .warp_count = warps,
+        .groups = calloc(places, sizeof(*unit.groups)),
+        .warps = calloc(warps, sizeof(*unit.warps)),
+        .ready = calloc(warps, sizeof(*unit.ready)),
+    };
+    bool allocated = unit.groups && unit.warps && unit.ready;
+
+    if (allocated)
+        *result = play(&unit);
+    free(unit.ready);
+    free(unit.warps);
+    free(unit.groups);
+    return allocated;
+}

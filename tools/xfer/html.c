@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: MIT
+#include "tools/xfer/html.h"
+
+#include "tools/xfer/plot.h"
+#include "tools/xfer/summary.h"
+
+#include <string.h>
+
+static const char head[] =
+    "<!DOCTYPE html>\n<html lang='en'><meta charset='utf-8'>\n"
+    "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
+    "<title>What transfers cost</title>\n<style>\n"
+    "body { font: 15px/1.45 system-ui, sans-serif; color: #222; background: #fff;\n"
+    "       max-width: 1120px; margin: 2em auto; padding: 0 1em }\n"
+    ".plots { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(420px, 100%), "
+    "1fr));\n"
+    "         gap: 1em 2em }\n"
+    "figure { margin: 0 } h3 { font-size: 1em; margin: .6em 0 }\n"
+    "figcaption { text-align: center; font-size: 13px } figcaption span { margin: 0 .5em;\n"
+    "             white-space: nowrap }\n"
+    ".plot { font-size: 12px; width: 100% } .plot path { stroke: #ddd }\n"
+    "polyline { fill: none; stroke-width: 1.8 }\n"
+    ".table { overflow-x: auto } table { border-collapse: collapse; white-space: nowrap }\n"
+    "th, td { text-align: right; padding: .2em .8em; border-bottom: 1px solid #ddd }\n"
+    "th:first-child, td:first-child { text-align: left; padding-left: 0 }\n"
+    "</style>\n<h1>What transfers cost</h1>\n";
+
+static double parameter_of(const struct measurement *point)
+{
+    return point->parameter;
+}
+
+static double time_of(const struct measurement *point)
+{
+    return point->modelled_ns;
+}
+
+static const struct quantity size = {"Size", parameter_of, label_bytes};
+static const struct quantity pieces = {"Copies", parameter_of, label_number};
+static const struct quantity chunks = {"Chunks", parameter_of, label_number};
+static const struct quantity elements = {"Floats in a vector", parameter_of, label_number};
+static const struct quantity side = {"Side of the matrices", parameter_of, label_number};
+static const struct quantity duration = {"Modelled time", time_of, label_time};
+static const struct quantity bandwidth = {"Modelled GB/s", modelled_bandwidth, label_number};
+
+static const struct plot plots[] = {
+    {"Bandwidth to the device", SERIES_TO_DEVICE_PAGEABLE, MODE_COUNT, &size, &bandwidth},
+    {"Bandwidth to the host", SERIES_TO_HOST_PAGEABLE, MODE_COUNT, &size, &bandwidth},
+    {"Time to the device", SERIES_TO_DEVICE_PAGEABLE, MODE_COUNT, &size, &duration},
+    {"Time to the host", SERIES_TO_HOST_PAGEABLE, MODE_COUNT, &size, &duration},
+    {"16 MiB as many small copies", SERIES_PIECES, 1, &pieces, &duration},
+    {"One copy each way", SERIES_DUPLEX_IN_TURN, 2, &size, &duration},
+    {"Offloading a vector sum", SERIES_VECTOR_ON_CARD, 2, &elements, &duration},
+    {"Offloading a matrix product", SERIES_MATRIX_ON_CARD, 2, &side, &duration},
+    {"8 MiB in, computed on and out, overlapped", SERIES_OVERLAP, 1, &chunks, &duration},
+};
+
+static void write_text(FILE *file, const char *text)
+{
+    for (; *text; text++)
+        fprintf(file, strchr("<>&\"'", *text) ? "&#%d;" : "%c", *text);
+}
+
+static void write_table(FILE *file, const struct table *table)
+{
+    fprintf(file, "<h3>%s</h3><div class='table'><table>\n", table->title);
+    for (unsigned row = 0; row < table->rows; row++) {
+        fputs("<tr>", file);
+        for (unsigned column = 0; column < table->columns; column++)
+            fprintf(file, row ? "<td>%s" : "<th>%s", table->cells[row][column].text);
+        fputc('\n', file);
+    }
+    fputs("</table></div>\n", file);
+}
+
+void write_html(FILE *file, const struct results *results)
+{
+    static struct table tables[SUMMARY_TABLES];
+
+    fprintf(file, "%s<p>Heddle's model of the preset <b>", head);
+    write_text(file, results->preset);
+    fprintf(file,
+            "</b>. Every plot shows modelled time, on logarithmic axes. Figures that are marked "
+            "wall-clock were timed %s. The host's curves follow from the preset's "
+            "<code>host-mflops</code> and <code>host-memory-mb-per-s</code>.</p>\n",
+            results->place);
+
+    fputs("<div class='plots'>\n", file);
+    for (size_t i = 0; i < sizeof(plots) / sizeof(plots[0]); i++)
+        write_plot(file, &plots[i], results);
+    fputs("</div>\n", file);
+
+    for (size_t i = 0; i < results->link_count; i++) {
+        fprintf(file, "<h2>Link %s</h2>\n", results->links[i].name);
+        summarise(&results->links[i], tables);
+        for (unsigned table = 0; table < SUMMARY_TABLES; table++)
+            write_table(file, &tables[table]);
+    }
+    fputs("</html>\n", file);
+}

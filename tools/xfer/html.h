@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef HEDDLE_XFER_HTML_H
+#define HEDDLE_XFER_HTML_H
+
+#include "tools/xfer/results.h"
+
+#include <stdio.h>
+
+/* One page that needs no other file, and has no script. */
+void write_html(FILE *file, const struct results *results);
+
+#endif

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/* What the probe, which runs beside the card, writes to its standard output. */
+#ifndef HEDDLE_XFER_MEASUREMENT_H
+#define HEDDLE_XFER_MEASUREMENT_H
+
+#include <stdint.h>
+
+/* X(name, experiment, series). The sweeps come first, each direction in the order of the modes. */
+#define SERIES_LIST(X)                                                                             \
+    X(TO_DEVICE_PAGEABLE, "to-device", "pageable")                                                 \
+    X(TO_DEVICE_PINNED, "to-device", "pinned")                                                     \
+    X(TO_DEVICE_MAPPED, "to-device", "mapped")                                                     \
+    X(TO_DEVICE_ZERO_COPY, "to-device", "zero-copy")                                               \
+    X(TO_HOST_PAGEABLE, "to-host", "pageable")                                                     \
+    X(TO_HOST_PINNED, "to-host", "pinned")                                                         \
+    X(TO_HOST_MAPPED, "to-host", "mapped")                                                         \
+    X(TO_HOST_ZERO_COPY, "to-host", "zero-copy")                                                   \
+    X(PIECES, "pieces", "pinned")                                                                  \
+    X(DUPLEX_IN_TURN, "duplex", "in turn")                                                         \
+    X(DUPLEX_AT_ONCE, "duplex", "at once")                                                         \
+    X(OVERLAP, "overlap", "pinned")                                                                \
+    X(VECTOR_ON_CARD, "vector-addition", "offloaded")                                              \
+    X(VECTOR_ON_HOST, "vector-addition", "host")                                                   \
+    X(MATRIX_ON_CARD, "matrix-product", "offloaded")                                               \
+    X(MATRIX_ON_HOST, "matrix-product", "host")
+
+#define SERIES_ENUMERATOR(name, experiment, series) SERIES_##name,
+
+enum series {
+    SERIES_LIST(SERIES_ENUMERATOR) SERIES_COUNT
+};
+
+enum mode {
+    MODE_PAGEABLE,
+    MODE_PINNED,
+    MODE_MAPPED,
+    MODE_ZERO_COPY,
+    MODE_COUNT,
+};
+
+enum part {
+    PART_SUBMISSION,
+    PART_STAGING,
+    PART_OVERHEAD,
+    PART_PAYLOAD,
+    PART_COUNT,
+};
+
+/* A time that does not apply is not a number. */
+struct measurement {
+    uint32_t series;
+    uint16_t link_generation;
+    uint16_t link_lanes;
+    /* Bytes, pieces, chunks, elements, or the side of a matrix. */
+    uint64_t parameter;
+    /* That crossed the link, both directions together. */
+    uint64_t bytes;
+    double modelled_ns;
+    double parts_ns[PART_COUNT];
+    double wall_clock_ns;
+};
+
+#endif

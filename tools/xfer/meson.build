@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: MIT
+xfer_command = static_library('xfer', 'csv.c', 'html.c', 'plot.c', 'results.c', 'summary.c', 'xfer.c',
+  include_directories: top_inc, dependencies: math_dep)
+
+executable('heddle-xfer-probe', 'probe.c', 'rig.c', '../heddle/report.c',
+  include_directories: top_inc, dependencies: [dependency('OpenCL'), math_dep],
+  install: true, install_dir: private_dir)

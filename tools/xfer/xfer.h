@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef HEDDLE_XFER_H
+#define HEDDLE_XFER_H
+
+int xfer_main(int argc, char **argv);
+
+#endif

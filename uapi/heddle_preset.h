@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The parameters of the link, the host and the compute units that a card
+ * stands for. docs/timing.md says what each one does.
+ *
+ * The card shows them in HEDDLE_REG_PRESET, and the driver passes them on. Add
+ * new ones at the end: their order is part of both interfaces.
+ */
+#ifndef HEDDLE_PRESET_H
+#define HEDDLE_PRESET_H
+
+#include "heddle_types.h"
+
+/* X(field, kind, least, most, default). In a file, a field's underscores are hyphens. */
+#define HEDDLE_PRESET_FIELDS(X) \
+	X(link_generation,	  NUMBER, 1,	   5,		4) \
+	X(link_lanes,		  POWER,  1,	   16,		16) \
+	X(max_payload,		  POWER,  128,	   4096,	256) \
+	X(max_read_request,	  POWER,  128,	   4096,	512) \
+	X(outstanding_reads,	  NUMBER, 1,	   1024,	256) \
+	X(link_latency_ns,	  NUMBER, 0,	   100000,	800) \
+	X(descriptor_ns,	  NUMBER, 0,	   1000000,	500) \
+	X(doorbell_ns,		  NUMBER, 0,	   1000000,	3300) \
+	X(copy_call_ns,		  NUMBER, 0,	   1000000,	1500) \
+	X(launch_call_ns,	  NUMBER, 0,	   1000000,	3800) \
+	X(pin_pageable,		  NUMBER, 0,	   1,		1) \
+	X(pin_call_ns,		  NUMBER, 0,	   10000000,	10000) \
+	X(pin_page_ns,		  NUMBER, 0,	   1000000,	150) \
+	X(staging_mb_per_s,	  NUMBER, 1,	   10000000,	10850) \
+	X(bar_read_ns,		  NUMBER, 0,	   1000000,	1400) \
+	X(bar_write_ns,		  NUMBER, 0,	   1000000,	100) \
+	X(host_mflops,		  NUMBER, 1,	   1000000000,	20000) \
+	X(host_memory_mb_per_s,	  NUMBER, 1,	   10000000,	40000) \
+	X(compute_units,	  NUMBER, 1,	   256,		4) \
+	X(clock_mhz,		  NUMBER, 1,	   10000,	1000) \
+	X(warp_schedulers,	  NUMBER, 1,	   8,		4) \
+	X(processing_elements,	  NUMBER, 1,	   1024,	128) \
+	X(double_units,		  NUMBER, 1,	   1024,	64) \
+	X(special_function_units, NUMBER, 1,	   1024,	16) \
+	X(load_store_units,	  NUMBER, 1,	   32,		32) \
+	X(registers,		  NUMBER, 1024,	   1 << 20,	65536) \
+	X(item_registers,	  NUMBER, 16,	   512,		255) \
+	X(resident_items,	  NUMBER, 32,	   4096,	2048) \
+	X(resident_groups,	  NUMBER, 1,	   64,		32) \
+	X(max_group_size,	  NUMBER, 32,	   1024,	1024) \
+	X(group_dispatch_ps,	  NUMBER, 0,	   10000000,	1000) \
+	X(group_start_cycles,	  NUMBER, 0,	   100000,	400) \
+	X(loop_unrolling,	  NUMBER, 1,	   64,		4) \
+	X(arithmetic_cycles,	  NUMBER, 1,	   1000,	4) \
+	X(special_cycles,	  NUMBER, 1,	   1000,	20) \
+	X(barrier_cycles,	  NUMBER, 0,	   1000,	20) \
+	X(local_memory,		  BYTES,  1 << 10, 1 << 20,	65536) \
+	X(local_banks,		  POWER,  1,	   32,		32) \
+	X(local_cycles,		  NUMBER, 1,	   1000,	24) \
+	X(access_lanes,		  POWER,  1,	   32,		32) \
+	X(atomic_passes,	  NUMBER, 1,	   1000,	2) \
+	X(constant_memory,	  BYTES,  1 << 16, 1 << 20,	1 << 20) \
+	X(constant_cache,	  BYTES,  0,	   1 << 20,	8192) \
+	X(texture_cache,	  BYTES,  0,	   1 << 20,	16384) \
+	X(l1_cache,		  BYTES,  0,	   1 << 20,	32768) \
+	X(l1_cycles,		  NUMBER, 1,	   10000,	32) \
+	X(l2_cache,		  BYTES,  0,	   1 << 28,	1 << 20) \
+	X(l2_cycles,		  NUMBER, 1,	   10000,	200) \
+	X(unit_bytes_per_cycle,	  NUMBER, 1,	   1024,	64) \
+	X(dram_burst,		  POWER,  32,	   128,		64) \
+	X(dram_cycles,		  NUMBER, 1,	   10000,	500) \
+	X(dram_mb_per_s,	  NUMBER, 1,	   100000000,	100000)
+
+#define HEDDLE_PRESET_MEMBER(field, kind, least, most, initial) __u32 field;
+
+/**
+ * struct heddle_preset - what a card stands for
+ * @is_modelled: 1 if completion records give modelled costs
+ *
+ * The other members are those of HEDDLE_PRESET_FIELDS.
+ */
+struct heddle_preset {
+	__u32 is_modelled;
+
+	HEDDLE_PRESET_FIELDS(HEDDLE_PRESET_MEMBER)
+};
+
+/* Interfaces carry it as this many 32-bit words, padded with zeros. */
+#define HEDDLE_PRESET_WORDS		64
+#define HEDDLE_PRESET_WORD(field)	(__builtin_offsetof(struct heddle_preset, field) / 4)
+
+union heddle_preset_words {
+	__u32 words[HEDDLE_PRESET_WORDS];
+	struct heddle_preset preset;
+};
+
+#endif
