@@ -7,6 +7,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 void check_status(cl_int status, const char *what)
 {
@@ -110,6 +111,19 @@ void example_read(const struct example *example, cl_mem buffer, size_t size, voi
 {
     CHECK(clFinish(example->queue));
     CHECK(clEnqueueReadBuffer(example->queue, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL));
+}
+
+double example_time(cl_event event, cl_profiling_info which)
+{
+    cl_ulong nanoseconds;
+
+    CHECK(clGetEventProfilingInfo(event, which, sizeof(nanoseconds), &nanoseconds, NULL));
+    return nanoseconds / 1000.0;
+}
+
+void example_print_time(const char *what, double microseconds)
+{
+    printf("%s: %*.3f us\n", what, 40 - (int)strlen(what), microseconds);
 }
 
 unsigned example_random(unsigned limit)

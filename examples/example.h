@@ -38,6 +38,10 @@ cl_mem example_buffer(const struct example *example, size_t size, void *data);
 /* Waits for the queue's earlier commands, and reads a buffer's first bytes. */
 void example_read(const struct example *example, cl_mem buffer, size_t size, void *data);
 
+/* One of a finished command's profiling times, in microseconds. */
+double example_time(cl_event event, cl_profiling_info which);
+void example_print_time(const char *what, double microseconds);
+
 /* Repeatable test data: the next number from 0 to limit - 1. */
 unsigned example_random(unsigned limit);
 

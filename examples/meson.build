@@ -2,7 +2,8 @@
 # The examples link the system's ICD loader, so they run on any OpenCL platform.
 examples = [
   'device_query', 'vector_add', 'squares', 'image_shader', 'moving_average', 'task_graph',
-  'transpose', 'bilateral', 'histogram', 'matrix_product', 'saved_binary',
+  'transpose', 'bilateral', 'histogram', 'matrix_product', 'saved_binary', 'kernel_lessons',
+  'transfer_lessons',
 ]
 examples_dir = private_dir / 'examples'
 example_deps = [dependency('OpenCL'), math_dep]

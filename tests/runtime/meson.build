@@ -14,6 +14,13 @@ foreach name : ['device', 'event', 'kernel', 'memory', 'program']
         heddle, 'run', hosted ? ['--hosted'] : [], runtime_options, program,
       ],
       protocol: 'tap', env: test_env, suite: 'runtime', timeout: 1800)
+    # The modelled clock changes how kernels are run and how pageable memory is copied.
+    if hosted and name != 'program'
+      test('runtime-' + name + '-modelled', find_program('env'),
+        args: [heddle, 'run', '--hosted', '--clock', 'model', '--preset', files('staging.preset'),
+          runtime_options, program],
+        protocol: 'tap', env: test_env, suite: 'runtime', timeout: 1800)
+    endif
   endforeach
 endforeach
 
@@ -22,9 +29,11 @@ tsan = '-fsanitize=thread'
 tsan_runtime = static_library('heddle-runtime-tsan', runtime_sources, c_args: tsan,
   include_directories: top_inc, dependencies: runtime_libraries, build_by_default: false)
 foreach name : ['device', 'event', 'memory']
-  test('runtime-' + name + '-tsan', find_program('tsan.sh'),
-    args: executable(name + '_test_tsan', name + '_test.c', c_args: tsan, link_args: tsan,
-      link_with: tsan_runtime, dependencies: [device_dep, runtime_libraries],
-      build_by_default: false),
-    protocol: 'tap', env: test_env, suite: 'runtime', timeout: 1800)
+  program = executable(name + '_test_tsan', name + '_test.c', c_args: tsan, link_args: tsan,
+    link_with: tsan_runtime, dependencies: [device_dep, runtime_libraries], build_by_default: false)
+  foreach clock : name == 'event' ? ['real', 'model'] : ['real']
+    test('runtime-@0@-tsan-@1@'.format(name, clock), find_program('tsan.sh'),
+      args: [program, '--clock', clock],
+      protocol: 'tap', env: test_env, suite: 'runtime', timeout: 1800)
+  endforeach
 endforeach

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# tsan.sh PROGRAM: runs a test that has the runtime built in with ThreadSanitizer. A race fails it.
+# tsan.sh PROGRAM [OPTION...]: runs a test whose runtime has ThreadSanitizer. A race fails it.
 set -euo pipefail
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -12,4 +12,4 @@ ln -s "$HEDDLE_STAGE/lib/heddle" "$work/heddle"
 # The card is not instrumented, so the sanitizer cannot see how its rings order things.
 printf 'called_from_lib:%s\n' libheddle-model.so libheddle-hosted.so >"$work/suppressions"
 export TSAN_OPTIONS="halt_on_error=1 suppressions='$work/suppressions'"
-"$HEDDLE_STAGE/bin/heddle" run --hosted --devices 2 --vram 64M -- "$work/test"
+"$HEDDLE_STAGE/bin/heddle" run --hosted --devices 2 --vram 64M "${@:2}" -- "$work/test"

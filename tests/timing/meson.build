@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: MIT
+timed_dep = declare_dependency(
+  link_with: static_library('timed', 'timed.c', dependencies: device_dep, build_by_default: false),
+  dependencies: [device_dep, dependency('OpenCL')])
+paper = ['--preset', meson.current_source_dir() / 'paper.preset']
+
+foreach name, options : {
+  'h200': ['--preset', 'h200', '--vram', '10G'],
+  'timeline': paper + ['--devices', '2'],
+  'units': paper,
+}
+  program = executable(name + '_test', name + '_test.c',
+    c_args: '-DMEASUREMENTS="@0@"'.format(meson.current_source_dir() / 'h200.csv'),
+    dependencies: timed_dep, build_by_default: false)
+  test('timing-' + name, find_program('env'),
+    args: [heddle, 'run', '--hosted', '--clock', 'model', options, '--', program],
+    protocol: 'tap', env: test_env, suite: 'timing', timeout: 1800)
+endforeach
+
+foreach name : ['lessons', 'presets', 'xfer']
+  test('timing-' + name, find_program(name + '.sh'),
+    protocol: 'tap', env: test_env, suite: 'timing', timeout: 1800)
+endforeach
