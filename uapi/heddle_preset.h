@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
  * The parameters of the link, the host and the compute units that a card
- * stands for. docs/timing.md says what each one does.
+ * stands for. docs/presets.md says what each one does.
  *
  * The card shows them in HEDDLE_REG_PRESET, and the driver passes them on. Add
  * new ones at the end: their order is part of both interfaces.
