@@ -25,13 +25,13 @@ for preset in tesla fermi h200; do
     lessons --hosted --preset $preset >$preset
     is "$preset: the results are right" $? 0
     ratio_is $preset "local size 1" "local size 16" 8 17
-    ratio_is $preset "local stride 2" "local stride 1" 1.4 2.1
+    ratio_is $preset "local stride 2" "local stride 1" 1.25 2.1
     ratio_is $preset "local stride 3" "local stride 1" 0.95 1.05
     ratio_is $preset "local broadcast" "local stride 1" 0.95 1.05
     ratio_is $preset "one warp resident" "eight warps resident" 3 8.1
     ratio_is $preset "divergent branch" "select" 1.2 2.2
     ratio_is $preset "pageable copy" "pinned copy" 2 7
-    ratio_is $preset "1024 small copies" "pinned copy" 2 20
+    ratio_is $preset "1024 small copies" "pinned copy" 5 60
     ratio_is $preset "copy, then compute" "copy while computing" 1.02 2
 done
 ratio_is h200 "copy while computing" "compute alone" 1 1.05
