@@ -28,8 +28,8 @@ sed 's/$/\r/; 1s/^/\xef\xbb\xbf/' "$original" >"from windows"
 printf '%s' "$(tr '\n' '\r' <"$original" | sed 's/ = /\t=/g')" >terse
 is "a copy may have CRLF and a byte-order mark" "$(queries --preset "from windows")" "$fermi"
 is "or bare CRs, tabs and no last newline" "$(queries --preset ./terse)" "$fermi"
-: >empty
-is "what it leaves out has its default" "$(queries --preset empty)" "$(queries)"
+echo 'l2-cycles = 100' >short
+is "what it leaves out has its default" "$(queries --preset short)" "$(queries)"
 
 refused "an unknown key" '# é\r\n\r\nclock-ghz = 1' ":3: unknown key 'clock-ghz'"
 refused "no value" 'clock-mhz' ":1: expected 'key = value', not 'clock-mhz'"
@@ -39,6 +39,7 @@ refused "a wrap-around" 'l1-cache = 17592186044416M' \
     ":1: l1-cache takes a number of bytes from 0 to 1048576, not '17592186044416M'"
 refused "odd lanes" 'link-lanes = 3' ":1: link-lanes takes a power of two from 1 to 16, not '3'"
 refused "a key twice" 'l2-cache = 0\nl2-cache = 0' ":2: l2-cache was set on line 1 already"
+refused "an empty file" "" " is no preset: it sets no key"
 refused "UTF-16" '\xff\xfe#\0' " is no preset: it is not text in UTF-8"
 matches "an endless file" "$(outcome "$heddle" run --preset /dev/zero true)" "125 *more than 65536 bytes"
 matches "a missing one" "$(outcome "$heddle" run --preset kepler true)" "125 *'h200' or a file; kepler: No such*"

@@ -89,7 +89,9 @@ static char *parse(struct preset_file *preset, const char *name, char *text)
         }
     }
     describe(&reading, preset);
-    return NULL;
+    return *preset->options || preset->compute_units
+               ? NULL
+               : format("%s is no preset: it sets no key", name);
 }
 
 static FILE *open_preset(const char *name)
