@@ -20,6 +20,7 @@
 	X(SURPRISE_REMOVAL,   "surprise-removal",   "the card is pulled out of its slot")
 
 #define HEDDLE_INJECTION_ENUMERATOR(id, name, description) HEDDLE_INJECT_##id,
+#define HEDDLE_INJECTION_NAME(id, name, description) (name),
 
 enum heddle_injection {
 	HEDDLE_INJECTION_LIST(HEDDLE_INJECTION_ENUMERATOR)

@@ -6,6 +6,6 @@
 #include "qemu-device/cp/core.h"
 
 enum core_state bus_read(void *opaque, uint64_t offset, uint64_t *value);
-enum core_state bus_write(void *opaque, uint64_t offset, uint64_t value);
+enum core_state bus_write(void *cp, uint64_t offset, uint64_t value);
 
 #endif

@@ -159,7 +159,7 @@ static bool heddle_init_power_management(PCIDevice *pdev, Error **errp)
 }
 
 #define PRESET_FIELD(s, field) \
-    (s)->api->read((s)->model, HEDDLE_REG_PRESET(HEDDLE_PRESET_WORD(field)))
+    ((s)->api->read((s)->model, HEDDLE_REG_PRESET(HEDDLE_PRESET_WORD(field))))
 
 /* The guest cannot change these: the model would not follow. */
 static void heddle_describe_link(HeddleState *s)

@@ -18,11 +18,8 @@
 #include "heddle.h"
 #include "trace.h"
 
-#define INJECTION_NAME(id, name, description) \
-    [HEDDLE_INJECT_##id] = (name),
-
 static const char *const injection_names[] = {
-    HEDDLE_INJECTION_LIST(INJECTION_NAME)
+    HEDDLE_INJECTION_LIST(HEDDLE_INJECTION_NAME)
     NULL
 };
 

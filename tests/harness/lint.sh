@@ -67,7 +67,7 @@ checkpatch() {
 # its tables as X macros. Trace events have a layout of their own throughout the kernel.
 lint_checkpatch() {
     local shared=BIT_MACRO,PREFER_KERNEL_TYPES,CAMELCASE status=0
-    local tables=COMPLEX_MACRO,MACRO_ARG_REUSE,MACRO_ARG_UNUSED
+    local tables=COMPLEX_MACRO,MACRO_ARG_REUSE,MACRO_ARG_UNUSED,TRAILING_SEMICOLON
     files "^kmod/.*$c_files" ^kmod/core/\|heddle_trace.h | checkpatch || status=1
     echo kmod/heddle_trace.h | checkpatch --ignore OPEN_ENDED_LINE,PARENTHESIS_ALIGNMENT || status=1
     files "^kmod/core/.*$c_files" | checkpatch --ignore "$shared" || status=1

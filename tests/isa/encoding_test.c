@@ -39,6 +39,7 @@ START_TEST(llvm_assembles_the_disassembly_to_the_same_words)
 {
     FILE *text = tmpfile(), *object = tmpfile(), *bytes = tmpfile();
 
+    ck_assert(text && object && bytes);
     for (enum isa_op op = ISA_ILLEGAL + 1; op < ISA_HD_ID; op++) {
         for (unsigned i = 0; i < SAMPLES; i++) {
             uint32_t word = random_encoding(op);

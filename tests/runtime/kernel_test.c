@@ -201,6 +201,7 @@ START_TEST(printf_formats_vectors)
     FILE *capture = tmpfile();
     char text[100] = "";
 
+    ck_assert_ptr_nonnull(capture);
     dup2(fileno(capture), STDOUT_FILENO);
     run_on_out("kernel void run(global int *out) { if (get_global_id(0) == 70)"
                "    printf(\"%s %.1v3hlf %#v2hhx %ld%%\\n\", \"is\", (float3)(1, 2.5, -3),"

@@ -22,8 +22,9 @@ ratio_is() {
 }
 
 for preset in tesla fermi h200; do
-    lessons --hosted --preset $preset >$preset
+    times=$(lessons --hosted --preset $preset)
     is "$preset: the results are right" $? 0
+    echo "$times" >$preset
     ratio_is $preset "local size 1" "local size 16" 8 17
     ratio_is $preset "local stride 2" "local stride 1" 1.25 2.1
     ratio_is $preset "local stride 3" "local stride 1" 0.95 1.05

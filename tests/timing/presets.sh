@@ -56,6 +56,7 @@ matches "lspci shows the preset's link" "$(link_of --preset h200)" \
 matches "or that of --link" "$(link_of --preset tesla --link gen1x4)" \
     "*MaxPayload 128 bytes, MaxReadReq 512 bytes*LnkSta:?Speed 2.5GT/s, Width x4"$'\n'*
 
+# shellcheck disable=SC2016 # Markdown's quotes
 documented=$(grep -oE '`[a-z0-9-]+`' "$HEDDLE_SOURCE/docs/presets.md" | tr -d '`')
 keys=$(sed -n 's/^\tX(\([a-z0-9_]*\),.*/\1/p' "$HEDDLE_SOURCE/uapi/heddle_preset.h" | tr _ -)
 is "the manual explains every key" "$(grep -vxF "$documented" <<<"${keys:-none}")" ""

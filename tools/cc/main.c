@@ -86,7 +86,7 @@ static void read_command(struct command *command, int argc, char **argv)
     if (fclose(options) != 0)
         die(EXIT_FAILURE, "out of memory");
 
-    if (!command->input_count)
+    if (!command->inputs[0])
         die(EXIT_USAGE, "no file to compile; see 'heddle cc --help'");
     if (!command->output)
         die(EXIT_USAGE, "no output file; name one with -o");

@@ -101,7 +101,7 @@ static int open_streams(struct command *command, const struct start_request *req
 {
     int slave = -1;
     for (int i = 0; i < STREAM_COUNT; i++) {
-        if (request->stream_kinds[i] == STREAM_JOINS_STDOUT) {
+        if (i == STDERR_FILENO && request->stream_kinds[i] == STREAM_JOINS_STDOUT) {
             inner[i] = inner[STDOUT_FILENO];
             command->fds[i] = -1;
             continue;
