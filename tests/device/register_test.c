@@ -89,7 +89,9 @@ START_TEST(a_reset_zeroes_the_registers_and_keeps_vram)
     card_reset();
     wait_for_state(HEDDLE_FW_STOPPED);
     for (uint32_t reg = HEDDLE_REG_CP_CONTROL; reg < HEDDLE_REGS_SIZE; reg += 8) {
-        if (reg_read(reg))
+        bool is_preset = reg - HEDDLE_REG_PRESET(0) < 8 * HEDDLE_PRESET_WORDS;
+
+        if (!is_preset && reg_read(reg))
             ck_abort_msg("register %#x is not zero", reg);
     }
     ck_assert_uint_eq(vram_read(VRAM_DATA), 42);

@@ -17,8 +17,8 @@ foreach name : ['device', 'event', 'kernel', 'memory', 'program']
     # The modelled clock changes how kernels are run and how pageable memory is copied.
     if hosted and name != 'program'
       test('runtime-' + name + '-modelled', find_program('env'),
-        args: [heddle, 'run', '--hosted', '--clock', 'model', '--preset', files('staging.preset'),
-          runtime_options, program],
+        args: ['LD_LIBRARY_PATH=' + stage_dir / 'lib', heddle, 'run', '--hosted', '--clock', 'model',
+          '--preset', files('staging.preset'), runtime_options, program],
         protocol: 'tap', env: test_env, suite: 'runtime', timeout: 1800)
     endif
   endforeach
