@@ -2,12 +2,14 @@
 /* Makes each allocation of an operation fail in turn, by the debug kernel's fault injection. */
 #include "tests/driver/fixture.h"
 #include "tests/driver/system.h"
+#include "uapi/heddle_regs.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static int fail_nth;
@@ -189,8 +191,29 @@ static int probe(void)
     return pwrite(bind_file, address, strlen(address), 0) < 0 ? errno : 0;
 }
 
+/* Keeps failures out of one of the kernel's functions, and lets them into all others. */
+static void spare(const char *function)
+{
+    FILE *symbols = fopen("/proc/kallsyms", "re");
+    char start[32] = "0x", end[32] = "0x", name[512];
+
+    ck_assert_ptr_nonnull(symbols);
+    while (fscanf(symbols, "%16s %*c %511[^\n]", start + 2, name) == 2 &&
+           strcmp(name, function) != 0)
+        continue;
+    ck_assert_int_eq(fscanf(symbols, "%16s", end + 2), 1);
+    fclose(symbols);
+    set("/sys/kernel/debug/failslab/reject-start", start);
+    set("/sys/kernel/debug/failslab/reject-end", end);
+    set("/sys/kernel/debug/fail_page_alloc/reject-start", start);
+    set("/sys/kernel/debug/fail_page_alloc/reject-end", end);
+}
+
 static void check_and_remove(int error)
 {
+    /* That is how a failure to get the vectors shows, which lies between the two functions. */
+    if (error == ENOSPC)
+        spare("register_irq_proc");
     /* The kernel does without a node that it could not make. */
     if (!error && access("/dev/accel/accel1", F_OK) == 0) {
         int fd = open("/dev/accel/accel1", O_RDWR);
@@ -201,33 +224,36 @@ static void check_and_remove(int error)
         set(PCI_DRIVER "unbind", address);
 }
 
-/* Linux 6.12 oopses on its own way out of a failure there, which no driver can prevent. */
-static void spare_drm_minor_alloc(void)
+static void load_firmware_from_memory(void)
 {
-    FILE *symbols = fopen("/proc/kallsyms", "re");
-    char start[32] = "0x", end[32] = "0x", name[512];
+    static char image[HEDDLE_SRAM_SIZE];
 
-    ck_assert_ptr_nonnull(symbols);
-    while (fscanf(symbols, "%16s %*c %511[^\n]", start + 2, name) == 2 &&
-           strcmp(name, "drm_minor_alloc") != 0)
-        continue;
-    ck_assert_int_eq(fscanf(symbols, "%16s", end + 2), 1);
-    fclose(symbols);
-    set("/sys/kernel/debug/failslab/reject-start", start);
-    set("/sys/kernel/debug/failslab/reject-end", end);
-    set("/sys/kernel/debug/fail_page_alloc/reject-start", start);
-    set("/sys/kernel/debug/fail_page_alloc/reject-end", end);
+    ck_assert(chdir("/dev/shm") == 0 && mkdir("heddle", 0700) == 0);
+    int from = open("/lib/firmware/heddle/heddle.bin", O_RDONLY);
+    int to = creat("heddle/heddle.bin", 0600);
+    ck_assert(from >= 0 && to >= 0);
+    ssize_t size = read(from, image, sizeof(image));
+    ck_assert(size > 0 && write(to, image, size) == size);
+    close(to);
+    close(from);
+    set(FIRMWARE_PATH, "/dev/shm");
 }
 
+/*
+ * Linux 6.12 itself does not survive three kinds of failure, which no driver can prevent: it oopses
+ * in drm_minor_alloc(), warns after register_irq_proc(), and breaks its 9p mount.
+ */
 START_TEST(a_probe_is_refused_cleanly)
 {
     /* Every layer that it passes through has its own words for a failure. */
     allow_kernel_complaints();
-    spare_drm_minor_alloc();
+    spare("drm_minor_alloc");
+    load_firmware_from_memory();
     address = unbind_second_card();
     bind_file = open(PCI_DRIVER "bind", O_WRONLY);
     check_and_remove(probe());
     fail_each(probe, check_and_remove);
+    set(FIRMWARE_PATH, "\n");
     rebind_second_card(address);
 }
 END_TEST

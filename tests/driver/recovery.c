@@ -11,8 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FIRMWARE_PATH "/sys/module/firmware_class/parameters/path"
-
 START_TEST(only_the_job_without_progress_is_aborted)
 {
     volatile struct gate *gate;

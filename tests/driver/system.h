@@ -6,6 +6,7 @@
 #define PROGRESS_TIMEOUT "/sys/module/heddle/parameters/progress_timeout_ms"
 #define SHARED_TIMEOUT   "/sys/module/heddle/parameters/shared_timeout_ms"
 #define REQUEST_TIMEOUT  "/sys/module/heddle/parameters/request_timeout_ms"
+#define FIRMWARE_PATH    "/sys/module/firmware_class/parameters/path"
 #define PCI_DRIVER       "/sys/bus/pci/drivers/heddle/"
 #define SECOND_CARD      "/sys/class/accel/accel1/device"
 

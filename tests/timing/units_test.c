@@ -60,7 +60,7 @@ START_TEST(a_bank_serves_one_word_a_pass)
 {
     static const int strides[][2] = {{0, 1}, {1, 1}, {2, 2}, {3, 1}, {6, 2}, {32, 32}, {33, 1}};
     const char *source =
-        LOOP("global float *in", "volatile local float words[1056];", "x += words[lane * n];");
+        LOOP("global float *in", "volatile local float words[1024];", "x += words[lane * n];");
 
     assert_near(cycles_per_turn(source, strides[_i][0]), strides[_i][1], 0.05);
 }

@@ -35,7 +35,7 @@ is "its columns say which clock they are on" "$(head -1 heddle-xfer.csv)" \
     "preset,link,experiment,series,parameter,bytes,modelled_us,modelled_submission_us,modelled_staging_us,$(
     )modelled_overhead_us,modelled_payload_us,wall_clock_us"
 is "parts are not negative, and only pageable memory is staged" \
-    "$(awk -F , 'NR > 1 && $8 != "" && ($8 < 0 || $10 < 0 || ($9 > 0) != ($4 == "pageable"))' heddle-xfer.csv)" ""
+    "$(awk -F , 'NR > 1 && $8 != "" && ($8 < 0 || $10 < 0 || ($9 > 0) != ($4 == "pageable" && $6 > 4))' heddle-xfer.csv)" ""
 "$heddle" xfer --hosted --output hosted >/dev/null 2>&1
 is "hosted, the modelled figures are the same" "$(cut -d , -f 1-11 hosted.csv)" "$(cut -d , -f 1-11 heddle-xfer.csv)"
 
