@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The card's settings, its registers and the scrubber. */
 #include "tests/device/embedded.h"
+#include "uapi/heddle_preset.h"
 
 #include <sys/mman.h>
 
