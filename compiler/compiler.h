@@ -130,6 +130,8 @@ struct binary_kernel {
     /* All zero unless the kernel requires a size. */
     uint32_t required_group_size[3];
     bool uses_printf;
+    /* It was built for the checker. */
+    bool has_hints;
     uint32_t argument_block_size;
     uint32_t argument_count;
     const struct binary_argument *arguments;
@@ -142,6 +144,8 @@ struct binary {
     const struct binary_kernel *kernels;
     /* The image is the code and its constants, as they lie in device memory, page-aligned. */
     uint64_t image_size;
+    /* Offsets into it. */
+    uint64_t first_segment;
     uint64_t code_offset;
     uint32_t code_size;
 };
@@ -159,7 +163,25 @@ bool binary_is_recognised(const void *data, size_t size);
 /* The name of the function that starts at an offset into the code, or NULL. */
 const char *binary_function_at(const struct binary *binary, uint32_t offset);
 
+/* The string that one of the checker's hints names, or NULL. */
+const char *binary_string_at(const struct binary *binary, uint32_t offset);
+
 /* Writes the image_size bytes of an executable, relocated for a device address. */
 void binary_load_image(const struct binary *binary, uint64_t device_address, void *image);
+
+/* Where an executable's instructions came from. */
+
+struct line_table;
+
+struct source_line {
+    /* NULL if that is not known. It lives as long as the table. */
+    const char *file;
+    unsigned number;
+};
+
+/* Keeps no pointer to the file. The other two take the NULL that means that memory ran out. */
+struct line_table *line_table_open(const void *data, size_t size);
+void line_table_close(struct line_table *table);
+struct source_line line_table_find(const struct line_table *table, uint64_t code_offset);
 
 #endif

@@ -1,7 +1,12 @@
 # SPDX-License-Identifier: MIT
 # What stands behind compiler.h. It holds no LLVM: that is all in the helper.
-compiler_libraries = [dependency('libelf'), dependency('libxxhash'), threads_dep]
-binary_reader_sources = files('common/binary.c', 'common/elf_file.c')
+compiler_libraries = [dependency('libelf'), dependency('libdw'), dependency('libxxhash'), threads_dep]
+binary_reader_sources = files('common/binary.c', 'common/elf_file.c', 'common/lines.c')
+# For programs that only read binaries.
+binary_reader_dep = declare_dependency(
+  link_with: static_library('heddle-binary-reader', binary_reader_sources,
+    include_directories: top_inc, dependencies: compiler_libraries),
+  dependencies: compiler_libraries)
 compiler_dep = declare_dependency(
   link_with: static_library('heddle-compiler-client',
     'client/cache.c', 'client/connection.c', 'client/run.c',

@@ -56,7 +56,7 @@ static void destroy(struct heddle_model *card)
 }
 
 static bool start_units(struct heddle_model *card, const struct heddle_model_config *config,
-                        struct jit_settings jit)
+                        const struct settings *settings)
 {
     const struct heddle_preset *preset = &card->timing.preset;
     struct engine_listener listener = {.finished = cp_slot_finished, .opaque = &card->cp};
@@ -67,8 +67,8 @@ static bool start_units(struct heddle_model *card, const struct heddle_model_con
         !copy_engine_init(&card->copy_in, HEDDLE_ENGINE_COPY_IN, &card->mmu, listener) ||
         !copy_engine_init(&card->copy_out, HEDDLE_ENGINE_COPY_OUT, &card->mmu, listener))
         return false;
-    card->dispatcher =
-        dispatcher_create(count_threads(config, preset->compute_units), jit, &card->mmu, listener);
+    card->dispatcher = dispatcher_create(count_threads(config, preset->compute_units), settings,
+                                         &card->mmu, listener);
     return card->dispatcher && cp_init(&card->cp, card);
 }
 
@@ -87,7 +87,7 @@ static struct heddle_model *create(const struct heddle_model_config *config,
     if (card) {
         card->host = *host;
         card->timing.preset = settings.preset;
-        if (start_units(card, config, settings.jit))
+        if (start_units(card, config, &settings))
             return card;
         destroy(card);
     }

@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MAX_OPTION_LENGTH 80
+#define MAX_OPTION_LENGTH 72
+#define DEBUGGER          "debugger="
 
 static bool set_parameter(struct heddle_preset *preset, const char *option, char *error,
                           size_t error_size)
@@ -19,7 +20,7 @@ static bool set_parameter(struct heddle_preset *preset, const char *option, char
     if (!word || !option[key_length])
         snprintf(error, error_size,
                  "unknown option '%s'; there are engine=auto|interp|jit, vectors=avx2, "
-                 "clock=real|model and the keys of a preset",
+                 "clock=real|model, debugger=NAME and the keys of a preset",
                  option);
     else if (!preset_set(preset, word, option + key_length + 1, reason, sizeof(reason)))
         snprintf(error, error_size, "%s %s", key, reason);
@@ -42,6 +43,8 @@ static bool apply(struct settings *settings, const char *option, char *error, si
         settings->preset.is_modelled = false;
     else if (strcmp(option, "clock=model") == 0)
         settings->preset.is_modelled = true;
+    else if (strncmp(option, DEBUGGER, strlen(DEBUGGER)) == 0)
+        snprintf(settings->debugger, sizeof(settings->debugger), "%s", option + strlen(DEBUGGER));
     else
         return set_parameter(&settings->preset, option, error, error_size);
     return true;

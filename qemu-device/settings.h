@@ -9,6 +9,8 @@
 struct settings {
     struct jit_settings jit;
     struct heddle_preset preset;
+    /* The socket of uapi/heddle_debug.h; empty if there is none. */
+    char debugger[64];
 };
 
 /* Applies each option in turn; the text may be NULL. False, with the reason in error, at a bad one.

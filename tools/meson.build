@@ -1,6 +1,11 @@
 # SPDX-License-Identifier: MIT
+json_dep = dependency('json-c', include_type: 'system')
+
 subdir('cc')
 subdir('guest')
+subdir('present')
+subdir('debug')
+subdir('prof')
 subdir('xfer')
 subdir('heddle')
 subdir('hosted')

@@ -52,6 +52,7 @@ struct heddle_note {
 HEDDLE_ASSERT_SIZE(heddle_note, 24);
 
 #define HEDDLE_KERNEL_USES_PRINTF	0x1
+#define HEDDLE_KERNEL_HAS_HINTS		0x2	/* those of heddle_check.h */
 
 /**
  * struct heddle_note_kernel - a kernel

@@ -158,6 +158,7 @@ enum heddle_extent_kind {
  * @argument: the argument's index
  * @kind: an enum heddle_extent_kind
  * @flags: HEDDLE_EXTENT_* flags
+ * @written: for the checker, a bit for each byte that was ever written; 0 if all were
  */
 struct heddle_extent {
 	__u64 address;
@@ -165,9 +166,19 @@ struct heddle_extent {
 	__u32 argument;
 	__u16 kind;
 	__u16 flags;
+	__u64 written;
 };
 
-HEDDLE_ASSERT_SIZE(heddle_extent, 24);
+HEDDLE_ASSERT_SIZE(heddle_extent, 32);
+
+/* See heddle_inspection.h. */
+enum heddle_tool {
+	HEDDLE_TOOL_NONE,
+	HEDDLE_TOOL_PROFILER,
+	HEDDLE_TOOL_CHECKER,
+	HEDDLE_TOOL_DEBUGGER,
+	HEDDLE_TOOL_COUNT
+};
 
 /**
  * struct heddle_packet_launch - runs a kernel over a range of work-items
@@ -187,9 +198,10 @@ HEDDLE_ASSERT_SIZE(heddle_extent, 24);
  * @private_size: bytes of stack a work-item, a multiple of 16
  * @max_compute_units: use no more than this many at once; 0 for all
  * @extent_count: entries at @extents
- * @extents: an array of struct heddle_extent, or 0; it never affects results
- * @elf: the program's ELF file, or 0; only tools read it
- * @elf_size: its size
+ * @extents: an array of struct heddle_extent, or 0; for the model and the tools
+ * @inspection: the tool's struct heddle_inspection
+ * @tool: an enum heddle_tool
+ * @max_rows: how many rows have room after @inspection
  *
  * Each work-item starts at @entry with a0 = @arguments, sp = HEDDLE_VA_PRIVATE
  * + @private_size and every other register zero, and runs until hd.exit.
@@ -211,8 +223,9 @@ struct heddle_packet_launch {
 	__u32 max_compute_units;
 	__u32 extent_count;
 	__u64 extents;
-	__u64 elf;
-	__u64 elf_size;
+	__u64 inspection;
+	__u32 tool;
+	__u32 max_rows;
 };
 
 HEDDLE_ASSERT_SIZE(heddle_packet_launch, 152);

@@ -69,6 +69,7 @@ static const char *read_segments(struct opened_binary *binary, Elf *elf)
         end = segment.p_vaddr + segment.p_memsz;
         binary->segments[binary->segment_count++] = segment;
     }
+    binary->public.first_segment = binary->segments[0].p_vaddr;
     binary->public.image_size = (end + HEDDLE_PAGE_SIZE - 1) & ~(HEDDLE_PAGE_SIZE - 1);
 
     /* A program with no kernels has no code. */
@@ -142,6 +143,7 @@ static bool read_kernel(const struct opened_binary *binary, const char *record,
         .private_size = note.private_size,
         .required_group_size = {required[0], required[1], required[2]},
         .uses_printf = note.flags & HEDDLE_KERNEL_USES_PRINTF,
+        .has_hints = note.flags & HEDDLE_KERNEL_HAS_HINTS,
         .argument_block_size = note.argument_block_size,
         .argument_count = note.argument_count,
     };
@@ -282,6 +284,11 @@ const char *binary_function_at(const struct binary *binary, uint32_t offset)
 {
     const struct opened_binary *opened = (const struct opened_binary *)binary;
     return elf_function_at(opened->functions, opened->function_count, binary->code_offset + offset);
+}
+
+const char *binary_string_at(const struct binary *binary, uint32_t offset)
+{
+    return string_at((const struct opened_binary *)binary, offset);
 }
 
 void binary_load_image(const struct binary *binary, uint64_t device_address, void *image)

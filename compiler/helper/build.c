@@ -44,17 +44,23 @@ static void load_library(struct job *job)
 }
 
 /* From what Clang made to a whole program for the device. */
-static void prepare(struct job *job, LLVMModuleRef module, struct kernel_list *kernels)
+static void prepare(struct job *job, const struct options *options, LLVMModuleRef module,
+                    struct kernel_list *kernels)
 {
     make_entries(job, module, kernels);
     target_run_passes(job, module, "globaldce");
     lower_printf(module);
+    if (options->hints)
+        hint_objects(module, kernels);
     import_builtins(library, module);
     check_program(job, module);
+    if (options->hints)
+        hint_accesses(module);
     target_adopt(module);
     describe_intrinsics(module);
     define_arithmetic(module);
     describe_aliasing(module);
+    adapt_debug_info(module, kernels);
 }
 
 /* What must follow the optimiser, which would undo it or do worse for it. */
@@ -81,13 +87,13 @@ static void emit(struct job *job, LLVMModuleRef module, struct kernel_list *kern
     LLVMDisposeMemoryBuffer(object);
 }
 
-static void make_executable(struct job *job, LLVMModuleRef module)
+static void make_executable(struct job *job, const struct options *options, LLVMModuleRef module)
 {
     struct kernel_list kernels = {0};
     if (!library)
         load_library(job);
     if (!job->failed)
-        prepare(job, module, &kernels);
+        prepare(job, options, module, &kernels);
     if (!job->failed)
         target_optimise(job, module);
     if (!job->failed)
@@ -108,7 +114,7 @@ static void run_stages(struct job *job, const struct options *options)
     else if (options->create_library)
         objects_write(job, module, BINARY_LIBRARY);
     else
-        make_executable(job, module);
+        make_executable(job, options, module);
     LLVMDisposeModule(module);
 }
 

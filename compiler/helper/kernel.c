@@ -37,7 +37,7 @@ static uint32_t number_fact(LLVMValueRef function, const char *name, unsigned in
     return operand ? LLVMConstIntGetZExtValue(operand) : 0;
 }
 
-static uint32_t add_string(struct kernel_list *list, const char *string)
+uint32_t kernel_list_add_string(struct kernel_list *list, const char *string)
 {
     uint32_t offset = list->strings.size;
     buffer_append(&list->strings, string, strlen(string) + 1);
@@ -87,7 +87,7 @@ static uint32_t add_attributes(struct kernel_list *list, LLVMValueRef function)
     spell_size(&text, function, "reqd_work_group_size");
     spell_size(&text, function, "work_group_size_hint");
     spell_type_hint(&text, function);
-    uint32_t offset = add_string(list, text.size ? text.data + 1 : "");
+    uint32_t offset = kernel_list_add_string(list, text.size ? text.data + 1 : "");
     buffer_free(&text);
     return offset;
 }
@@ -168,8 +168,9 @@ static uint64_t describe_arguments(struct kernel_list *list, struct kernel *kern
     uint64_t end = 0;
     for (unsigned i = 0; i < kernel->note.argument_count; i++) {
         struct heddle_note_argument *argument = &kernel->arguments[i];
-        argument->name = add_string(list, text_fact(function, "kernel_arg_name", i));
-        argument->type_name = add_string(list, text_fact(function, "kernel_arg_type", i));
+        argument->name = kernel_list_add_string(list, text_fact(function, "kernel_arg_name", i));
+        argument->type_name =
+            kernel_list_add_string(list, text_fact(function, "kernel_arg_type", i));
         argument->kind = kind_of(function, i);
         argument->access = access_of(function, i);
         argument->qualifiers = qualifiers_of(function, i);
@@ -183,7 +184,7 @@ static uint64_t describe_arguments(struct kernel_list *list, struct kernel *kern
 struct kernel *kernel_list_add(struct job *job, struct kernel_list *list, LLVMValueRef function)
 {
     struct kernel *kernel = &list->items[list->count++];
-    kernel->note.name = add_string(list, name_of(function));
+    kernel->note.name = kernel_list_add_string(list, name_of(function));
     kernel->note.attributes = add_attributes(list, function);
     for (unsigned i = 0; i < 3; i++)
         kernel->note.required_group_size[i] = number_fact(function, "reqd_work_group_size", i);

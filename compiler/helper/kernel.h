@@ -21,6 +21,8 @@ struct kernel_list {
 
 /* Adds a kernel as Clang made it: reads its metadata, and lays out its argument block. */
 struct kernel *kernel_list_add(struct job *job, struct kernel_list *list, LLVMValueRef function);
+/* Returns its offset among the note's strings. */
+uint32_t kernel_list_add_string(struct kernel_list *list, const char *string);
 void kernel_list_release(struct kernel_list *list);
 
 /* The struct that a parameter passes by value, or NULL. */

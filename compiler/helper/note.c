@@ -2,6 +2,7 @@
 #include "compiler/helper/note.h"
 
 #include "compiler/common/elf_file.h"
+#include "compiler/helper/ir.h"
 
 #include <llvm-c/Core.h>
 #include <stdlib.h>
@@ -53,7 +54,7 @@ static bool find_entries(Elf *elf, struct kernel_list *kernels)
     for (size_t k = 0; k < kernels->count; k++) {
         struct heddle_note_kernel *note = &kernels->items[k].note;
         for (size_t i = 0; i < count; i++) {
-            if (strcmp(symbols[i].name, kernels->strings.data + note->name) == 0) {
+            if (strcmp(symbols[i].name, name_of(kernels->items[k].entry)) == 0) {
                 note->entry = symbols[i].address - text.sh_addr;
                 found++;
             }

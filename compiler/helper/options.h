@@ -10,6 +10,8 @@ struct options {
     struct buffer clang;
     bool unoptimised;
     bool debug;
+    /* For the checker. */
+    bool hints;
     bool create_library;
     bool enable_link_options;
 };

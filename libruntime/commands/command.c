@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include "libruntime/commands/command.h"
 
+#include "libruntime/programs/module.h"
 #include "libruntime/support/numbers.h"
+#include "libruntime/tools/log.h"
+#include "libruntime/tools/written.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define PACKET_OFFSET sizeof(struct heddle_record)
@@ -74,6 +78,8 @@ void *command_create(const struct request *request, const struct command_plan *p
         return NULL;
     if (command->event.is_profiled)
         command->event.times.queued = monotonic_ns();
+    if (log_is_kept())
+        command->enqueued = log_now();
     command->steps = plan->steps ? plan->steps : &no_steps;
     command->port = queue->port;
     command->engine = plan->engine;
@@ -118,6 +124,7 @@ void command_clean_up(struct command *command, struct list *disposals)
     if (command->steps->clean_up)
         command->steps->clean_up(command);
     block_free(&command->block);
+    free(command->expected_write);
     for (unsigned i = 0; i < command->use_count; i++)
         object_drop_later(command->uses[i].memory, disposals);
     object_drop_later(command->module, disposals);
@@ -147,7 +154,7 @@ static bool moves_memory_between_cards(const struct command *command)
 
 bool command_has_step_before(const struct command *command)
 {
-    return command->steps->before || moves_memory_between_cards(command);
+    return command->steps->before || moves_memory_between_cards(command) || command->expected_write;
 }
 
 bool command_step_is_slow(const struct command *command)
@@ -173,7 +180,25 @@ static cl_int run_step_before(struct command *command)
         model_clock_charge(command, HOST_READS_VRAM, fetched);
         model_clock_charge(command, HOST_WRITES_VRAM, fetched);
     }
+    if (active_tool == HEDDLE_TOOL_CHECKER)
+        written_apply(command);
     return command->steps->before ? command->steps->before(command) : CL_SUCCESS;
+}
+
+static void describe_work_item(const struct command *launch, char *text, size_t size)
+{
+    const struct heddle_fault *fault = &launch->record->fault;
+    struct line_table *lines = line_table_open(launch->module->file, launch->module->file_size);
+    struct source_line line = line_table_find(lines, fault->pc);
+    int length = snprintf(text, size, ", in work-item (%llu, %llu, %llu) at ", fault->global_id[0],
+                          fault->global_id[1], fault->global_id[2]);
+
+    if (line.file)
+        snprintf(text + length, size - length, "%.200s:%u (pc 0x%llx)", line.file, line.number,
+                 fault->pc);
+    else
+        snprintf(text + length, size - length, "pc 0x%llx", fault->pc);
+    line_table_close(lines);
 }
 
 static void report_trouble(const struct command *command)
@@ -182,13 +207,12 @@ static void report_trouble(const struct command *command)
     uint32_t status = command->record->status;
     bool has_address = status >= HEDDLE_STATUS_READ_FAULT && status <= HEDDLE_STATUS_MISALIGNED;
     bool has_work_item = status >= HEDDLE_STATUS_READ_FAULT && status <= HEDDLE_STATUS_TRAP;
-    char address[64] = "", work_item[128] = "";
+    char address[64] = "", work_item[384] = "";
 
     if (has_address || fault->address)
         snprintf(address, sizeof(address), " (address 0x%" PRIx64 ")", (uint64_t)fault->address);
-    if (has_work_item)
-        snprintf(work_item, sizeof(work_item), ", in work-item (%llu, %llu, %llu) at pc 0x%llx",
-                 fault->global_id[0], fault->global_id[1], fault->global_id[2], fault->pc);
+    if (has_work_item && command->module)
+        describe_work_item(command, work_item, sizeof(work_item));
     if (command->kernel_name)
         context_report(command->event.context, "kernel %.512s failed: %s%s%s", command->kernel_name,
                        command->trouble, address, work_item);
@@ -242,6 +266,8 @@ void command_read_record(struct command *command)
     uint32_t status = __atomic_load_n(&record->status, __ATOMIC_ACQUIRE);
 
     model_clock_charge_card(command, record->cost_ns);
+    if (log_is_kept())
+        log_work(command);
     if (status != HEDDLE_STATUS_OK) {
         command->trouble = describe_status(status);
     } else if (command->event.is_profiled) {

@@ -9,7 +9,7 @@
 #include "libruntime/objects/event.h"
 #include "libruntime/objects/memory.h"
 #include "libruntime/objects/queue.h"
-#include "uapi/heddle_packets.h"
+#include "uapi/heddle_tools.h"
 
 /* What every clEnqueue* call has in common. */
 struct request {
@@ -93,6 +93,11 @@ struct command {
 
     /* Why it failed by itself, if it did. */
     const char *trouble;
+
+    /* For the checker, and for the profiler. */
+    struct expected_write *expected_write;
+    struct heddle_moment enqueued;
+    struct heddle_moment submitted;
 
     /* The graph's part. */
 

@@ -355,7 +355,8 @@ static bool needs_completion(const struct command *command)
 {
     const struct graph *graph = graph_of(command);
 
-    return command->steps->needs_completion || command->open_count > MAX_FENCES ||
+    return command->steps->needs_completion || command->expected_write ||
+           command->open_count > MAX_FENCES ||
            ((command->host_use & HOST_READ_BEFORE) && graph->host_writers) ||
            ((command->host_use & HOST_USED_BY_CARD) && graph->late_host_writers);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "libruntime/commands/job.h"
+#include "libruntime/tools/log.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -84,7 +85,7 @@ static void gather_packets(struct job *job, struct list *batch, struct driver_jo
     submission->size = size;
 }
 
-static void adopt_commands(struct job *job, struct list *batch)
+static void adopt_commands(struct job *job, struct list *batch, struct heddle_moment submitted)
 {
     struct command *command;
 
@@ -92,6 +93,7 @@ static void adopt_commands(struct job *job, struct list *batch)
         command = batched_command(list_pop(batch));
         list_append(&job->commands, &command->batch_link);
         command->job = job;
+        command->submitted = submitted;
         command->stage = STAGE_SUBMITTED;
         job->users++;
     } while (command != job->last);
@@ -110,11 +112,14 @@ int job_submit(struct list *batch, uint32_t queue, const struct fences *fences, 
     struct driver_job submission = {
         .queue = queue, .waits = waits, .wait_count = fences->count, .signal = (*job)->sync};
     gather_packets(*job, batch, &submission);
+    struct heddle_moment submitted = log_is_kept() ? log_now() : (struct heddle_moment){0};
     error = port->client.driver->submit(port->client.file, &submission);
+    if (log_is_kept())
+        log_span(HEDDLE_LOG_SUBMISSION, "submit", submitted);
     if (error)
         put_job(*job);
     else
-        adopt_commands(*job, batch);
+        adopt_commands(*job, batch, submitted);
     return error;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The commands that only wait: markers and barriers. */
 #include "libruntime/commands/command.h"
+#include "libruntime/tools/log.h"
 
 static cl_int enqueue_empty(const struct request *request, bool follows_all, bool is_barrier)
 {
@@ -31,6 +32,7 @@ static cl_int enqueue_wait(cl_command_queue queue, cl_command_type type, cl_uint
 cl_int clEnqueueMarkerWithWaitList(cl_command_queue command_queue, cl_uint num_events_in_wait_list,
                                    const cl_event *event_wait_list, cl_event *event)
 {
+    LOG_CALL();
     return enqueue_wait(command_queue, CL_COMMAND_MARKER, num_events_in_wait_list, event_wait_list,
                         event);
 }
@@ -38,12 +40,14 @@ cl_int clEnqueueMarkerWithWaitList(cl_command_queue command_queue, cl_uint num_e
 cl_int clEnqueueBarrierWithWaitList(cl_command_queue command_queue, cl_uint num_events_in_wait_list,
                                     const cl_event *event_wait_list, cl_event *event)
 {
+    LOG_CALL();
     return enqueue_wait(command_queue, CL_COMMAND_BARRIER, num_events_in_wait_list, event_wait_list,
                         event);
 }
 
 cl_int clEnqueueMarker(cl_command_queue command_queue, cl_event *event)
 {
+    LOG_CALL();
     if (!object_is(command_queue, OBJECT_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
     if (!event)
@@ -53,12 +57,14 @@ cl_int clEnqueueMarker(cl_command_queue command_queue, cl_event *event)
 
 cl_int clEnqueueBarrier(cl_command_queue command_queue)
 {
+    LOG_CALL();
     return enqueue_wait(command_queue, CL_COMMAND_BARRIER, 0, NULL, NULL);
 }
 
 cl_int clEnqueueWaitForEvents(cl_command_queue command_queue, cl_uint num_events,
                               const cl_event *event_list)
 {
+    LOG_CALL();
     if (!object_is(command_queue, OBJECT_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
     if (!num_events || !event_list)

@@ -5,6 +5,7 @@
 #include "libruntime/images/format.h"
 #include "libruntime/objects/device.h"
 #include "libruntime/support/info.h"
+#include "libruntime/tools/log.h"
 
 #include <string.h>
 
@@ -150,6 +151,7 @@ cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *
                                    const cl_image_desc *image_desc, void *host_ptr,
                                    cl_int *errcode_ret)
 {
+    LOG_CALL();
     struct memory_plan plan = {.object_size = sizeof(struct image),
                                .context = context,
                                .properties = properties,
@@ -172,6 +174,7 @@ cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *
 cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *image_format,
                      const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)
 {
+    LOG_CALL();
     return clCreateImageWithProperties(context, NULL, flags, image_format, image_desc, host_ptr,
                                        errcode_ret);
 }
@@ -192,6 +195,7 @@ cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_fo
                        size_t image_width, size_t image_height, size_t image_row_pitch,
                        void *host_ptr, cl_int *errcode_ret)
 {
+    LOG_CALL();
     cl_image_desc description = {.image_type = CL_MEM_OBJECT_IMAGE2D,
                                  .image_width = image_width,
                                  .image_height = image_height,
@@ -205,6 +209,7 @@ cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_fo
                        size_t image_row_pitch, size_t image_slice_pitch, void *host_ptr,
                        cl_int *errcode_ret)
 {
+    LOG_CALL();
     /* This call, unlike its successor, refuses a depth of 1. */
     cl_image_desc description = {.image_type = CL_MEM_OBJECT_IMAGE3D,
                                  .image_width = image_width,
@@ -222,6 +227,7 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
                                   cl_mem_object_type image_type, cl_uint num_entries,
                                   cl_image_format *image_formats, cl_uint *num_image_formats)
 {
+    LOG_CALL();
     const cl_mem_flags known =
         KERNEL_ACCESS_FLAGS | HOST_ACCESS_FLAGS | HOST_POINTER_FLAGS | CL_MEM_KERNEL_READ_AND_WRITE;
 
@@ -242,6 +248,7 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
 cl_int clGetImageInfo(cl_mem image, cl_image_info param_name, size_t param_value_size,
                       void *param_value, size_t *param_value_size_ret)
 {
+    LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
     if (!memory_is_image(image))

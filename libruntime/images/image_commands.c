@@ -4,6 +4,7 @@
 #include "libruntime/images/image.h"
 #include "libruntime/memory/transfer.h"
 #include "libruntime/support/numbers.h"
+#include "libruntime/tools/log.h"
 
 #include <string.h>
 
@@ -73,6 +74,7 @@ cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool 
                           size_t slice_pitch, void *ptr, cl_uint num_events_in_wait_list,
                           const cl_event *event_wait_list, cl_event *event)
 {
+    LOG_CALL();
     struct request request = {
         command_queue, CL_COMMAND_READ_IMAGE, num_events_in_wait_list, event_wait_list,
         event,         blocking_read};
@@ -91,6 +93,7 @@ cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool
                            cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                            cl_event *event)
 {
+    LOG_CALL();
     struct request request = {
         command_queue, CL_COMMAND_WRITE_IMAGE, num_events_in_wait_list, event_wait_list,
         event,         blocking_write};
@@ -108,6 +111,7 @@ cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const vo
                           cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                           cl_event *event)
 {
+    LOG_CALL();
     struct request request = {
         command_queue, CL_COMMAND_FILL_IMAGE, num_events_in_wait_list, event_wait_list, event,
         false};
@@ -141,6 +145,7 @@ cl_int clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_image, cl_m
                           cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                           cl_event *event)
 {
+    LOG_CALL();
     struct request request = {
         command_queue, CL_COMMAND_COPY_IMAGE, num_events_in_wait_list, event_wait_list, event,
         false};
@@ -180,6 +185,7 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue command_queue, cl_mem src_ima
                                   size_t dst_offset, cl_uint num_events_in_wait_list,
                                   const cl_event *event_wait_list, cl_event *event)
 {
+    LOG_CALL();
     struct request request = {command_queue,
                               CL_COMMAND_COPY_IMAGE_TO_BUFFER,
                               num_events_in_wait_list,
@@ -200,6 +206,7 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue command_queue, cl_mem src_buf
                                   const size_t *region, cl_uint num_events_in_wait_list,
                                   const cl_event *event_wait_list, cl_event *event)
 {
+    LOG_CALL();
     struct request request = {command_queue,
                               CL_COMMAND_COPY_BUFFER_TO_IMAGE,
                               num_events_in_wait_list,
@@ -221,6 +228,7 @@ void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, cl_bool bl
                         cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                         cl_event *event, cl_int *errcode_ret)
 {
+    LOG_CALL();
     struct request request = {
         command_queue, CL_COMMAND_MAP_IMAGE, num_events_in_wait_list, event_wait_list,
         event,         blocking_map};

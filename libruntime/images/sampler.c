@@ -2,6 +2,7 @@
 #include "libruntime/images/sampler.h"
 
 #include "libruntime/support/info.h"
+#include "libruntime/tools/log.h"
 #include "uapi/heddle_image.h"
 
 #include <string.h>
@@ -57,6 +58,7 @@ cl_sampler clCreateSampler(cl_context context, cl_bool normalized_coords,
                            cl_addressing_mode addressing_mode, cl_filter_mode filter_mode,
                            cl_int *errcode_ret)
 {
+    LOG_CALL();
     return create_sampler(
         context, (struct settings){normalized_coords, addressing_mode, filter_mode}, errcode_ret);
 }
@@ -86,6 +88,7 @@ cl_sampler clCreateSamplerWithProperties(cl_context context,
                                          const cl_sampler_properties *sampler_properties,
                                          cl_int *errcode_ret)
 {
+    LOG_CALL();
     struct settings settings = {CL_TRUE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST};
 
     if (!sampler_properties)
@@ -104,17 +107,20 @@ cl_sampler clCreateSamplerWithProperties(cl_context context,
 
 cl_int clRetainSampler(cl_sampler sampler)
 {
+    LOG_CALL();
     return object_retain(sampler, OBJECT_SAMPLER) ? CL_SUCCESS : CL_INVALID_SAMPLER;
 }
 
 cl_int clReleaseSampler(cl_sampler sampler)
 {
+    LOG_CALL();
     return object_release(sampler, OBJECT_SAMPLER) ? CL_SUCCESS : CL_INVALID_SAMPLER;
 }
 
 cl_int clGetSamplerInfo(cl_sampler sampler, cl_sampler_info param_name, size_t param_value_size,
                         void *param_value, size_t *param_value_size_ret)
 {
+    LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
     if (!object_is(sampler, OBJECT_SAMPLER))

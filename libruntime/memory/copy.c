@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The transfers that need no host step. */
 #include "libruntime/memory/transfer.h"
+#include "libruntime/tools/written.h"
 
 #include <string.h>
 
@@ -24,6 +25,7 @@ cl_int enqueue_copy(const struct request *request, struct place to, struct place
     packet->src = place_use(command, from, box, USE_READ);
     packet->dst = place_use(command, to, box, USE_WRITE);
     memcpy(packet->size, box, sizeof(packet->size));
+    written_expect(command, to, &from, box);
     return command_enqueue(command, request);
 }
 
@@ -45,5 +47,6 @@ cl_int enqueue_fill(const struct request *request, struct place to, const size_t
     memcpy(packet->size, box, sizeof(packet->size));
     packet->pattern_size = pattern_size;
     memcpy(packet->pattern, pattern, pattern_size);
+    written_expect(command, to, NULL, box);
     return command_enqueue(command, request);
 }

@@ -11,6 +11,7 @@
 
 #include "libruntime/memory/transfer.h"
 #include "libruntime/support/numbers.h"
+#include "libruntime/tools/written.h"
 
 #include <string.h>
 
@@ -227,6 +228,8 @@ cl_int host_transfer_enqueue(const struct request *request, const struct host_tr
                              plan.engine == ENGINE_COPY_IN ? USE_WRITE : USE_READ);
     if (plan.opcode)
         choose_route(self);
+    if (transfer->host && !transfer->to_host)
+        written_expect(&self->command, transfer->place, NULL, transfer->box);
     return command_enqueue(&self->command, request);
 }
 

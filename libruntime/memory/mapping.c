@@ -5,6 +5,7 @@
  */
 #include "libruntime/memory/host_transfer.h"
 #include "libruntime/memory/transfer.h"
+#include "libruntime/tools/log.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -198,6 +199,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, vo
                                cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                                cl_event *event)
 {
+    LOG_CALL();
     struct request request = {
         command_queue, CL_COMMAND_UNMAP_MEM_OBJECT, num_events_in_wait_list, event_wait_list, event,
         false};

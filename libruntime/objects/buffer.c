@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include "libruntime/memory/transfer.h"
 #include "libruntime/support/numbers.h"
+#include "libruntime/tools/log.h"
 
 cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties *properties,
                                     cl_mem_flags flags, size_t size, void *host_ptr,
                                     cl_int *errcode_ret)
 {
+    LOG_CALL();
     struct memory_plan plan = {.context = context,
                                .properties = properties,
                                .type = CL_MEM_OBJECT_BUFFER,
@@ -24,6 +26,7 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr,
                       cl_int *errcode_ret)
 {
+    LOG_CALL();
     return clCreateBufferWithProperties(context, NULL, flags, size, host_ptr, errcode_ret);
 }
 
@@ -31,6 +34,7 @@ cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
                          cl_buffer_create_type buffer_create_type, const void *buffer_create_info,
                          cl_int *errcode_ret)
 {
+    LOG_CALL();
     const cl_buffer_region *region = buffer_create_info;
 
     if (!memory_is_buffer(buffer) || buffer->parent)
@@ -114,6 +118,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_boo
                            size_t offset, size_t size, void *ptr, cl_uint num_events_in_wait_list,
                            const cl_event *event_wait_list, cl_event *event)
 {
+    LOG_CALL();
     struct request request = {
         command_queue, CL_COMMAND_READ_BUFFER, num_events_in_wait_list, event_wait_list,
         event,         blocking_read};
@@ -125,6 +130,7 @@ cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bo
                             cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                             cl_event *event)
 {
+    LOG_CALL();
     struct request request = {
         command_queue, CL_COMMAND_WRITE_BUFFER, num_events_in_wait_list, event_wait_list,
         event,         blocking_write};
@@ -172,6 +178,7 @@ cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl
                                size_t host_slice_pitch, void *ptr, cl_uint num_events_in_wait_list,
                                const cl_event *event_wait_list, cl_event *event)
 {
+    LOG_CALL();
     struct request request = {
         command_queue, CL_COMMAND_READ_BUFFER_RECT, num_events_in_wait_list, event_wait_list, event,
         blocking_read};
@@ -189,6 +196,7 @@ cl_int clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_mem buffer,
                                 cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                                 cl_event *event)
 {
+    LOG_CALL();
     struct request request = {command_queue,
                               CL_COMMAND_WRITE_BUFFER_RECT,
                               num_events_in_wait_list,
@@ -212,6 +220,7 @@ cl_int clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem src_buffer, cl
                            cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                            cl_event *event)
 {
+    LOG_CALL();
     struct request request = {
         command_queue, CL_COMMAND_COPY_BUFFER, num_events_in_wait_list, event_wait_list, event,
         false};
@@ -234,6 +243,7 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue command_queue, cl_mem src_buffer
                                cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                                cl_event *event)
 {
+    LOG_CALL();
     struct request request = {
         command_queue, CL_COMMAND_COPY_BUFFER_RECT, num_events_in_wait_list, event_wait_list, event,
         false};
@@ -258,6 +268,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem buffer, const 
                            cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                            cl_event *event)
 {
+    LOG_CALL();
     struct request request = {
         command_queue, CL_COMMAND_FILL_BUFFER, num_events_in_wait_list, event_wait_list, event,
         false};
@@ -281,6 +292,7 @@ void *clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool 
                          cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                          cl_event *event, cl_int *errcode_ret)
 {
+    LOG_CALL();
     struct request request = {
         command_queue, CL_COMMAND_MAP_BUFFER, num_events_in_wait_list, event_wait_list,
         event,         blocking_map};

@@ -3,6 +3,7 @@
 
 #include "libruntime/objects/device.h"
 #include "libruntime/objects/platform.h"
+#include "libruntime/tools/log.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -124,6 +125,7 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_
                            const cl_device_id *devices, context_notify pfn_notify, void *user_data,
                            cl_int *errcode_ret)
 {
+    LOG_CALL();
     size_t property_count;
 
     cl_int error = check_properties(properties, &property_count);
@@ -156,6 +158,7 @@ cl_context clCreateContextFromType(const cl_context_properties *properties,
                                    cl_device_type device_type, context_notify pfn_notify,
                                    void *user_data, cl_int *errcode_ret)
 {
+    LOG_CALL();
     cl_device_id devices[MAX_CARDS];
     cl_uint count;
 
@@ -167,17 +170,20 @@ cl_context clCreateContextFromType(const cl_context_properties *properties,
 
 cl_int clRetainContext(cl_context context)
 {
+    LOG_CALL();
     return object_retain(context, OBJECT_CONTEXT) ? CL_SUCCESS : CL_INVALID_CONTEXT;
 }
 
 cl_int clReleaseContext(cl_context context)
 {
+    LOG_CALL();
     return object_release(context, OBJECT_CONTEXT) ? CL_SUCCESS : CL_INVALID_CONTEXT;
 }
 
 cl_int clSetContextDestructorCallback(cl_context context, context_destructor pfn_notify,
                                       void *user_data)
 {
+    LOG_CALL();
     if (!object_is(context, OBJECT_CONTEXT))
         return CL_INVALID_CONTEXT;
     return object_add_destructor(&context->object, (any_function)pfn_notify, user_data);
@@ -186,6 +192,7 @@ cl_int clSetContextDestructorCallback(cl_context context, context_destructor pfn
 cl_int clGetContextInfo(cl_context context, cl_context_info param_name, size_t param_value_size,
                         void *param_value, size_t *param_value_size_ret)
 {
+    LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
     if (!object_is(context, OBJECT_CONTEXT))

@@ -2,6 +2,7 @@
 #include "libruntime/objects/device.h"
 
 #include "libruntime/commands/model_clock.h"
+#include "libruntime/tools/log.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -111,6 +112,7 @@ static cl_device_id create_sub_device(cl_device_id parent, const struct partitio
 cl_int clCreateSubDevices(cl_device_id in_device, const cl_device_partition_property *properties,
                           cl_uint num_devices, cl_device_id *out_devices, cl_uint *num_devices_ret)
 {
+    LOG_CALL();
     struct partition plan = {.properties = properties};
 
     if (!object_is(in_device, OBJECT_DEVICE))
@@ -141,12 +143,14 @@ static bool is_root_device(cl_device_id device)
 
 cl_int clRetainDevice(cl_device_id device)
 {
+    LOG_CALL();
     bool valid = is_root_device(device) || object_retain(device, OBJECT_DEVICE);
     return valid ? CL_SUCCESS : CL_INVALID_DEVICE;
 }
 
 cl_int clReleaseDevice(cl_device_id device)
 {
+    LOG_CALL();
     bool valid = is_root_device(device) || object_release(device, OBJECT_DEVICE);
     return valid ? CL_SUCCESS : CL_INVALID_DEVICE;
 }
@@ -155,6 +159,7 @@ cl_int clReleaseDevice(cl_device_id device)
 cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong *device_timestamp,
                                cl_ulong *host_timestamp)
 {
+    LOG_CALL();
     if (!object_is(device, OBJECT_DEVICE))
         return CL_INVALID_DEVICE;
     if (!device_timestamp || !host_timestamp)
@@ -166,6 +171,7 @@ cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong *device_timestamp,
 
 cl_int clGetHostTimer(cl_device_id device, cl_ulong *host_timestamp)
 {
+    LOG_CALL();
     cl_ulong device_timestamp;
     return clGetDeviceAndHostTimer(device, &device_timestamp, host_timestamp);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "libruntime/objects/device.h"
 #include "libruntime/objects/platform.h"
+#include "libruntime/tools/log.h"
 #include "uapi/heddle_isa.h"
 #include "uapi/heddle_opencl.h"
 #include "uapi/heddle_regs.h"
@@ -41,7 +42,6 @@ static const struct constant constants[] = {
     NUMBER(CL_DEVICE_PLATFORM, void *const, &the_platform),
     STRING(CL_DEVICE_NAME, "Heddle GPU"),
     STRING(CL_DEVICE_VENDOR, VENDOR_NAME),
-    STRING(CL_DRIVER_VERSION, HEDDLE_VERSION),
     STRING(CL_DEVICE_PROFILE, "FULL_PROFILE"),
     STRING(CL_DEVICE_VERSION, OPENCL_VERSION),
     NUMBER(CL_DEVICE_NUMERIC_VERSION, cl_version, CL_MAKE_VERSION(3, 0, 0)),
@@ -160,6 +160,7 @@ static cl_int answer_partition_schemes(struct query query, cl_device_id device)
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret)
 {
+    LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
     if (!object_is(device, OBJECT_DEVICE))
@@ -190,6 +191,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
         return answer_ulong(query, cache_size);
     case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
         return answer_ulong(query, preset->constant_memory);
+    case CL_DRIVER_VERSION:
+        return answer_string(query, tool_driver_version());
     case CL_DEVICE_PRESET_HEDDLE:
         return answer_bytes(query, &card->timing, sizeof(card->timing));
     case CL_DEVICE_EXTENSIONS:

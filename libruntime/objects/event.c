@@ -3,6 +3,7 @@
 
 #include "libruntime/objects/queue.h"
 #include "libruntime/support/info.h"
+#include "libruntime/tools/log.h"
 #include "uapi/heddle_opencl.h"
 
 #include <stdlib.h>
@@ -76,6 +77,7 @@ void event_set_status(cl_event event, cl_int status)
 cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type,
                           event_notify pfn_notify, void *user_data)
 {
+    LOG_CALL();
     cl_int status = command_exec_callback_type;
 
     if (!object_is(event, OBJECT_EVENT))
@@ -103,6 +105,7 @@ cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type,
 
 cl_event clCreateUserEvent(cl_context context, cl_int *errcode_ret)
 {
+    LOG_CALL();
     if (!object_is(context, OBJECT_CONTEXT))
         return refuse(CL_INVALID_CONTEXT, errcode_ret);
     cl_event event = event_create(context, NULL, CL_COMMAND_USER, sizeof(*event));
@@ -114,6 +117,7 @@ cl_event clCreateUserEvent(cl_context context, cl_int *errcode_ret)
 
 cl_int clSetUserEventStatus(cl_event event, cl_int execution_status)
 {
+    LOG_CALL();
     if (!object_is(event, OBJECT_EVENT) || event->queue)
         return CL_INVALID_EVENT;
     if (execution_status > CL_COMPLETE)
@@ -127,16 +131,19 @@ cl_int clSetUserEventStatus(cl_event event, cl_int execution_status)
 
 cl_int clRetainEvent(cl_event event)
 {
+    LOG_CALL();
     return object_retain(event, OBJECT_EVENT) ? CL_SUCCESS : CL_INVALID_EVENT;
 }
 
 cl_int clReleaseEvent(cl_event event)
 {
+    LOG_CALL();
     return object_release(event, OBJECT_EVENT) ? CL_SUCCESS : CL_INVALID_EVENT;
 }
 
 cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
 {
+    LOG_CALL();
     cl_int error = CL_SUCCESS;
 
     if (!num_events || !event_list)
@@ -163,6 +170,7 @@ cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
 cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_value_size,
                       void *param_value, size_t *param_value_size_ret)
 {
+    LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
     if (!object_is(event, OBJECT_EVENT))
@@ -187,6 +195,7 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name,
                                size_t param_value_size, void *param_value,
                                size_t *param_value_size_ret)
 {
+    LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
     if (!object_is(event, OBJECT_EVENT))

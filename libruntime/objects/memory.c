@@ -4,6 +4,8 @@
 #include "libruntime/memory/transfer.h"
 #include "libruntime/support/info.h"
 #include "libruntime/support/numbers.h"
+#include "libruntime/tools/log.h"
+#include "libruntime/tools/written.h"
 
 typedef void(CL_CALLBACK *memory_destructor)(cl_mem memobj, void *user_data);
 
@@ -61,6 +63,8 @@ static void destroy_memory(struct object *object)
     mappings_free(memory);
     if (!memory->parent && memory->storage)
         storage_destroy(memory->storage);
+    if (!memory->parent && memory->written)
+        storage_destroy(memory->written);
     while (object_take_destructor(object, &destructor, &user_data))
         ((memory_destructor)destructor)(memory, user_data);
     object_drop(memory->parent);
@@ -71,6 +75,7 @@ static void share_storage(cl_mem memory, cl_mem parent, size_t offset)
 {
     memory->parent = object_hold(parent);
     memory->storage = parent->storage;
+    memory->written = parent->written;
     memory->origin = parent->origin + offset;
     memory->host_ptr = parent->host_ptr ? parent->host_ptr + offset : NULL;
 }
@@ -78,7 +83,7 @@ static void share_storage(cl_mem memory, cl_mem parent, size_t offset)
 static cl_int create_storage(cl_mem memory, void *host_ptr)
 {
     memory->storage = storage_create(memory->context, memory->flags, memory->size, host_ptr);
-    if (!memory->storage)
+    if (!memory->storage || (!host_ptr && !written_create(memory)))
         return CL_MEM_OBJECT_ALLOCATION_FAILURE;
     if (memory->flags & CL_MEM_USE_HOST_PTR)
         memory->host_ptr = host_ptr;
@@ -111,17 +116,20 @@ void *memory_create(const struct memory_plan *plan, cl_int *errcode_ret)
 
 cl_int clRetainMemObject(cl_mem memobj)
 {
+    LOG_CALL();
     return object_retain(memobj, OBJECT_MEMORY) ? CL_SUCCESS : CL_INVALID_MEM_OBJECT;
 }
 
 cl_int clReleaseMemObject(cl_mem memobj)
 {
+    LOG_CALL();
     return object_release(memobj, OBJECT_MEMORY) ? CL_SUCCESS : CL_INVALID_MEM_OBJECT;
 }
 
 cl_int clSetMemObjectDestructorCallback(cl_mem memobj, memory_destructor pfn_notify,
                                         void *user_data)
 {
+    LOG_CALL();
     if (!object_is(memobj, OBJECT_MEMORY))
         return CL_INVALID_MEM_OBJECT;
     return object_add_destructor(&memobj->object, (any_function)pfn_notify, user_data);
@@ -138,6 +146,7 @@ static cl_uint count_mappings(cl_mem memory)
 cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_value_size,
                           void *param_value, size_t *param_value_size_ret)
 {
+    LOG_CALL();
     static const cl_mem_properties end_of_list = 0;
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
@@ -190,6 +199,7 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_uint num_me
                                   cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                                   cl_event *event)
 {
+    LOG_CALL();
     struct request request = {command_queue,
                               CL_COMMAND_MIGRATE_MEM_OBJECTS,
                               num_events_in_wait_list,

@@ -27,6 +27,8 @@ struct _cl_mem {
     struct storage *storage;
     /* Of its first byte, in the storage. */
     size_t origin;
+    /* The storage's bits for the checker, which have the same owner; or NULL. */
+    struct storage *written;
 
     /* The graph's lock guards these two. */
     struct list mappings;

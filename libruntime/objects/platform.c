@@ -5,6 +5,7 @@
 #include "libruntime/card/drivers.h"
 #include "libruntime/objects/device.h"
 #include "libruntime/support/numbers.h"
+#include "libruntime/tools/log.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -134,6 +135,7 @@ cl_int answer_c_features(struct query query)
 
 cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)
 {
+    LOG_CALL();
     if (platforms ? !num_entries : !num_platforms)
         return CL_INVALID_VALUE;
     if (platforms)
@@ -146,12 +148,14 @@ cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint 
 cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms,
                               cl_uint *num_platforms)
 {
+    LOG_CALL();
     return clGetPlatformIDs(num_entries, platforms, num_platforms);
 }
 
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
                          size_t param_value_size, void *param_value, size_t *param_value_size_ret)
 {
+    LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
     if (platform && platform != &the_platform)
@@ -182,6 +186,7 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_uint num_entries,
                       cl_device_id *devices, cl_uint *num_devices)
 {
+    LOG_CALL();
     cl_device_id found[MAX_CARDS];
     cl_uint count;
 
@@ -199,6 +204,7 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_ui
 
 void *clGetExtensionFunctionAddress(const char *func_name)
 {
+    LOG_CALL();
     if (func_name && strcmp(func_name, "clIcdGetPlatformIDsKHR") == 0)
         return (void *)clIcdGetPlatformIDsKHR;
     return NULL;
@@ -206,16 +212,19 @@ void *clGetExtensionFunctionAddress(const char *func_name)
 
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *func_name)
 {
+    LOG_CALL();
     return platform == &the_platform ? clGetExtensionFunctionAddress(func_name) : NULL;
 }
 
 /* Only a hint, and the compiler is a process of its own. */
 cl_int clUnloadCompiler(void)
 {
+    LOG_CALL();
     return CL_SUCCESS;
 }
 
 cl_int clUnloadPlatformCompiler(cl_platform_id platform)
 {
+    LOG_CALL();
     return platform == &the_platform ? CL_SUCCESS : CL_INVALID_PLATFORM;
 }

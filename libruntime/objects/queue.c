@@ -3,6 +3,7 @@
 
 #include "libruntime/objects/device.h"
 #include "libruntime/support/info.h"
+#include "libruntime/tools/log.h"
 
 #include <string.h>
 
@@ -38,6 +39,7 @@ static cl_int check_properties(cl_command_queue_properties properties)
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
                                       cl_command_queue_properties properties, cl_int *errcode_ret)
 {
+    LOG_CALL();
     cl_int error = check_owners(context, device);
     if (!error)
         error = check_properties(properties);
@@ -82,6 +84,7 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
                                                     const cl_queue_properties *properties,
                                                     cl_int *errcode_ret)
 {
+    LOG_CALL();
     cl_command_queue_properties bits = 0;
     size_t count = 0;
 
@@ -101,11 +104,13 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
 
 cl_int clRetainCommandQueue(cl_command_queue command_queue)
 {
+    LOG_CALL();
     return object_retain(command_queue, OBJECT_QUEUE) ? CL_SUCCESS : CL_INVALID_COMMAND_QUEUE;
 }
 
 cl_int clReleaseCommandQueue(cl_command_queue command_queue)
 {
+    LOG_CALL();
     bool is_valid = clFlush(command_queue) == CL_SUCCESS;
     return is_valid && object_release(command_queue, OBJECT_QUEUE) ? CL_SUCCESS
                                                                    : CL_INVALID_COMMAND_QUEUE;
@@ -115,6 +120,7 @@ cl_int clSetCommandQueueProperty(cl_command_queue command_queue,
                                  cl_command_queue_properties properties, cl_bool enable,
                                  cl_command_queue_properties *old_properties)
 {
+    LOG_CALL();
     if (!object_is(command_queue, OBJECT_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
     cl_int error = check_properties(properties);
@@ -135,6 +141,7 @@ cl_int clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_in
                              size_t param_value_size, void *param_value,
                              size_t *param_value_size_ret)
 {
+    LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
     if (!object_is(command_queue, OBJECT_QUEUE))
@@ -162,6 +169,7 @@ cl_int clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_in
 
 cl_int clFlush(cl_command_queue command_queue)
 {
+    LOG_CALL();
     if (!object_is(command_queue, OBJECT_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
     graph_flush(command_queue->context);
@@ -170,6 +178,7 @@ cl_int clFlush(cl_command_queue command_queue)
 
 cl_int clFinish(cl_command_queue command_queue)
 {
+    LOG_CALL();
     if (!object_is(command_queue, OBJECT_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
     return graph_wait_for_queue(command_queue);

@@ -4,6 +4,7 @@
 #include "libruntime/images/image.h"
 #include "libruntime/images/sampler.h"
 #include "libruntime/support/numbers.h"
+#include "libruntime/tools/written.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -211,27 +212,42 @@ uint64_t arguments_write(const struct arguments *arguments, const struct binary_
     return command_address_of(command, block);
 }
 
-unsigned arguments_describe(const struct arguments *arguments, const struct command *command,
-                            struct heddle_extent *extents)
+static struct heddle_extent describe_memory(cl_mem memory, enum argument_kind kind,
+                                            struct port *port)
 {
-    const struct binary_kernel *signature = arguments->signature;
+    const struct block *block = storage_block(memory->storage, port);
+
+    return (struct heddle_extent){
+        .address = block ? block->address + memory->origin : 0,
+        .size = memory->size,
+        .kind = kind == ARGUMENT_IMAGE      ? HEDDLE_EXTENT_IMAGE
+                : kind == ARGUMENT_CONSTANT ? HEDDLE_EXTENT_CONSTANT
+                                            : HEDDLE_EXTENT_GLOBAL,
+        .flags = (memory->flags & CL_MEM_READ_ONLY ? HEDDLE_EXTENT_READ_ONLY : 0) |
+                 (memory->flags & CL_MEM_WRITE_ONLY ? HEDDLE_EXTENT_WRITE_ONLY : 0),
+        .written = written_address(memory, port),
+    };
+}
+
+unsigned arguments_describe(const struct arguments *arguments, const struct binary_kernel *code,
+                            const struct command *command, struct heddle_extent *extents)
+{
+    uint64_t local_end = code->local_size;
     unsigned count = 0;
 
-    for (uint32_t i = 0; i < signature->argument_count; i++) {
-        enum argument_kind kind = signature->arguments[i].kind;
-        cl_mem memory = arguments->list[i].memory;
-        const struct block *block = memory ? storage_block(memory->storage, command->port) : NULL;
+    for (uint32_t i = 0; i < code->argument_count; i++) {
+        const struct binary_argument *parameter = &code->arguments[i];
+        const struct argument *argument = &arguments->list[i];
 
-        if (!block)
+        if (parameter->kind == ARGUMENT_LOCAL)
+            extents[count] = (struct heddle_extent){
+                HEDDLE_VA_LOCAL + take_local(&local_end, parameter, argument->local_size),
+                argument->local_size, .kind = HEDDLE_EXTENT_LOCAL};
+        else if (argument->memory)
+            extents[count] = describe_memory(argument->memory, parameter->kind, command->port);
+        else
             continue;
-        extents[count++] = (struct heddle_extent){
-            .address = block->address + memory->origin,
-            .size = memory->size,
-            .argument = i,
-            .kind = kind == ARGUMENT_IMAGE      ? HEDDLE_EXTENT_IMAGE
-                    : kind == ARGUMENT_CONSTANT ? HEDDLE_EXTENT_CONSTANT
-                                                : HEDDLE_EXTENT_GLOBAL,
-        };
+        extents[count++].argument = i;
     }
     return count;
 }

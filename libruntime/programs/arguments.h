@@ -44,8 +44,8 @@ uint64_t arguments_local_size(const struct arguments *arguments, const struct bi
 /* Writes a command's payload, and returns the device address of the argument block in it. */
 uint64_t arguments_write(const struct arguments *arguments, const struct binary_kernel *code,
                          struct command *command);
-/* Writes an extent for each memory object, and returns how many there are. */
-unsigned arguments_describe(const struct arguments *arguments, const struct command *command,
-                            struct heddle_extent *extents);
+/* Writes an extent for each memory object and local share, and returns how many there are. */
+unsigned arguments_describe(const struct arguments *arguments, const struct binary_kernel *code,
+                            const struct command *command, struct heddle_extent *extents);
 
 #endif

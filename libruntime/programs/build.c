@@ -5,6 +5,7 @@
  */
 #include "libruntime/objects/device.h"
 #include "libruntime/programs/program.h"
+#include "libruntime/tools/log.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -77,7 +78,7 @@ static cl_int error_of(enum compiler_status status, const struct errors *errors)
 static struct outcome run_compiler(cl_context context, const struct compiler_request *request,
                                    const struct errors *errors)
 {
-    struct compiler_result result = compiler_run(request);
+    struct compiler_result result = active_tool ? tool_compile(*request) : compiler_run(request);
     struct compiler_blob file = {result.binary, result.binary_size};
     struct outcome outcome = {.error = error_of(result.status, errors), .log = result.log};
     const char *reason;
@@ -201,6 +202,7 @@ cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device
                         const cl_program *input_headers, const char **header_include_names,
                         build_notify pfn_notify, void *user_data)
 {
+    LOG_CALL();
     struct order order = {program, device_list, num_devices, options, pfn_notify, user_data};
 
     cl_int error = check_order(&order);
@@ -258,6 +260,7 @@ static cl_int complete_binaries(const struct order *order)
 cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id *device_list,
                       const char *options, build_notify pfn_notify, void *user_data)
 {
+    LOG_CALL();
     struct order order = {program, device_list, num_devices, options, pfn_notify, user_data};
 
     cl_int error = check_order(&order);
@@ -365,6 +368,7 @@ cl_program clLinkProgram(cl_context context, cl_uint num_devices, const cl_devic
                          const cl_program *input_programs, build_notify pfn_notify, void *user_data,
                          cl_int *errcode_ret)
 {
+    LOG_CALL();
     struct order order = {NULL, device_list, num_devices, options, pfn_notify, user_data};
 
     cl_int error = check_link(context, &order, input_programs, num_input_programs);

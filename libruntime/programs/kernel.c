@@ -3,6 +3,7 @@
 #include "libruntime/programs/kernel.h"
 
 #include "libruntime/objects/device.h"
+#include "libruntime/tools/log.h"
 
 #include <string.h>
 
@@ -89,6 +90,7 @@ static cl_int define_kernel(cl_kernel kernel, const char *name)
 
 cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *errcode_ret)
 {
+    LOG_CALL();
     if (!object_is(program, OBJECT_PROGRAM))
         return refuse(CL_INVALID_PROGRAM, errcode_ret);
     if (!kernel_name)
@@ -132,6 +134,7 @@ static cl_int create_kernels(cl_program program, const struct binary *executable
 cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels, cl_kernel *kernels,
                                 cl_uint *num_kernels_ret)
 {
+    LOG_CALL();
     cl_uint count = 0;
 
     if (!object_is(program, OBJECT_PROGRAM))
@@ -152,6 +155,7 @@ cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels, cl_kern
 
 cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret)
 {
+    LOG_CALL();
     if (!object_is(source_kernel, OBJECT_KERNEL))
         return refuse(CL_INVALID_KERNEL, errcode_ret);
 
@@ -165,16 +169,19 @@ cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret)
 
 cl_int clRetainKernel(cl_kernel kernel)
 {
+    LOG_CALL();
     return object_retain(kernel, OBJECT_KERNEL) ? CL_SUCCESS : CL_INVALID_KERNEL;
 }
 
 cl_int clReleaseKernel(cl_kernel kernel)
 {
+    LOG_CALL();
     return object_release(kernel, OBJECT_KERNEL) ? CL_SUCCESS : CL_INVALID_KERNEL;
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, const void *arg_value)
 {
+    LOG_CALL();
     if (!object_is(kernel, OBJECT_KERNEL))
         return CL_INVALID_KERNEL;
     return arguments_set(&kernel->arguments, kernel->program->context, arg_index, arg_size,
@@ -185,6 +192,7 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
 
 cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void *arg_value)
 {
+    LOG_CALL();
     (void)arg_index, (void)arg_value;
     return object_is(kernel, OBJECT_KERNEL) ? CL_INVALID_OPERATION : CL_INVALID_KERNEL;
 }
@@ -192,6 +200,7 @@ cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void 
 cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
                            size_t param_value_size, const void *param_value)
 {
+    LOG_CALL();
     (void)param_name, (void)param_value_size, (void)param_value;
     return object_is(kernel, OBJECT_KERNEL) ? CL_INVALID_OPERATION : CL_INVALID_KERNEL;
 }

@@ -3,6 +3,7 @@
 #include "libruntime/programs/kernel.h"
 #include "libruntime/programs/range.h"
 #include "libruntime/support/info.h"
+#include "libruntime/tools/log.h"
 #include "uapi/heddle_isa.h"
 
 #include <string.h>
@@ -10,6 +11,7 @@
 cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret)
 {
+    LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
     if (!object_is(kernel, OBJECT_KERNEL))
@@ -58,6 +60,7 @@ static bool offers_argument_info(cl_program program)
 cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info param_name,
                           size_t param_value_size, void *param_value, size_t *param_value_size_ret)
 {
+    LOG_CALL();
     static const cl_kernel_arg_address_qualifier spaces[] = {
         [ARGUMENT_VALUE] = CL_KERNEL_ARG_ADDRESS_PRIVATE,
         [ARGUMENT_GLOBAL] = CL_KERNEL_ARG_ADDRESS_GLOBAL,
@@ -117,6 +120,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                                 cl_kernel_work_group_info param_name, size_t param_value_size,
                                 void *param_value, size_t *param_value_size_ret)
 {
+    LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
     if (!object_is(kernel, OBJECT_KERNEL))
@@ -153,6 +157,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
                                const void *input_value, size_t param_value_size, void *param_value,
                                size_t *param_value_size_ret)
 {
+    LOG_CALL();
     (void)device, (void)param_name, (void)input_value_size, (void)input_value;
     (void)param_value_size, (void)param_value, (void)param_value_size_ret;
     return object_is(kernel, OBJECT_KERNEL) ? CL_INVALID_OPERATION : CL_INVALID_KERNEL;

@@ -7,6 +7,8 @@
 #include "libruntime/programs/kernel.h"
 #include "libruntime/programs/printf.h"
 #include "libruntime/programs/range.h"
+#include "libruntime/tools/inspection.h"
+#include "libruntime/tools/log.h"
 
 #include <inttypes.h>
 
@@ -20,6 +22,7 @@ struct launch {
     /* For a kernel that prints, and only while it is free to run. */
     struct block printf_block;
     void *printf_buffer;
+    struct inspection inspection;
 };
 
 static struct heddle_packet_launch *packet_of(const struct launch *launch)
@@ -67,6 +70,35 @@ static const struct command_steps printf_steps = {
     .clean_up = close_printf_buffer,
 };
 
+static cl_int open_for_tool(struct command *command)
+{
+    if (!inspection_open(&((struct launch *)command)->inspection, command))
+        return CL_OUT_OF_HOST_MEMORY;
+    return module_find_kernel(command->module, command->kernel_name)->uses_printf
+               ? open_printf_buffer(command)
+               : CL_SUCCESS;
+}
+
+static cl_int conclude_for_tool(struct command *command)
+{
+    inspection_conclude(&((struct launch *)command)->inspection, command);
+    return print_output(command);
+}
+
+static void close_for_tool(struct command *command)
+{
+    inspection_close(&((struct launch *)command)->inspection);
+    close_printf_buffer(command);
+}
+
+/* Only a launch whose turn has come gets the memory for its results. */
+static const struct command_steps tool_steps = {
+    .before = open_for_tool,
+    .after = conclude_for_tool,
+    .clean_up = close_for_tool,
+    .needs_completion = true,
+};
+
 /* One error code covers every shortage, so a message says which it is. */
 static bool is_within(cl_kernel kernel, const char *resource, uint64_t needed, uint64_t limit)
 {
@@ -84,7 +116,8 @@ static bool fits_card(cl_kernel kernel, const struct variant *variant, const str
                      card->info.local_size) &&
            is_within(kernel, "private memory", variant->code->private_size,
                      card->info.private_size) &&
-           is_within(kernel, "code", variant->module->binary->code_size, HEDDLE_MAX_CODE_SIZE);
+           is_within(kernel, "code", variant->module->binary->code_size,
+                     active_tool ? HEDDLE_MAX_INSPECTED_CODE : HEDDLE_MAX_CODE_SIZE);
 }
 
 static void write_packet(struct launch *launch, const struct arguments *arguments,
@@ -114,13 +147,15 @@ static size_t extents_offset(const struct arguments *arguments)
     return align_up(arguments->payload_size, _Alignof(struct heddle_extent));
 }
 
-static void write_extents(struct launch *launch, const struct arguments *arguments)
+static void write_extents(struct launch *launch, const struct arguments *arguments,
+                          const struct binary_kernel *code)
 {
     struct heddle_extent *extents =
         (void *)((char *)command_payload(&launch->command) + extents_offset(arguments));
 
     packet_of(launch)->extents = command_address_of(&launch->command, extents);
-    packet_of(launch)->extent_count = arguments_describe(arguments, &launch->command, extents);
+    packet_of(launch)->extent_count =
+        arguments_describe(arguments, code, &launch->command, extents);
 }
 
 static cl_int enqueue_launch(const struct request *request, const struct arguments *arguments,
@@ -128,19 +163,21 @@ static cl_int enqueue_launch(const struct request *request, const struct argumen
 {
     struct command_plan plan = {
         .size = sizeof(struct launch),
-        .steps = variant->code->uses_printf ? &printf_steps : NULL,
+        .steps = active_tool                  ? &tool_steps
+                 : variant->code->uses_printf ? &printf_steps
+                                              : NULL,
         .engine = ENGINE_COMPUTE,
         .opcode = HEDDLE_PACKET_LAUNCH,
         .packet_size = sizeof(struct heddle_packet_launch),
         .payload_size = arguments->payload_size,
         .max_uses = arguments->memory_count,
     };
-    /* The timing model asks which cache serves each argument. */
-    bool has_extents = card_preset(request->queue->device->card)->is_modelled;
+    /* The timing model asks which cache serves each argument, and the checker where it ends. */
+    bool has_extents = active_tool || card_preset(request->queue->device->card)->is_modelled;
 
     if (has_extents)
-        plan.payload_size =
-            extents_offset(arguments) + arguments->memory_count * sizeof(struct heddle_extent);
+        plan.payload_size = extents_offset(arguments) +
+                            arguments->signature->argument_count * sizeof(struct heddle_extent);
 
     uint64_t image_address = module_load(variant->module, request->queue->port);
     if (!image_address)
@@ -153,7 +190,7 @@ static cl_int enqueue_launch(const struct request *request, const struct argumen
     launch->command.kernel_name = variant->code->name;
     write_packet(launch, arguments, variant->code, range);
     if (has_extents)
-        write_extents(launch, arguments);
+        write_extents(launch, arguments, variant->code);
     return command_enqueue(&launch->command, request);
 }
 
@@ -191,6 +228,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
                               const size_t *local_work_size, cl_uint num_events_in_wait_list,
                               const cl_event *event_wait_list, cl_event *event)
 {
+    LOG_CALL();
     struct request request = {
         command_queue, CL_COMMAND_NDRANGE_KERNEL, num_events_in_wait_list, event_wait_list, event,
         false};
@@ -203,6 +241,7 @@ cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel,
                      cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                      cl_event *event)
 {
+    LOG_CALL();
     static const size_t one = 1;
     struct request request = {command_queue,   CL_COMMAND_TASK, num_events_in_wait_list,
                               event_wait_list, event,           false};

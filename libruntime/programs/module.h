@@ -19,6 +19,8 @@ struct module {
     char *strings;
 
     pthread_mutex_t lock;
+    /* Its name for a tool, once it has one. */
+    uint64_t published_as;
     /* The image on each of the context's ports; empty until it is loaded. */
     struct block images[];
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Native kernels: functions of the application that run as commands, on the runtime's threads. */
 #include "libruntime/commands/command.h"
+#include "libruntime/tools/log.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -95,6 +96,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue command_queue, native_function use
                              const void **args_mem_loc, cl_uint num_events_in_wait_list,
                              const cl_event *event_wait_list, cl_event *event)
 {
+    LOG_CALL();
     struct request request = {
         command_queue, CL_COMMAND_NATIVE_KERNEL, num_events_in_wait_list, event_wait_list, event,
         false};

@@ -3,6 +3,7 @@
 #include "libruntime/programs/program.h"
 
 #include "libruntime/objects/device.h"
+#include "libruntime/tools/log.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -99,6 +100,7 @@ static char *join_source(cl_uint count, const char **strings, const size_t *leng
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
                                      const size_t *lengths, cl_int *errcode_ret)
 {
+    LOG_CALL();
     if (!object_is(context, OBJECT_CONTEXT))
         return refuse(CL_INVALID_CONTEXT, errcode_ret);
     if (!count || !strings)
@@ -148,6 +150,7 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices,
                                      const unsigned char **binaries, cl_int *binary_status,
                                      cl_int *errcode_ret)
 {
+    LOG_CALL();
     cl_int error = check_required_devices(context, device_list, num_devices);
     if (error)
         return refuse(error, errcode_ret);
@@ -174,11 +177,13 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices,
 
 cl_int clRetainProgram(cl_program program)
 {
+    LOG_CALL();
     return object_retain(program, OBJECT_PROGRAM) ? CL_SUCCESS : CL_INVALID_PROGRAM;
 }
 
 cl_int clReleaseProgram(cl_program program)
 {
+    LOG_CALL();
     return object_release(program, OBJECT_PROGRAM) ? CL_SUCCESS : CL_INVALID_PROGRAM;
 }
 
@@ -188,6 +193,7 @@ cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_dev
                                              const cl_device_id *device_list,
                                              const char *kernel_names, cl_int *errcode_ret)
 {
+    LOG_CALL();
     (void)kernel_names;
     cl_int error = check_required_devices(context, device_list, num_devices);
     return refuse(error ? error : CL_INVALID_VALUE, errcode_ret);
@@ -196,6 +202,7 @@ cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_dev
 cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length,
                                  cl_int *errcode_ret)
 {
+    LOG_CALL();
     (void)il, (void)length;
     return refuse(object_is(context, OBJECT_CONTEXT) ? CL_INVALID_OPERATION : CL_INVALID_CONTEXT,
                   errcode_ret);
@@ -204,6 +211,7 @@ cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t leng
 cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, size_t spec_size,
                                           const void *spec_value)
 {
+    LOG_CALL();
     (void)spec_id, (void)spec_size, (void)spec_value;
     return object_is(program, OBJECT_PROGRAM) ? CL_INVALID_OPERATION : CL_INVALID_PROGRAM;
 }
@@ -212,6 +220,7 @@ cl_int clSetProgramReleaseCallback(cl_program program,
                                    void(CL_CALLBACK *pfn_notify)(cl_program, void *),
                                    void *user_data)
 {
+    LOG_CALL();
     (void)pfn_notify, (void)user_data;
     return object_is(program, OBJECT_PROGRAM) ? CL_INVALID_OPERATION : CL_INVALID_PROGRAM;
 }

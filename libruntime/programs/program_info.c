@@ -2,6 +2,7 @@
 #include "libruntime/objects/device.h"
 #include "libruntime/programs/program.h"
 #include "libruntime/support/info.h"
+#include "libruntime/tools/log.h"
 
 #include <string.h>
 
@@ -89,6 +90,7 @@ static cl_int answer_program(struct query query, cl_program program, cl_program_
 cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, size_t param_value_size,
                         void *param_value, size_t *param_value_size_ret)
 {
+    LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
     if (!object_is(program, OBJECT_PROGRAM))
@@ -129,6 +131,7 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device,
                              cl_program_build_info param_name, size_t param_value_size,
                              void *param_value, size_t *param_value_size_ret)
 {
+    LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
     if (!object_is(program, OBJECT_PROGRAM))

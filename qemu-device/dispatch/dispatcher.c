@@ -7,12 +7,13 @@
  * launch. Host memory for that is rationed: a modest launch always gets its first unit, a larger
  * one waits its turn for the budget, and further units come only out of the budget's lower half.
  *
- * With the modelled clock, the stopwatch's sample of work-groups runs first, on one unit.
+ * With the modelled clock, the stopwatch's sample of work-groups runs first, on one unit. A launch
+ * with a tool has only one unit, and runs of one work-group.
  */
 #include "qemu-device/dispatch/dispatcher.h"
 
 #include "qemu-device/dispatch/code.h"
-#include "qemu-device/timing/stopwatch.h"
+#include "qemu-device/inspect/inspector.h"
 #include "uapi/heddle_isa.h"
 
 #include <stdlib.h>
@@ -62,7 +63,9 @@ struct launch {
     /* The last slice finished no work-group, so perhaps that one is waiting for another. */
     bool stalled;
 
+    struct inspector *inspector;
     struct stopwatch *stopwatch;
+    unsigned modelled_units;
     bool is_sampling;
     bool has_sampled_unit;
 
@@ -76,6 +79,7 @@ struct dispatcher {
     struct engine *engine;
     const struct heddle_model_host *host;
     struct simt_cache *programs;
+    struct settings settings;
     struct jit *jit;
     const struct heddle_preset *preset;
     unsigned threads;
@@ -149,7 +153,7 @@ static struct compute_unit *add_unit(struct dispatcher *dispatcher, struct launc
 static uint64_t run_length(const struct dispatcher *dispatcher, const struct launch *launch)
 {
     /* With a unit for each, work-groups are all resident and may wait for one another. */
-    if (launch->group_count <= launch->max_units)
+    if (launch->group_count <= launch->max_units || launch->inspector)
         return 1;
 
     uint64_t runs = RUNS_PER_THREAD * min_u64(dispatcher->threads, launch->max_units);
@@ -221,9 +225,21 @@ static bool start_run(struct compute_unit *unit, const struct launch *launch,
         !simt_unit_start(unit->state, launch->program, unit->is_sampled ? NULL : launch->kernel,
                          &slot->packet.launch, unit->first_group, group_count))
         return false;
+
+    struct simt_observer observer = {0};
     if (unit->is_sampled)
-        simt_unit_observe(unit->state, stopwatch_begin_group(launch->stopwatch));
+        observer = stopwatch_begin_group(launch->stopwatch);
+    if (launch->inspector)
+        observer = inspector_begin_group(launch->inspector, unit->state, observer);
+    if (observer.before)
+        simt_unit_observe(unit->state, observer);
     return true;
+}
+
+/* The checker's and the debugger's code is not what a GPU would run. */
+static bool is_timed(const struct heddle_preset *preset, const struct heddle_packet_launch *packet)
+{
+    return packet->tool ? packet->tool == HEDDLE_TOOL_PROFILER : preset->is_modelled;
 }
 
 static struct outcome load(struct dispatcher *dispatcher, struct launch *launch,
@@ -233,14 +249,20 @@ static struct outcome load(struct dispatcher *dispatcher, struct launch *launch,
 
     if (!launch->program)
         return outcome;
-    launch->kernel = jit_kernel_get(dispatcher->jit, launch->program, &slot->packet.launch);
-    if (dispatcher->preset->is_modelled) {
-        launch->stopwatch =
-            stopwatch_create(slot, port, launch->program, launch->group_count, launch->max_units);
+    if (is_timed(dispatcher->preset, &slot->packet.launch)) {
+        launch->stopwatch = stopwatch_create(slot, port, launch->program, launch->group_count,
+                                             launch->modelled_units);
         if (!launch->stopwatch)
-            outcome.status = HEDDLE_STATUS_NO_RESOURCES;
+            return (struct outcome){.status = HEDDLE_STATUS_NO_RESOURCES};
     }
-    return outcome;
+    if (!slot->packet.launch.tool) {
+        launch->kernel = jit_kernel_get(dispatcher->jit, launch->program, &slot->packet.launch);
+        return outcome;
+    }
+    struct inspected inspected = {slot, launch->group_count, launch->stopwatch,
+                                  &dispatcher->settings, port};
+    launch->inspector = inspector_create(&inspected);
+    return launch->inspector ? outcome : (struct outcome){.status = HEDDLE_STATUS_NO_RESOURCES};
 }
 
 /* Only a long slice gives a rate worth going by. */
@@ -263,10 +285,15 @@ static struct outcome run(void *opaque, struct slot *slot, void *work, struct po
         return load(dispatcher, launch, slot, port);
     if (!unit || (unit->group_count && !start_run(unit, launch, slot)))
         return (struct outcome){.status = HEDDLE_STATUS_NO_RESOURCES};
-    if (unit->is_sampled)
+    if (launch->stopwatch && (unit->is_sampled || launch->inspector))
         stopwatch_begin_slice(launch->stopwatch, port);
     else if (launch->kernel && !jit_kernel_may_run(launch->kernel))
         return (struct outcome){.status = HEDDLE_STATUS_PENDING};
+    if (launch->inspector && !inspector_begin_slice(launch->inspector, port)) {
+        /* A debugger holds it, which the watchdog must not take for a hang. */
+        slot->progress++;
+        return (struct outcome){.status = HEDDLE_STATUS_PENDING};
+    }
 
     struct simt_memory memory = {.opaque = port, .translate = translate};
     uint64_t began = host_real_ns();
@@ -276,6 +303,8 @@ static struct outcome run(void *opaque, struct slot *slot, void *work, struct po
     if (unit->is_sampled &&
         !stopwatch_end_slice(launch->stopwatch, slice.status == HEDDLE_STATUS_OK))
         slice.status = HEDDLE_STATUS_NO_RESOURCES;
+    if (launch->inspector)
+        inspector_end_slice(launch->inspector, &slice);
     if (!unit->is_sampled && launch->kernel)
         note_slice(launch, &slice, host_real_ns() - began);
 
@@ -334,8 +363,9 @@ static void release(void *opaque, struct slot *slot)
             destroy_unit(unit);
         }
     }
-    if (launch->stopwatch)
+    if (launch->stopwatch && dispatcher->preset->is_modelled)
         slot->record.cost_ns = stopwatch_cost_ns(launch->stopwatch);
+    inspector_destroy(launch->inspector);
     stopwatch_destroy(launch->stopwatch);
     if (launch->kernel)
         jit_kernel_put(launch->kernel);
@@ -378,7 +408,8 @@ enum heddle_status dispatcher_prepare(struct dispatcher *dispatcher, struct slot
     uint64_t items = group_items(packet, preset->max_group_size);
     if (!items || packet->local_size > dispatcher_local_limit(preset) ||
         packet->private_size > SIMT_MAX_PRIVATE_SIZE ||
-        items * packet->private_size > SIMT_MAX_GROUP_PRIVATE_SIZE)
+        items * packet->private_size > SIMT_MAX_GROUP_PRIVATE_SIZE ||
+        (packet->tool && packet->code_size > HEDDLE_MAX_INSPECTED_CODE))
         return HEDDLE_STATUS_NO_RESOURCES;
 
     uint64_t lanes = (items + HEDDLE_WARP_SIZE - 1) / HEDDLE_WARP_SIZE * HEDDLE_WARP_SIZE;
@@ -389,10 +420,15 @@ enum heddle_status dispatcher_prepare(struct dispatcher *dispatcher, struct slot
     };
     launch->unfinished_groups = launch->group_count;
     launch->first_memory = launch->unit_memory + (uint64_t)packet->code_size * CODE_BYTE_MEMORY;
-    if (preset->is_modelled)
+    if (is_timed(preset, packet))
         launch->first_memory += STOPWATCH_MEMORY;
     if (packet->max_compute_units)
         launch->max_units = min_u64(launch->max_units, packet->max_compute_units);
+    launch->modelled_units = launch->max_units;
+    if (packet->tool) {
+        launch->max_units = 1;
+        launch->first_memory += inspector_memory(packet);
+    }
     STAILQ_INIT(&launch->suspended);
     STAILQ_INIT(&launch->idle);
 
@@ -406,7 +442,7 @@ struct engine *dispatcher_engine(const struct dispatcher *dispatcher)
     return dispatcher->engine;
 }
 
-struct dispatcher *dispatcher_create(unsigned threads, struct jit_settings jit_settings,
+struct dispatcher *dispatcher_create(unsigned threads, const struct settings *settings,
                                      struct mmu *mmu, struct engine_listener listener)
 {
     static const struct engine_ops ops = {has_work, claim, run, settle, release};
@@ -419,7 +455,8 @@ struct dispatcher *dispatcher_create(unsigned threads, struct jit_settings jit_s
     dispatcher->threads = threads;
     STAILQ_INIT(&dispatcher->spares);
     dispatcher->programs = simt_cache_create();
-    dispatcher->jit = jit_create(dispatcher->host, jit_settings);
+    dispatcher->settings = *settings;
+    dispatcher->jit = jit_create(dispatcher->host, settings->jit);
     dispatcher->engine = engine_create(&(struct engine_config){.kind = HEDDLE_ENGINE_COMPUTE,
                                                                .threads = threads,
                                                                .ops = &ops,

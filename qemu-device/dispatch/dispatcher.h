@@ -4,12 +4,12 @@
 #define HEDDLE_DISPATCHER_H
 
 #include "qemu-device/engine/engine.h"
-#include "qemu-device/jit/jit.h"
+#include "qemu-device/settings.h"
 
 struct dispatcher;
 
 /* NULL if memory or threads ran out. */
-struct dispatcher *dispatcher_create(unsigned threads, struct jit_settings jit_settings,
+struct dispatcher *dispatcher_create(unsigned threads, const struct settings *settings,
                                      struct mmu *mmu, struct engine_listener listener);
 /* It must have no launches. Takes NULL. */
 void dispatcher_destroy(struct dispatcher *dispatcher);

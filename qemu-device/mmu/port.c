@@ -2,6 +2,7 @@
 #include "qemu-device/mmu/port.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The host treats all of a written window as dirty, so one should not be far larger than its use.
  */
@@ -184,4 +185,21 @@ enum heddle_status port_reach(struct port *port, uint64_t address, enum access a
         *size = min_u64(*size, span.size - (address - span.start));
     }
     return status;
+}
+
+uint64_t port_copy(struct port *port, uint64_t address, enum access access, void *data,
+                   uint64_t size)
+{
+    uint64_t done = 0;
+
+    while (done < size) {
+        uint64_t at = address + done, piece = size - done;
+        uint8_t *memory, *own = (uint8_t *)data + done;
+
+        if (port_reach(port, at, access, at, &memory, &piece) != HEDDLE_STATUS_OK)
+            break;
+        memcpy(access == ACCESS_WRITE ? memory : own, access == ACCESS_WRITE ? own : memory, piece);
+        done += piece;
+    }
+    return done;
 }

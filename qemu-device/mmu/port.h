@@ -67,4 +67,8 @@ uint64_t port_page_flags(struct port *port, uint64_t address);
 enum heddle_status port_reach(struct port *port, uint64_t address, enum access access,
                               uint64_t last_wanted, uint8_t **memory, uint64_t *size);
 
+/* Copies between device memory and data. Returns how many bytes it could reach. */
+uint64_t port_copy(struct port *port, uint64_t address, enum access access, void *data,
+                   uint64_t size);
+
 #endif

@@ -65,11 +65,13 @@ bool simt_unit_start(struct simt_unit *unit, struct simt_program *program,
 struct simt_op;
 struct simt_warp;
 
-/* Sees each operation just before some lanes of a warp run it. */
+/*
+ * Sees each operation just before some lanes of a warp run it. If it returns false, the slice ends
+ * there, and the next one starts with that operation.
+ */
 struct simt_observer {
     void *opaque;
-    void (*before)(void *opaque, const struct simt_warp *warp, const struct simt_op *op,
-                   uint32_t mask);
+    bool (*before)(void *opaque, struct simt_warp *warp, const struct simt_op *op, uint32_t mask);
 };
 
 /*

@@ -190,9 +190,12 @@ static void run_observed_slice(struct simt_unit *unit, const atomic_bool *yield)
     uint64_t deadline = now_ns() + SLICE_NS;
 
     unit->context.fuel = FUEL;
+    unit->context.is_halted = false;
     while (unit->groups_left && unit->context.status == HEDDLE_STATUS_PENDING) {
         if (!interpret(unit))
             continue;
+        if (unit->context.is_halted)
+            return;
         if (++unit->refuellings % OBSERVED_TURN == 0)
             end_turn(unit, SIMT_OUT_OF_FUEL);
         if (*yield || now_ns() >= deadline)

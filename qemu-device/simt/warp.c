@@ -198,7 +198,7 @@ static void wake_early(struct simt_warp *warp)
     }
 }
 
-/* Runs straight code, and returns the operation that took some lanes off it. */
+/* Runs straight code, and returns the operation that took some lanes off it, or was refused. */
 static inline const struct simt_op *run_straight(struct simt_warp *warp, const struct simt_op *op,
                                                  uint32_t mask, bool is_observed, uint32_t *taken)
 {
@@ -207,8 +207,10 @@ static inline const struct simt_op *run_straight(struct simt_warp *warp, const s
     uint64_t written = 0;
 
     for (;; op++) {
-        if (is_observed)
-            observer->before(observer->opaque, warp, op, mask);
+        if (is_observed && !observer->before(observer->opaque, warp, op, mask)) {
+            *taken = 0;
+            break;
+        }
         written |= UINT64_C(1) << op->written;
         *taken = handlers[op->code](warp, op, mask);
         if (*taken)
@@ -244,6 +246,11 @@ enum simt_stop simt_warp_run(struct simt_warp *warp)
                                        ? run_straight(warp, first, mask, true, &taken)
                                        : run_straight(warp, first, mask, false, &taken);
         context->fuel -= op + 1 - first;
+        if (!taken) {
+            simt_warp_park(warp, SIMT_READY, op - context->code->ops, mask);
+            context->is_halted = true;
+            return SIMT_OUT_OF_FUEL;
+        }
 
         if (context->status == HEDDLE_STATUS_PENDING && divert(warp, op, mask, taken))
             return SIMT_SPINNING;

@@ -30,6 +30,8 @@ struct simt_context {
     struct heddle_fault fault;
     struct simt_batch batch;
     struct simt_observer observer;
+    /* The observer has ended the slice. */
+    bool is_halted;
 };
 
 /* Halves are kept apart so that floats are contiguous. A narrower value has ones above it. */

@@ -16,7 +16,9 @@ static bool is_access(enum isa_class class)
 
 static struct hint describe(const struct simt_op *op)
 {
-    struct hint hint = {.step = {.write = op->written, .class = simt_op_class(op)}};
+    struct hint hint = {.step = {.write = op->written,
+                                 .class = simt_op_class(op),
+                                 .instruction = op->pc / ISA_INSTRUCTION_SIZE}};
     uint64_t reads = simt_op_reads(op);
 
     for (unsigned i = 0; reads; i++, reads &= reads - 1)

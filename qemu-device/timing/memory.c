@@ -134,7 +134,8 @@ static void fetch(struct memory_model *model, const struct warp_access *access, 
         sectors = line_cache_fetch(&model->unit_caches[SPACE_GLOBAL], line, sectors);
     else if (step->class == ISA_CLASS_LOAD)
         sectors = line_cache_fetch(&model->unit_caches[access->space], line, sectors);
-    step->sectors += __builtin_popcount(sectors);
+    /* What is written shares its wires with its address, which takes as long as a sector. */
+    step->sectors += __builtin_popcount(sectors) + (sectors && step->class != ISA_CLASS_LOAD);
 
     if (access->in_host) {
         unsigned bytes = __builtin_popcount(sectors) * TRACE_SECTOR_SIZE;
@@ -169,16 +170,51 @@ static unsigned serve(struct memory_model *model, const struct warp_access *acce
     return access->space == SPACE_CONSTANT ? find_sharing(access, mask).addresses : requests.count;
 }
 
+static uint32_t lanes_served_with(const struct warp_access *access, unsigned first, unsigned count)
+{
+    return access->mask & (UINT32_MAX >> (HEDDLE_WARP_SIZE - count)) << first;
+}
+
 void memory_model_access(struct memory_model *model, const struct warp_access *access,
                          struct step *step)
 {
     unsigned lanes = model->preset->access_lanes, passes = 0;
 
     for (unsigned first = 0; first < HEDDLE_WARP_SIZE; first += lanes) {
-        uint32_t mask = access->mask & (UINT32_MAX >> (HEDDLE_WARP_SIZE - lanes)) << first;
+        uint32_t mask = lanes_served_with(access, first, lanes);
 
         passes += mask ? serve(model, access, mask, step) : 0;
     }
     step->kind = access->space == SPACE_LOCAL ? STEP_LOCAL : STEP_GLOBAL;
     step->passes = passes < UINT16_MAX ? passes : UINT16_MAX;
+}
+
+static unsigned count_sectors(const struct warp_access *access, uint32_t mask)
+{
+    struct requests requests;
+    unsigned sectors = 0;
+
+    coalesce(access, mask, &requests);
+    for (unsigned i = 0; i < requests.count; i++)
+        sectors += __builtin_popcount(requests.sectors[i]);
+    return sectors;
+}
+
+struct heddle_traffic memory_traffic(const struct heddle_preset *preset,
+                                     const struct warp_access *access, bool is_atomic)
+{
+    bool is_local = access->space == SPACE_LOCAL;
+    unsigned capacity = is_local ? preset->local_banks * BANK_WIDTH : TRACE_SECTOR_SIZE;
+    struct heddle_traffic traffic = {.requests = 1};
+
+    for (unsigned first = 0; first < HEDDLE_WARP_SIZE; first += preset->access_lanes) {
+        uint32_t mask = lanes_served_with(access, first, preset->access_lanes);
+        unsigned taken = is_local ? count_bank_passes(access, mask, preset->local_banks, is_atomic)
+                                  : count_sectors(access, mask);
+        unsigned packed = (__builtin_popcount(mask) * access->width + capacity - 1) / capacity;
+
+        traffic.transactions += taken;
+        traffic.ideal += taken < packed ? taken : packed;
+    }
+    return traffic;
 }

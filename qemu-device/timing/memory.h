@@ -5,6 +5,7 @@
 
 #include "qemu-device/timing/cache.h"
 #include "qemu-device/timing/trace.h"
+#include "uapi/heddle_inspection.h"
 #include "uapi/heddle_isa.h"
 #include "uapi/heddle_preset.h"
 
@@ -45,5 +46,9 @@ void memory_model_change_unit(struct memory_model *model);
 /* Fills in the kind and the costs of a step that has its class. */
 void memory_model_access(struct memory_model *model, const struct warp_access *access,
                          struct step *step);
+
+/* What an access takes before any cache, as the profiler counts it. */
+struct heddle_traffic memory_traffic(const struct heddle_preset *preset,
+                                     const struct warp_access *access, bool is_atomic);
 
 #endif

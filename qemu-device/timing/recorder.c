@@ -24,27 +24,14 @@ void recorder_free(struct recorder *recorder)
     free(recorder->hints);
 }
 
-static bool read_bytes(struct port *port, uint64_t address, uint8_t *to, uint64_t size)
-{
-    for (uint64_t piece; size; size -= piece, address += piece, to += piece) {
-        uint8_t *memory;
-
-        piece = size;
-        if (port_reach(port, address, ACCESS_READ, address, &memory, &piece) != HEDDLE_STATUS_OK)
-            return false;
-        memcpy(to, memory, piece);
-    }
-    return true;
-}
-
 void recorder_read_extents(struct recorder *recorder, const struct heddle_packet_launch *launch,
                            struct port *port)
 {
     for (uint64_t i = 0; i < min_u64(launch->extent_count, RECORDER_MAX_EXTENTS); i++) {
         struct heddle_extent *extent = &recorder->extents[recorder->extent_count];
 
-        if (!read_bytes(port, launch->extents + i * sizeof(*extent), (uint8_t *)extent,
-                        sizeof(*extent)))
+        if (port_copy(port, launch->extents + i * sizeof(*extent), ACCESS_READ, extent,
+                      sizeof(*extent)) < sizeof(*extent))
             return;
         recorder->extent_count +=
             extent->kind == HEDDLE_EXTENT_CONSTANT || extent->kind == HEDDLE_EXTENT_IMAGE;
@@ -139,12 +126,14 @@ static struct step record_access(struct recorder *recorder, const struct simt_wa
         widen(hint, op, &access);
     if (access.space == SPACE_PRIVATE)
         interleave_stacks(warp, &access);
-    memory_model_access(&recorder->memory, &access, &step);
+    if (recorder->traces)
+        memory_model_access(&recorder->memory, &access, &step);
+    if (recorder->listener.heard)
+        recorder->listener.heard(recorder->listener.opaque, &access, &step);
     return step;
 }
 
-static void record(void *opaque, const struct simt_warp *warp, const struct simt_op *op,
-                   uint32_t mask)
+static bool record(void *opaque, struct simt_warp *warp, const struct simt_op *op, uint32_t mask)
 {
     struct recorder *recorder = opaque;
     struct hint *hint = &recorder->hints[op - recorder->code->ops];
@@ -155,11 +144,13 @@ static void record(void *opaque, const struct simt_warp *warp, const struct simt
     if (op->code == SIMT_LATCH && ++*turns == recorder->memory.preset->loop_unrolling)
         *turns = 0;
     if (op->code >= ISA_OP_COUNT || (hint->is_loop_overhead && *turns))
-        return;
+        return true;
 
     struct step step = hint->width ? record_access(recorder, warp, op, hint, mask) : hint->step;
-    if (!trace_append(&recorder->traces[index], &step, recorder->trace_limit))
+    step.instruction = hint->step.instruction;
+    if (recorder->traces && !trace_append(&recorder->traces[index], &step, recorder->trace_limit))
         recorder->is_out_of_memory = true;
+    return true;
 }
 
 struct simt_observer recorder_begin_group(struct recorder *recorder, struct trace *traces)

@@ -9,6 +9,12 @@
 
 #define RECORDER_MAX_EXTENTS 256
 
+/* Hears of each access that a GPU would make. Only a traced one has its costs in the step. */
+struct access_listener {
+    void *opaque;
+    void (*heard)(void *opaque, const struct warp_access *access, const struct step *step);
+};
+
 struct recorder {
     const struct simt_code *code;
     struct hint *hints;
@@ -18,6 +24,7 @@ struct recorder {
     unsigned extent_count;
     uint32_t trace_limit;
     bool is_out_of_memory;
+    struct access_listener listener;
 
     /* The port that the work-group is using at the moment. */
     struct port *port;
@@ -36,7 +43,7 @@ void recorder_free(struct recorder *recorder);
 void recorder_read_extents(struct recorder *recorder, const struct heddle_packet_launch *launch,
                            struct port *port);
 
-/* Returns the observer for a new work-group, which has one of the traces for each warp. */
+/* Returns the observer for a new work-group, with a trace for each warp, or else NULL. */
 struct simt_observer recorder_begin_group(struct recorder *recorder, struct trace *traces);
 
 #endif

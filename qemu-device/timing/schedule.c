@@ -22,6 +22,9 @@ struct resident_warp {
     const struct step *step;
     const struct step *end;
     double value_ready[TRACE_VALUES];
+    /* For blame: the steps that give those values, and when it last came to a barrier. */
+    const struct step *producers[TRACE_VALUES];
+    double arrival;
 };
 
 struct unit {
@@ -60,18 +63,20 @@ static void choose(struct unit *unit, unsigned scheduler)
     unit->choices[scheduler] = best;
 }
 
-static double operands_ready(const struct resident_warp *warp)
+static unsigned last_operand(const struct resident_warp *warp)
 {
     const uint16_t *reads = warp->step->reads;
+    unsigned last = reads[warp->value_ready[reads[1]] > warp->value_ready[reads[0]]];
 
-    return later(warp->value_ready[reads[0]],
-                 later(warp->value_ready[reads[1]], warp->value_ready[reads[2]]));
+    return warp->value_ready[reads[2]] > warp->value_ready[last] ? reads[2] : last;
 }
 
-static void retire_step(struct resident_warp *warp, double done)
+static void retire_step(struct resident_warp *warp, double done, const struct step *producer)
 {
-    if (warp->step->write != TRACE_NO_VALUE)
+    if (warp->step->write != TRACE_NO_VALUE) {
         warp->value_ready[warp->step->write] = done;
+        warp->producers[warp->step->write] = producer;
+    }
     warp->step++;
 }
 
@@ -80,10 +85,20 @@ static bool prepare(struct unit *unit, unsigned index, double earliest)
 {
     struct resident_warp *warp = &unit->warps[index];
 
-    while (warp->step < warp->end && pipeline_is_free(unit->pipeline, warp->step))
-        retire_step(warp, operands_ready(warp));
-    unit->ready[index] = warp->step < warp->end ? later(earliest, operands_ready(warp)) : NEVER;
-    return warp->step < warp->end;
+    unit->ready[index] = NEVER;
+    while (warp->step < warp->end) {
+        unsigned operand = last_operand(warp);
+        double ready = warp->value_ready[operand];
+
+        if (!pipeline_is_free(unit->pipeline, warp->step)) {
+            if (unit->workload->blame && ready > earliest)
+                blame_wait(unit->workload->blame, warp->producers[operand], ready - earliest);
+            unit->ready[index] = later(earliest, ready);
+            return true;
+        }
+        retire_step(warp, ready, warp->producers[operand]);
+    }
+    return false;
 }
 
 /* Lets all the warps of a work-group go on. */
@@ -93,8 +108,14 @@ static void release(struct unit *unit, unsigned place, double now)
     unsigned warps = unit->workload->group_warps;
 
     *group = (struct resident_group){.last_issue = now};
-    for (unsigned i = 0; i < warps; i++)
-        group->live_warps += prepare(unit, place * warps + i, now);
+    for (unsigned i = place * warps; i < (place + 1) * warps; i++) {
+        struct resident_warp *warp = &unit->warps[i];
+
+        if (unit->workload->blame && warp->arrival)
+            blame_wait(unit->workload->blame, warp->step - 1, now - warp->arrival);
+        warp->arrival = 0;
+        group->live_warps += prepare(unit, i, now);
+    }
     for (unsigned scheduler = 0; scheduler < unit->schedulers; scheduler++)
         choose(unit, scheduler);
 }
@@ -111,7 +132,10 @@ static void start_group(struct unit *unit, unsigned place, double now)
         warp->end = traces[i].count ? traces[i].steps + traces[i].count : traces[i].steps;
         memset(warp->value_ready, 0, sizeof(warp->value_ready));
     }
-    release(unit, place, pipeline_dispatch(unit->pipeline, now));
+    double start = pipeline_dispatch(unit->pipeline, now);
+    if (workload->blame)
+        blame_start(workload->blame, (start - now) * workload->group_warps);
+    release(unit, place, start);
 }
 
 /* Acts on a work-group whose warps are all at the barrier, or have all ended. */
@@ -139,11 +163,15 @@ static void issue(struct unit *unit, unsigned scheduler, double now)
     struct step_times times = pipeline_issue(unit->pipeline, scheduler, warp->step, now);
     bool is_barrier = warp->step->kind == STEP_BARRIER;
 
-    retire_step(warp, times.done);
+    if (unit->workload->blame)
+        blame_issue(unit->workload->blame, unit->pipeline, warp->step, now - unit->ready[index],
+                    times.next - now);
+    retire_step(warp, times.done, warp->step);
     unit->last_result = later(unit->last_result, times.done);
     group->last_issue = later(group->last_issue, times.next);
     if (is_barrier) {
         unit->ready[index] = NEVER;
+        warp->arrival = times.next;
         group->waiting_warps++;
     } else if (!prepare(unit, index, times.next)) {
         group->live_warps--;

@@ -3,7 +3,7 @@
 #ifndef HEDDLE_TIMING_SCHEDULE_H
 #define HEDDLE_TIMING_SCHEDULE_H
 
-#include "qemu-device/timing/pipeline.h"
+#include "qemu-device/timing/blame.h"
 
 struct workload {
     /* The first work-group's traces, and how far on those of each next one are. */
@@ -12,6 +12,8 @@ struct workload {
     unsigned groups;
     unsigned group_warps;
     unsigned resident_groups;
+    /* Where to note what each instruction costs, or NULL. */
+    struct blame *blame;
 };
 
 /* In cycles. */

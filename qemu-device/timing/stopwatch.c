@@ -3,7 +3,6 @@
 
 #include "qemu-device/simt/cache.h"
 #include "qemu-device/timing/command.h"
-#include "qemu-device/timing/recorder.h"
 #include "qemu-device/timing/schedule.h"
 
 #include <math.h>
@@ -35,6 +34,8 @@ struct stopwatch {
     bool is_sampling;
 
     struct recorder recorder;
+    struct blame *blame;
+    struct estimate estimate;
     uint64_t cost_ns;
     struct trace traces[];
 };
@@ -168,7 +169,7 @@ static bool estimate(struct stopwatch *stopwatch)
     unsigned groups = min_u64(share, stopwatch->sample_size);
     unsigned units = 1 + (stopwatch->sample_size - 1) / groups;
     struct register_use use;
-    double cycles = 0;
+    double cycles = 0, played_groups = 0;
 
     if (stopwatch->sample_size < stopwatch->groups)
         units = stopwatch->sample_size / groups;
@@ -181,6 +182,7 @@ static bool estimate(struct stopwatch *stopwatch)
             .group_warps = stopwatch->group_warps,
             .resident_groups = occupancy_groups(stopwatch->preset, stopwatch->group_warps,
                                                 use.registers, stopwatch->local_size),
+            .blame = stopwatch->blame,
         };
         struct pipeline pipeline;
         struct schedule_result result;
@@ -188,11 +190,21 @@ static bool estimate(struct stopwatch *stopwatch)
         pipeline_init(&pipeline, stopwatch->preset, &use, stopwatch->busy_units);
         if (!schedule_run(&workload, &pipeline, &result))
             return false;
-        cycles = fmax(cycles, (result.total + result.per_group * (share - groups)) *
-                                  thinning_of(&workload));
+        if (stopwatch->blame)
+            blame_end_unit(stopwatch->blame, &pipeline, result.total);
+        double thinning = thinning_of(&workload);
+        cycles = fmax(cycles, (result.total + result.per_group * (share - groups)) * thinning);
+        played_groups += workload.groups / thinning;
     }
+    stopwatch->estimate = (struct estimate){
+        .work_ns = cycles * 1000 / stopwatch->preset->clock_mhz,
+        .registers = use.registers,
+        .sampled_groups = stopwatch->sample_size,
+        .groups_of_busiest_unit = share,
+        .played_share = played_groups / stopwatch->groups,
+    };
     stopwatch->cost_ns = timing_command_ns(stopwatch->preset, sizeof(struct heddle_packet_launch),
-                                           cycles * 1000 / stopwatch->preset->clock_mhz);
+                                           stopwatch->estimate.work_ns);
     return true;
 }
 
@@ -231,4 +243,21 @@ uint64_t stopwatch_groups_before_sample(const struct stopwatch *stopwatch, uint6
 uint64_t stopwatch_cost_ns(const struct stopwatch *stopwatch)
 {
     return stopwatch->cost_ns;
+}
+
+void stopwatch_listen(struct stopwatch *stopwatch, struct access_listener listener,
+                      struct blame *blame)
+{
+    stopwatch->recorder.listener = listener;
+    stopwatch->blame = blame;
+}
+
+struct simt_observer stopwatch_begin_other_group(struct stopwatch *stopwatch)
+{
+    return recorder_begin_group(&stopwatch->recorder, NULL);
+}
+
+struct estimate stopwatch_estimate(const struct stopwatch *stopwatch)
+{
+    return stopwatch->estimate;
 }

@@ -8,9 +8,11 @@
 #define HEDDLE_TIMING_STOPWATCH_H
 
 #include "qemu-device/engine/engine.h"
+#include "qemu-device/timing/blame.h"
+#include "qemu-device/timing/recorder.h"
 
 /* The most host memory that a stopwatch holds, for all but the largest caches. */
-#define STOPWATCH_MEMORY (UINT64_C(48) << 20)
+#define STOPWATCH_MEMORY (UINT64_C(56) << 20)
 
 struct stopwatch;
 
@@ -38,5 +40,23 @@ uint64_t stopwatch_groups_before_sample(const struct stopwatch *stopwatch, uint6
 
 /* Once the last sampled work-group has ended. */
 uint64_t stopwatch_cost_ns(const struct stopwatch *stopwatch);
+
+/* For the profiler. It starts listening before the first work-group. */
+void stopwatch_listen(struct stopwatch *stopwatch, struct access_listener listener,
+                      struct blame *blame);
+/* An observer for a work-group outside the sample, which only tells the listener. */
+struct simt_observer stopwatch_begin_other_group(struct stopwatch *stopwatch);
+
+/* What the sample showed. */
+struct estimate {
+    double work_ns;
+    unsigned registers;
+    unsigned sampled_groups;
+    uint64_t groups_of_busiest_unit;
+    /* The steps that were played, as a share of the whole launch's. */
+    double played_share;
+};
+
+struct estimate stopwatch_estimate(const struct stopwatch *stopwatch);
 
 #endif

@@ -33,6 +33,8 @@ struct step {
     uint16_t sectors;
     uint16_t dram_sectors;
     uint32_t link_ps;
+    /* Its number in the code. */
+    uint32_t instruction;
 };
 
 /* A trace that outgrows its limit keeps evenly spaced stretches, which stand for the rest. */

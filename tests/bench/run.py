@@ -92,6 +92,24 @@ def interpreter(_peers: dict[str, str], _rounds: int) -> None:
     print_speeds("Smaller kernels, interpreted", take_turns(contenders, 1), mean=True)
 
 
+def checker(_peers: dict[str, str], _rounds: int) -> None:
+    if not shutil.which("oclgrind"):
+        print("\nThe checker is not measured: its peer, oclgrind, is not installed.")
+        return
+    launchers = {"Oclgrind": ["oclgrind", "--data-races", "--uninitialized"],
+                 "heddle check": [HEDDLE, "check"]}
+    contenders = {name: measure(launcher, "--shrink", "16", "workloads")
+                  for name, launcher in launchers.items()}
+    print_speeds("The smallest kernels, checked", take_turns(contenders, 1), mean=True)
+
+
+def model(_peers: dict[str, str], _rounds: int) -> None:
+    interpreted = [*HOSTED, "--engine", "interp", "--preset", "h200"]
+    contenders = {f"--clock {clock}": measure([*interpreted, "--clock", clock], "--shrink", "4",
+                                              "workloads") for clock in ("real", "model")}
+    print_speeds("The timing model, interpreted", take_turns(contenders, 1), mean=True)
+
+
 def transfers(peers: dict[str, str], rounds: int) -> None:
     names = ["write_pageable", "read_pageable", "write_pinned", "read_pinned"]
     launchers = {"Heddle": GUEST, "Heddle hosted": HOSTED}
@@ -157,8 +175,8 @@ def boots(_peers: dict[str, str], rounds: int) -> None:
     print_speeds("Running true", take_turns(contenders, rounds))
 
 
-PARTS = {part.__name__: part
-         for part in (kernels, interpreter, transfers, overheads, threads, footprint, boots)}
+PARTS = {part.__name__: part for part in (kernels, interpreter, checker, model, transfers,
+                                          overheads, threads, footprint, boots)}
 
 
 def parse_peer(text: str) -> tuple[str, str]:

@@ -108,8 +108,9 @@ static int (*const creations[])(void) = {open_a_file, create_vram_buffer, create
 
 START_TEST(a_creation_is_refused_cleanly)
 {
+    /* The count of earlier allocations varies, so a sweep may step over the scheduler's. */
     if (creations[_i] == create_a_queue)
-        expect_kernel_message("Failed to setup GPU scheduler");
+        allow_kernel_message("Failed to setup GPU scheduler");
     /* Its own pages are then present, so the failures all fall within the kernel's call. */
     ck_assert_int_eq(creations[_i](), 0);
     fail_each(creations[_i], assert_clean_refusal);

@@ -37,6 +37,12 @@ void expect_kernel_message(const char *text)
     expected[expected_count++].text = text;
 }
 
+void allow_kernel_message(const char *text)
+{
+    expect_kernel_message(text);
+    expected[expected_count - 1].met = true;
+}
+
 static bool meets_expectation(const char *message)
 {
     for (unsigned i = 0; i < expected_count; i++) {

@@ -19,6 +19,7 @@ TCase *add_group(Suite *suite, const char *name);
 
 /* The test must make the kernel log this text, and may do so at any level. */
 void expect_kernel_message(const char *text);
+void allow_kernel_message(const char *text);
 /* Any message may come. A WARN() or a sanitizer's report still fails `heddle run`. */
 void allow_kernel_complaints(void);
 /* Closes every file and mapping that the test has opened, the client's too. */

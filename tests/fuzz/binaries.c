@@ -63,8 +63,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     memcpy(file, data, size);
     forge_checksum(file, size);
     struct binary *binary = binary_open(file, size, &reason);
+    struct line_table *lines = binary ? line_table_open(file, size) : NULL;
     free(file);
 
+    struct source_line line = line_table_find(lines, size % 64);
+    if (line.file && (strlen(line.file) > 2 * size || !line.number))
+        abort();
+    line_table_close(lines);
     if (!binary && !reason)
         abort();
     if (binary && binary->kind == BINARY_EXECUTABLE)

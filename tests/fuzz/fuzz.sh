@@ -5,7 +5,7 @@
 set -uo pipefail
 seconds=$1 seed=$2
 shift 2
-(($#)) || set -- registers packets tables interpreter jit timing binaries ioctls
+(($#)) || set -- registers packets tables interpreter jit timing tools binaries ioctls
 
 here=$(dirname "$0")
 programs=$HEDDLE_STAGE/meson/tests/fuzz
@@ -26,6 +26,7 @@ run_fuzzer() {
     interpreter) FUZZ_OPTIONS=engine=interp run_libfuzzer "$1" instructions -max_len=512 ;;
     jit) FUZZ_OPTIONS=engine=jit run_libfuzzer "$1" instructions -max_len=512 ;;
     timing) FUZZ_OPTIONS=engine=interp,clock=model run_libfuzzer "$1" instructions -max_len=512 ;;
+    tools) FUZZ_TOOLS=1 FUZZ_OPTIONS=engine=interp run_libfuzzer "$1" instructions -max_len=512 ;;
     binaries) run_libfuzzer "$1" "$1" "$here/../runtime/stored" ;;
     ioctls)
         "$HEDDLE_STAGE/bin/heddle" run --kernel debug --root --vram 64M --memory 1G -- \

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Runs any program, on the engine that $FUZZ_OPTIONS picks. Most of its words are instructions. */
+/*
+ * Runs any program, on the engine that $FUZZ_OPTIONS picks, and with $FUZZ_TOOLS under any tool.
+ * Most of its words are instructions.
+ */
 #include "tests/fuzz/rig.h"
 #include "tests/isa/assembler.h"
 #include "uapi/heddle_isa.h"
@@ -54,6 +57,16 @@ static void emit_from_input(void)
     emit(instruction);
 }
 
+static void emit_hint(void)
+{
+    unsigned pointer = FIRST_REGISTER + take(1) % REGISTER_COUNT;
+    uint64_t description = take(2);
+
+    description |= take(2) << 32;
+    emit_constant(ISA_RA, description);
+    emit_r(take(1) % 2 ? ISA_SLT : ISA_SLTU, ISA_ZERO, pointer, ISA_RA);
+}
+
 static union heddle_packet take_launch(void)
 {
     static const uint32_t group_sizes[] = {1, 7, 32, 48, 64};
@@ -63,6 +76,11 @@ static union heddle_packet take_launch(void)
     union heddle_packet packet = launch_packet(0, 1 + take(1), group_size, data, 0);
 
     packet.launch.local_size = packet.launch.private_size = WINDOW_SIZE;
+    if (getenv("FUZZ_TOOLS")) {
+        packet.launch.tool = take(1) % HEDDLE_TOOL_COUNT;
+        packet.launch.inspection = packet.launch.extents = data;
+        packet.launch.max_rows = packet.launch.extent_count = take(1);
+    }
     return packet;
 }
 
@@ -72,8 +90,12 @@ void fuzz(void)
 
     program.count = 0;
     emit_prologue();
-    while (input_is_left())
-        emit_from_input();
+    while (input_is_left()) {
+        if (packet.launch.tool == HEDDLE_TOOL_CHECKER && take(1) % 2)
+            emit_hint();
+        else
+            emit_from_input();
+    }
     /* What no one reads, the translator would leave out. */
     for (unsigned r = FIRST_REGISTER; r < FIRST_REGISTER + REGISTER_COUNT; r++) {
         emit_store(ISA_SD, r, ISA_SP, -8 * (int)r);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The `heddle` command: it finds the subcommand, and hands over to it. */
+#include "tools/debug/debug.h"
+#include "tools/heddle/check.h"
 #include "tools/heddle/dump.h"
 #include "tools/heddle/inject.h"
 #include "tools/heddle/keeper.h"
@@ -7,6 +9,7 @@
 #include "tools/heddle/run.h"
 #include "tools/heddle/smi.h"
 #include "tools/heddle/stage.h"
+#include "tools/prof/prof.h"
 #include "tools/xfer/xfer.h"
 
 #include <stdio.h>
@@ -43,6 +46,9 @@ static const struct subcommand {
     {"down", down_main, "end that guest"},
     {"cc", exec_helper, "compile OpenCL C to a device binary"},
     {"objdump", exec_helper, "disassemble a device binary"},
+    {"prof", prof_main, "run a program, and show where its kernels spend their time"},
+    {"check", check_main, "run a program, and find memory errors and races in its kernels"},
+    {"debug", debug_main, "run a program, and let GDB debug its kernels"},
     {"xfer", xfer_main, "measure what transfers cost, in modelled time"},
     {"smi", smi_main, "show the cards, their clients, memory and load"},
     {"inject", inject_main, "make a card have a fault"},

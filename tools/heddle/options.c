@@ -77,6 +77,28 @@ static const struct option_spec {
     {0},
 };
 
+static const struct {
+    const char *command;
+    struct option_spec spec;
+} own_specs[] = {
+    {"prof",
+     {"--output", "NAME", FIELD(output), TEXT, false, 0, 0,
+      "of the three files, which are replaced (default: heddle-prof)"}},
+    {"debug",
+     {"--socket", "PATH", FIELD(socket), TEXT, false, 0, 0,
+      "where GDB connects (default: in a temporary folder)"}},
+};
+
+/* NULL if the command has none. */
+static const struct option_spec *own_spec(const char *command)
+{
+    for (size_t i = 0; i < sizeof(own_specs) / sizeof(own_specs[0]); i++) {
+        if (strcmp(own_specs[i].command, command) == 0)
+            return &own_specs[i].spec;
+    }
+    return NULL;
+}
+
 static bool is_number(const struct option_spec *spec)
 {
     return spec->kind == COUNT || spec->kind == SIZE;
@@ -124,12 +146,11 @@ void options_print_up_help(void)
     }
 }
 
-void options_print_help(void)
+void options_print_help(const char *command)
 {
-    puts("Usage: heddle run [OPTIONS] [--] [CMD [ARGS...]]\n\n"
-         "Runs a program of this machine, or a shell, in a guest that has the Heddle card.\n"
-         "The current directory is writable there; the other files cannot be changed.\n\n"
-         "Options:");
+    puts("\nOptions:");
+    if (own_spec(command))
+        print_option(own_spec(command));
     print_options(false);
     puts("\nOptions that need a guest:");
     print_options(true);
@@ -211,13 +232,19 @@ static char *set_option(struct run_options *options, const struct option_spec *s
     }
 }
 
+static bool is_named(const struct option_spec *spec, const char *word)
+{
+    size_t length = strcspn(word, "=");
+
+    return spec && strlen(spec->name) == length && strncmp(spec->name, word, length) == 0;
+}
+
 static const struct option_spec *find_spec(const char *word)
 {
     if (strcmp(word, "-h") == 0)
         word = "--help";
-    size_t length = strcspn(word, "=");
     for (const struct option_spec *spec = specs; spec->name; spec++) {
-        if (strlen(spec->name) == length && strncmp(spec->name, word, length) == 0)
+        if (is_named(spec, word))
             return spec;
     }
     return NULL;
@@ -265,8 +292,9 @@ static char *resolve_timing(struct run_options *options)
 
 char *options_for_card(const struct run_options *options)
 {
-    return format("engine=%s,clock=%s%s%s", options->engine, options->clock, options->preset ?: "",
-                  options->link ?: "");
+    return format("engine=%s,clock=%s%s%s%s%s", options->engine, options->clock,
+                  options->preset ?: "", options->link ?: "", options->debugger ? ",debugger=" : "",
+                  options->debugger ?: "");
 }
 
 char *options_parse(struct run_options *options, int argc, char **argv)
@@ -284,7 +312,8 @@ char *options_parse(struct run_options *options, int argc, char **argv)
         const char *word = argv[next++];
         if (strcmp(word, "--") == 0)
             break;
-        const struct option_spec *spec = find_spec(word);
+        bool is_own = is_named(own_spec(argv[0]), word);
+        const struct option_spec *spec = is_own ? own_spec(argv[0]) : find_spec(word);
         if (!spec)
             return format("unknown option '%s'; see 'heddle %s --help'", word, argv[0]);
 
@@ -296,7 +325,7 @@ char *options_parse(struct run_options *options, int argc, char **argv)
         char *complaint = set_option(options, spec, text);
         if (complaint)
             return complaint;
-        options->given |= bit_of(spec);
+        options->given |= is_own ? 0 : bit_of(spec);
         if (spec->needs_guest)
             guest_option = spec->name;
     }

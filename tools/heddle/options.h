@@ -41,6 +41,11 @@ struct run_options {
     bool root;
     bool verbose;
 
+    /* Of the tools: the profiler's files, GDB's socket, and that of the cards' debug port. */
+    const char *output;
+    const char *socket;
+    const char *debugger;
+
     uint32_t given; /* a bit for each option that the command line names */
     bool keep;      /* for `heddle up` */
     bool hosted;
@@ -50,7 +55,8 @@ struct run_options {
 
 /* Parses what follows argv[0]. Returns NULL, or a complaint that the caller owns. */
 char *options_parse(struct run_options *options, int argc, char **argv);
-void options_print_help(void);
+/* The part of the help that follows the description, for `heddle run` or a tool. */
+void options_print_help(const char *command);
 /* The same for `heddle up`. */
 char *options_parse_up(struct run_options *options, int argc, char **argv);
 void options_print_up_help(void);

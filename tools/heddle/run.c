@@ -60,7 +60,7 @@ static _Noreturn void run_hosted(const struct run_options *options)
 }
 
 /* Shells stop a script at Ctrl-C only if the program really died of the signal. */
-static int end_like(int wait_status)
+int run_end_like(int wait_status)
 {
     if (!WIFSIGNALED(wait_status))
         return WEXITSTATUS(wait_status);
@@ -77,32 +77,46 @@ static int end_like(int wait_status)
     return 128 + number;
 }
 
-int run_main(int argc, char **argv)
+bool run_parse(struct run_options *options, int argc, char **argv, const char *description)
 {
-    struct run_options options;
-    const char *complaint = options_parse(&options, argc, argv);
+    const char *complaint = options_parse(options, argc, argv);
     if (complaint)
         die(EXIT_HEDDLE, "%s", complaint);
-    if (options.help) {
-        options_print_help();
-        return EXIT_SUCCESS;
+    if (options->help) {
+        printf("Usage: heddle %s [OPTIONS] [--] [CMD [ARGS...]]\n\n%s\n", argv[0], description);
+        options_print_help(argv[0]);
+        return false;
     }
 
     static char *shell[] = {NULL, NULL};
-    if (!options.command[0]) {
+    if (!options->command[0]) {
         const char *chosen = getenv("SHELL");
         shell[0] = format("%s", chosen && *chosen ? chosen : "/bin/sh");
-        options.command = shell;
+        options->command = shell;
     }
-    int error = program_check(options.command[0]);
+    int error = program_check(options->command[0]);
     if (error)
-        program_fail(options.command[0], error);
+        program_fail(options->command[0], error);
+    return true;
+}
 
+int run_command(struct run_options *options)
+{
     choose_platform();
-    if (options.hosted)
-        run_hosted(&options);
+    if (options->hosted)
+        run_hosted(options);
     unsetenv("HEDDLE_HOSTED");
     fill_standard_descriptors();
-    kernel_prepare(&options);
-    return end_like(session_run(&options));
+    kernel_prepare(options);
+    return run_end_like(session_run(options));
+}
+
+int run_main(int argc, char **argv)
+{
+    static const char description[] =
+        "Runs a program of this machine, or a shell, in a guest that has the Heddle card.\n"
+        "The current directory is writable there; the other files cannot be changed.";
+    struct run_options options;
+
+    return run_parse(&options, argc, argv, description) ? run_command(&options) : EXIT_SUCCESS;
 }

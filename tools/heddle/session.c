@@ -284,7 +284,8 @@ static void reach_guest(struct session *session, struct run_options *options)
         die(EXIT_HEDDLE, "cannot find the current directory: %m");
     folders_choose(&folders, session->directory, &options->shares);
 
-    session->channel.fd = kept_connect(options);
+    /* The cards of a guest that is kept have no debug port. */
+    session->channel.fd = options->debugger ? -1 : kept_connect(options);
     if (session->channel.fd < 0) {
         session->guest = &own_guest;
         session->channel.fd = guest_boot(session->guest, options, &folders);

@@ -37,8 +37,10 @@ static void write_row(FILE *file, const char *preset, const char *link,
     fputc('\n', file);
 }
 
-void write_csv(FILE *file, const struct results *results)
+void write_csv(FILE *file, const void *subject)
 {
+    const struct results *results = subject;
+
     fputs("preset,link,experiment,series,parameter,bytes,modelled_us", file);
     for (unsigned part = 0; part < PART_COUNT; part++)
         fprintf(file, ",modelled_%s_us", part_names[part]);

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 
-void write_csv(FILE *file, const struct results *results);
+/* The subject is a struct results. */
+void write_csv(FILE *file, const void *subject);
 
 #endif

@@ -1,29 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "tools/xfer/html.h"
 
+#include "tools/present/html.h"
 #include "tools/xfer/plot.h"
 #include "tools/xfer/summary.h"
-
-#include <string.h>
-
-static const char head[] =
-    "<!DOCTYPE html>\n<html lang='en'><meta charset='utf-8'>\n"
-    "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
-    "<title>What transfers cost</title>\n<style>\n"
-    "body { font: 15px/1.45 system-ui, sans-serif; color: #222; background: #fff;\n"
-    "       max-width: 1120px; margin: 2em auto; padding: 0 1em }\n"
-    ".plots { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(420px, 100%), "
-    "1fr));\n"
-    "         gap: 1em 2em }\n"
-    "figure { margin: 0 } h3 { font-size: 1em; margin: .6em 0 }\n"
-    "figcaption { text-align: center; font-size: 13px } figcaption span { margin: 0 .5em;\n"
-    "             white-space: nowrap }\n"
-    ".plot { font-size: 12px; width: 100% } .plot path { stroke: #ddd }\n"
-    "polyline { fill: none; stroke-width: 1.8 }\n"
-    ".table { overflow-x: auto } table { border-collapse: collapse; white-space: nowrap }\n"
-    "th, td { text-align: right; padding: .2em .8em; border-bottom: 1px solid #ddd }\n"
-    "th:first-child, td:first-child { text-align: left; padding-left: 0 }\n"
-    "</style>\n<h1>What transfers cost</h1>\n";
 
 static double parameter_of(const struct measurement *point)
 {
@@ -55,12 +35,6 @@ static const struct plot plots[] = {
     {"8 MiB in, computed on and out, overlapped", SERIES_OVERLAP, 1, &chunks, &duration},
 };
 
-static void write_text(FILE *file, const char *text)
-{
-    for (; *text; text++)
-        fprintf(file, strchr("<>&\"'", *text) ? "&#%d;" : "%c", *text);
-}
-
 static void write_table(FILE *file, const struct table *table)
 {
     fprintf(file, "<h3>%s</h3><div class='table'><table>\n", table->title);
@@ -73,12 +47,14 @@ static void write_table(FILE *file, const struct table *table)
     fputs("</table></div>\n", file);
 }
 
-void write_html(FILE *file, const struct results *results)
+void write_html(FILE *file, const void *subject)
 {
+    const struct results *results = subject;
     static struct table tables[SUMMARY_TABLES];
 
-    fprintf(file, "%s<p>Heddle's model of the preset <b>", head);
-    write_text(file, results->preset);
+    html_begin(file, "What transfers cost", "");
+    fputs("<p>Heddle's model of the preset <b>", file);
+    html_write_text(file, results->preset);
     fprintf(file,
             "</b>. Every plot shows modelled time, on logarithmic axes. Figures that are marked "
             "wall-clock were timed %s. The host's curves follow from the preset's "

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 /* One page that needs no other file, and has no script. */
-void write_html(FILE *file, const struct results *results);
+/* The subject is a struct results. */
+void write_html(FILE *file, const void *subject);
 
 #endif

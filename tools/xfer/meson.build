@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 xfer_command = static_library('xfer', 'csv.c', 'html.c', 'plot.c', 'results.c', 'summary.c', 'xfer.c',
-  include_directories: top_inc, dependencies: math_dep)
+  dependencies: present_dep)
 
 executable('heddle-xfer-probe', 'probe.c', 'rig.c', '../heddle/report.c',
   include_directories: top_inc, dependencies: [dependency('OpenCL'), math_dep],

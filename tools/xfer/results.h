@@ -3,6 +3,7 @@
 #ifndef HEDDLE_XFER_RESULTS_H
 #define HEDDLE_XFER_RESULTS_H
 
+#include "tools/present/label.h"
 #include "tools/xfer/measurement.h"
 
 #include <stdbool.h>
@@ -54,14 +55,5 @@ double peak_bandwidth(const struct curve *sweep, double (*bandwidth)(const struc
 double half_bandwidth_size(const struct curve *sweep);
 /* The parameter from which the card stays ahead, or 0 if it is behind at the largest. */
 double break_even(const struct curve *card, const struct curve *host);
-
-/* Short text, such as "64 KiB" or "7.3 us". */
-struct label {
-    char text[48];
-};
-
-struct label label_bytes(double bytes);
-struct label label_time(double ns);
-struct label label_number(double number);
 
 #endif

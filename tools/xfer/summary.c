@@ -1,22 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "tools/xfer/summary.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #define ADD_ROW(table, ...) add_row(table, (const char *const[]){__VA_ARGS__, NULL})
-
-__attribute__((format(printf, 1, 2))) static struct label label(const char *pattern, ...)
-{
-    struct label label;
-    va_list arguments;
-
-    va_start(arguments, pattern);
-    vsnprintf(label.text, sizeof(label.text), pattern, arguments);
-    va_end(arguments);
-    return label;
-}
 
 static void add_row(struct table *table, const char *const *cells)
 {

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* `heddle xfer`: runs the probe once for each link, and presents its measurements. */
 #include "tools/xfer/xfer.h"
-#include "tools/guest/path.h"
 #include "tools/heddle/options.h"
 #include "tools/heddle/report.h"
 #include "tools/heddle/stage.h"
+#include "tools/present/output.h"
 #include "tools/xfer/csv.h"
 #include "tools/xfer/html.h"
 #include "tools/xfer/summary.h"
 
 #include <fcntl.h>
 #include <getopt.h>
-#include <libgen.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -139,35 +138,6 @@ static void measure(struct command_line *line, struct link_results *link)
         die(EXIT_HEDDLE, "the measurements did not finish, so nothing was written");
 }
 
-/* An earlier report is replaced only by a whole one. */
-static void write_file(const char *stem, const char *suffix, const struct results *results,
-                       void (*write)(FILE *file, const struct results *results))
-{
-    char *path = format("%s.%s", stem, suffix), *draft = format("%s.%d", path, getpid());
-    FILE *file = fopen(draft, "wxe");
-
-    if (!file)
-        die(EXIT_HEDDLE, "cannot write %s: %m", path);
-    write(file, results);
-    bool failed = ferror(file);
-    if (fclose(file) != 0 || failed || rename(draft, path) != 0) {
-        report("cannot write %s: %m", path);
-        unlink(draft);
-        exit(EXIT_HEDDLE);
-    }
-    free(draft);
-    free(path);
-}
-
-static void check_folder(const char *stem)
-{
-    char *path = format("%s.csv", stem);
-
-    if (access(dirname(path), W_OK) != 0)
-        die(EXIT_USAGE, "cannot write %s.csv: %m", stem);
-    free(path);
-}
-
 int xfer_main(int argc, char **argv)
 {
     struct request request = {.preset = "h200", .output = "heddle-xfer"};
@@ -178,7 +148,7 @@ int xfer_main(int argc, char **argv)
         print_help();
         return EXIT_SUCCESS;
     }
-    check_folder(request.output);
+    output_check(request.output, "csv", EXIT_USAGE);
     results.preset = request.preset;
     results.place = request.hosted ? "hosted" : "in the guest";
     results.link_count = request.link_count ?: 1;
@@ -195,8 +165,8 @@ int xfer_main(int argc, char **argv)
     for (size_t i = 0; i < results.link_count; i++)
         measure(&lines[i], &results.links[i]);
     print_summary(&results);
-    write_file(request.output, "csv", &results, write_csv);
-    write_file(request.output, "html", &results, write_html);
+    output_write(request.output, "csv", &results, write_csv);
+    output_write(request.output, "html", &results, write_html);
     printf("\nWrote %s.csv and %s.html\n", request.output, request.output);
     return EXIT_SUCCESS;
 }

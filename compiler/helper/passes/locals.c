@@ -40,6 +40,7 @@ static void place(struct job *job, struct function_table *table, struct kernel_l
     }
     LLVMValueRef address =
         LLVMConstInt(LLVMInt64TypeInContext(job->context), HEDDLE_VA_LOCAL + offset, false);
+    describe_moved_variable(variable, address);
     LLVMReplaceAllUsesWith(variable, LLVMConstIntToPtr(address, LLVMTypeOf(variable)));
     LLVMDeleteGlobal(variable);
 }

@@ -9,8 +9,13 @@
 /* entries.c: turns each kernel into a function of its argument block, and hides all else. */
 void make_entries(struct job *job, LLVMModuleRef module, struct kernel_list *kernels);
 
-/* printf.c */
+/* printf.c: each call gets a function whose name starts so. */
+#define PRINTF_WRITER "printf.entry"
 void lower_printf(LLVMModuleRef module);
+
+/* hints.cpp, for the checker: the first before the builtins come in, and the second after. */
+void hint_objects(LLVMModuleRef module, struct kernel_list *kernels);
+void hint_accesses(LLVMModuleRef module);
 
 /* builtins.cpp: the library is read lazily, and belongs to the job's context. NULL on failure. */
 LLVMModuleRef library_open(struct job *job, const char *path);
@@ -28,6 +33,10 @@ void define_arithmetic(LLVMModuleRef module);
 
 /* aliasing.c */
 void describe_aliasing(LLVMModuleRef module);
+
+/* debug_info.cpp */
+void adapt_debug_info(LLVMModuleRef module, const struct kernel_list *kernels);
+void describe_moved_variable(LLVMValueRef variable, LLVMValueRef address);
 
 /* locals.c */
 void place_local_variables(struct job *job, LLVMModuleRef module, struct kernel_list *kernels);

@@ -111,7 +111,7 @@ static void lower_call(LLVMModuleRef module, LLVMValueRef call)
         types[i] = LLVMTypeOf(arguments[i]);
     }
     LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(call), types, count, false);
-    LLVMValueRef writer = LLVMAddFunction(module, "printf.entry", type);
+    LLVMValueRef writer = LLVMAddFunction(module, PRINTF_WRITER, type);
     LLVMSetLinkage(writer, LLVMInternalLinkage);
     add_attribute(writer, "nounwind");
     define_writer(writer);

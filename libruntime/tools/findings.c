@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: MIT
+#include "libruntime/tools/findings.h"
+
+#include "libruntime/programs/module.h"
+#include "libruntime/support/numbers.h"
+#include "libruntime/tools/tool.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#define MAX_QUOTED 160
+
+static const char *const titles[HEDDLE_FINDING_COUNT] = {
+    [HEDDLE_FINDING_OUT_OF_BOUNDS] = "access out of bounds",
+    [HEDDLE_FINDING_MISALIGNED] = "misaligned access",
+    [HEDDLE_FINDING_READ_ONLY] = "write to read-only memory",
+    [HEDDLE_FINDING_WRITE_ONLY] = "read of write-only memory",
+    [HEDDLE_FINDING_UNWRITTEN] = "read of memory that was never written",
+    [HEDDLE_FINDING_RACE] = "data race",
+    [HEDDLE_FINDING_BARRIER_MISSED] = "barrier that only part of a work-group reaches",
+    [HEDDLE_FINDING_BARRIERS_DIFFER] = "barrier that only part of a work-group reaches",
+};
+
+struct subject {
+    const struct binary *binary;
+    const struct binary_kernel *kernel;
+    const struct line_table *lines;
+};
+
+/* A file in the tool's folder both counts a report and tells other processes that it was made. */
+__attribute__((format(printf, 2, 3))) static bool is_new(const char *suffix, const char *key, ...)
+{
+    char text[4096], name[64];
+    va_list arguments;
+
+    va_start(arguments, key);
+    vsnprintf(text, sizeof(text), key, arguments);
+    va_end(arguments);
+    snprintf(name, sizeof(name), "%016lx%s", XXH3_64bits(text, strlen(text)), suffix);
+    return tool_save(name, (struct compiler_blob){"", 0});
+}
+
+struct position {
+    char text[512];
+};
+
+static struct position position_of(const struct subject *subject, uint32_t pc)
+{
+    struct source_line line = line_table_find(subject->lines, pc);
+    struct position position;
+
+    if (line.file)
+        snprintf(position.text, sizeof(position.text), "%.480s:%u", line.file, line.number);
+    else
+        snprintf(position.text, sizeof(position.text), "pc 0x%x", pc);
+    return position;
+}
+
+/* A source that the application built is in the tool's folder; a header is where it was. */
+static void quote(FILE *out, struct source_line line)
+{
+    FILE *file =
+        line.file ? fopen(tool_path(line.file).text, "re") ?: fopen(line.file, "re") : NULL;
+    unsigned number = 0;
+    size_t capacity = 0;
+    char *text = NULL;
+
+    while (file && number < line.number && getline(&text, &capacity, file) > 0)
+        number++;
+    if (text && number == line.number) {
+        const char *start = text + strspn(text, " \t");
+
+        fprintf(out, "  %5u | ", number);
+        for (size_t i = 0, length = smaller(strcspn(start, "\r\n"), MAX_QUOTED); i < length; i++)
+            fputc(iscntrl((unsigned char)start[i]) ? ' ' : start[i], out);
+        fputc('\n', out);
+    }
+    free(text);
+    if (file)
+        fclose(file);
+}
+
+static void write_work_item(FILE *out, const struct heddle_deed *deed)
+{
+    fprintf(out, "  work-item (%llu, %llu, %llu) ", deed->global_id[0], deed->global_id[1],
+            deed->global_id[2]);
+}
+
+static const char *verb_of(const struct heddle_deed *deed)
+{
+    if (deed->access & HEDDLE_CHECK_ATOMIC)
+        return "atomically accesses";
+    return deed->access & HEDDLE_CHECK_WRITES ? "writes" : "reads";
+}
+
+static void write_object(FILE *out, const struct subject *subject, uint64_t object)
+{
+    static const char *const variables[] = {[HEDDLE_OBJECT_CONSTANT] = "constant",
+                                            [HEDDLE_OBJECT_LOCAL] = "local",
+                                            [HEDDLE_OBJECT_PRIVATE] = "private"};
+    uint32_t name = HEDDLE_OBJECT_NAME(object);
+
+    if (HEDDLE_OBJECT_KIND(object) != HEDDLE_OBJECT_ARGUMENT) {
+        fprintf(out, "%s variable '%s'", variables[HEDDLE_OBJECT_KIND(object)],
+                binary_string_at(subject->binary, name) ?: "");
+    } else if (name < subject->kernel->argument_count) {
+        const struct binary_argument *argument = &subject->kernel->arguments[name];
+
+        fprintf(out, "%s buffer '%s'",
+                argument->kind == ARGUMENT_LOCAL      ? "local"
+                : argument->kind == ARGUMENT_CONSTANT ? "constant"
+                                                      : "global",
+                argument->name);
+    }
+}
+
+static void write_access(FILE *out, const struct subject *subject,
+                         const struct heddle_finding *finding)
+{
+    uint32_t size = HEDDLE_CHECK_SIZE(finding->deed.access);
+
+    fprintf(out, "%s %u byte%s at offset %lld of ", verb_of(&finding->deed), size,
+            size == 1 ? "" : "s", finding->offset);
+    write_object(out, subject, finding->object);
+    if (finding->kind == HEDDLE_FINDING_OUT_OF_BOUNDS)
+        fprintf(out, ", whose size is %llu", finding->object_size);
+    if (finding->kind == HEDDLE_FINDING_MISALIGNED)
+        fprintf(out, ", but the type needs an alignment of %u",
+                HEDDLE_CHECK_ALIGNMENT(finding->deed.access));
+    fputc('\n', out);
+}
+
+static void write_finding(FILE *out, const struct subject *subject,
+                          const struct heddle_finding *finding)
+{
+    struct position other = position_of(subject, finding->other.pc);
+
+    fprintf(out, "%s: %s, in kernel %s\n", position_of(subject, finding->deed.pc).text,
+            titles[finding->kind], subject->kernel->name);
+    quote(out, line_table_find(subject->lines, finding->deed.pc));
+    write_work_item(out, &finding->deed);
+    if (finding->kind <= HEDDLE_FINDING_RACE)
+        write_access(out, subject, finding);
+    else
+        fputs("waits here\n", out);
+    if (finding->kind < HEDDLE_FINDING_RACE)
+        return;
+
+    write_work_item(out, &finding->other);
+    if (finding->kind == HEDDLE_FINDING_RACE)
+        fprintf(out, "%s there at %s, and no barrier orders the two\n", verb_of(&finding->other),
+                other.text);
+    else if (finding->kind == HEDDLE_FINDING_BARRIERS_DIFFER)
+        fprintf(out, "waits at another barrier, at %s\n", other.text);
+    else
+        fputs("has ended without it\n", out);
+}
+
+static void report(const struct subject *subject, const struct heddle_finding *finding)
+{
+    bool has_pair =
+        finding->kind == HEDDLE_FINDING_RACE || finding->kind == HEDDLE_FINDING_BARRIERS_DIFFER;
+    struct position own = position_of(subject, finding->deed.pc);
+    struct position other = has_pair ? position_of(subject, finding->other.pc) : own;
+    bool is_in_order = strcmp(own.text, other.text) < 0;
+    char *object = NULL, *text = NULL;
+    size_t size;
+
+    FILE *out = open_memstream(&object, &size);
+    if (out) {
+        if (finding->kind <= HEDDLE_FINDING_RACE)
+            write_object(out, subject, finding->object);
+        fclose(out);
+    }
+    bool is_due = is_new(HEDDLE_FINDING_SUFFIX, "%u %s %s %s %s", finding->kind,
+                         is_in_order ? own.text : other.text, is_in_order ? other.text : own.text,
+                         object ?: "", subject->kernel->name);
+    free(object);
+    if (!is_due)
+        return;
+
+    /* In one piece, as other threads may be reporting too. */
+    out = open_memstream(&text, &size);
+    write_finding(out ?: stderr, subject, finding);
+    if (out && fclose(out) == 0)
+        fputs(text, stderr);
+    free(text);
+}
+
+void findings_report(const struct command *launch, const struct heddle_inspection *inspection,
+                     uint32_t count)
+{
+    const struct heddle_finding *findings = (const struct heddle_finding *)(inspection + 1);
+    const struct module *module = launch->module;
+    const char *name = launch->kernel_name;
+    struct line_table *lines = count ? line_table_open(module->file, module->file_size) : NULL;
+    struct subject subject = {module->binary, module_find_kernel(module, name), lines};
+
+    for (uint32_t i = 0; i < count; i++) {
+        if (findings[i].kind < HEDDLE_FINDING_COUNT)
+            report(&subject, &findings[i]);
+    }
+    line_table_close(lines);
+
+    if (launch->trouble)
+        is_new(HEDDLE_FINDING_SUFFIX, "fault %llu %s", launch->record->fault.pc, name);
+    if (!subject.kernel->has_hints && is_new("", "unchecked %s", name))
+        fprintf(stderr,
+                "heddle: only the barriers of kernel %s are checked: its binary was not built "
+                "with -heddle-check\n",
+                name);
+    if (inspection->is_incomplete && is_new("", "incomplete %s", name))
+        fprintf(stderr,
+                "heddle: kernel %s was only partly checked: it has too many findings, or touches "
+                "too much memory to follow its races\n",
+                name);
+}

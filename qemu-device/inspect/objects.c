@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: MIT
+#include "qemu-device/inspect/objects.h"
+
+#include "qemu-device/simt/memory.h"
+#include "uapi/heddle_check.h"
+
+/*
+ * Addresses lie within 2^47 of zero, so a pointer keeps its tag unless it strays further than any
+ * 32-bit index can take it.
+ */
+#define TAG_SHIFT 49
+
+void objects_init(struct objects *objects, const struct heddle_packet_launch *launch,
+                  struct port *port)
+{
+    uint64_t size = min_u64(launch->extent_count, MAX_EXTENTS) * sizeof(struct heddle_extent);
+
+    objects->extent_count = port_copy(port, launch->extents, ACCESS_READ, objects->extents, size) /
+                            sizeof(struct heddle_extent);
+    objects->count = 1;
+}
+
+/* Its size is zero for a null pointer, an image or a sampler. */
+static struct heddle_extent extent_of(const struct objects *objects, uint64_t description,
+                                      uint64_t address)
+{
+    if (HEDDLE_OBJECT_KIND(description) != HEDDLE_OBJECT_ARGUMENT) {
+        bool is_constant = HEDDLE_OBJECT_KIND(description) == HEDDLE_OBJECT_CONSTANT;
+
+        return (struct heddle_extent){.address = address,
+                                      .size = HEDDLE_OBJECT_SIZE(description),
+                                      .flags = is_constant ? HEDDLE_EXTENT_READ_ONLY : 0};
+    }
+    for (unsigned i = 0; i < objects->extent_count; i++) {
+        const struct heddle_extent *extent = &objects->extents[i];
+
+        if (extent->argument == HEDDLE_OBJECT_NAME(description) && extent->address == address)
+            return *extent;
+    }
+    return (struct heddle_extent){0};
+}
+
+/* Two arguments with the same buffer get one tag, so that they still compare as equal. */
+static bool is_same(const struct object *object, uint64_t description,
+                    const struct heddle_extent *extent)
+{
+    bool are_arguments = HEDDLE_OBJECT_KIND(description) == HEDDLE_OBJECT_ARGUMENT &&
+                         HEDDLE_OBJECT_KIND(object->description) == HEDDLE_OBJECT_ARGUMENT;
+
+    return object->extent.address == extent->address && object->extent.size == extent->size &&
+           object->extent.flags == extent->flags &&
+           (are_arguments || object->description == description);
+}
+
+uint64_t objects_tag(struct objects *objects, uint64_t description, uint64_t address)
+{
+    struct heddle_extent extent = extent_of(objects, description, address);
+    uint64_t tag = 1;
+
+    while (tag < objects->count && !is_same(&objects->list[tag], description, &extent))
+        tag++;
+    if (!extent.size || tag == MAX_OBJECTS)
+        return 0;
+    if (tag == objects->count)
+        objects->list[objects->count++] = (struct object){description, .extent = extent};
+    return tag << TAG_SHIFT;
+}
+
+struct object *objects_untag(struct objects *objects, uint64_t *pointer)
+{
+    uint64_t tag = (*pointer + (UINT64_C(1) << (TAG_SHIFT - 1))) >> TAG_SHIFT;
+
+    if (!tag || tag >= objects->count)
+        return NULL;
+    *pointer -= tag << TAG_SHIFT;
+    return &objects->list[tag];
+}
+
+uint8_t *object_bitmap_at(struct object *object, struct port *port, uint64_t offset)
+{
+    uint64_t address = object->extent.written + offset / 8;
+
+    if (!object->extent.written)
+        return NULL;
+    if (object->port != port || object->visit_number != port->visit_number ||
+        !simt_span_holds(&object->bitmap, address, 1)) {
+        object->port = NULL;
+        if (port_translate(port, address, ACCESS_WRITE, (struct address_range){0, UINT64_MAX},
+                           &object->bitmap) != HEDDLE_STATUS_OK)
+            return NULL;
+        object->port = port;
+        object->visit_number = port->visit_number;
+    }
+    return object->bitmap.host + (address - object->bitmap.start);
+}

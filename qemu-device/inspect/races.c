@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Each word of memory has a history, or each byte once an access has split a word of its page.
+ * Two marks are enough for each of reads, writes and atomics: if any earlier access races with a
+ * new one, so does one from an earlier work-group, or one of two different work-items.
+ */
+#include "qemu-device/inspect/races.h"
+
+#include "qemu-device/isa/decode.h"
+#include "uapi/heddle_check.h"
+#include "uapi/heddle_inspection.h"
+#include "uapi/heddle_mmu.h"
+
+#include <search.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#define PAGE_SIZE  4096
+#define WORD_SHIFT 2
+
+/* For all the launches of all the cards. */
+#define MEMORY_BUDGET (UINT64_C(2) << 30)
+
+union cell {
+    struct {
+        /* Zero if there was no access. */
+        uint32_t time;
+        uint32_t item : 10;
+        uint32_t instruction : 22;
+    };
+    /* The last write's access, with the digest of its value. */
+    uint64_t value;
+};
+
+_Static_assert(HEDDLE_MAX_INSPECTED_CODE / ISA_INSTRUCTION_SIZE < 1 << 22, "a cell holds any pc");
+
+/* The first three have a second plane after them. */
+enum plane {
+    PLANE_READS = 0,
+    PLANE_WRITES = 2,
+    PLANE_ATOMICS = 4,
+    PLANE_VALUES = 6,
+    PLANE_COUNT,
+};
+
+struct history_page {
+    uint64_t number;
+    unsigned shift;
+    /* Each is made when it is first needed. */
+    union cell *planes[PLANE_COUNT];
+};
+
+static _Atomic uint64_t memory_in_use;
+
+static void *allocate(struct races *races, size_t size)
+{
+    races->memory += size;
+    void *memory = (memory_in_use += size) <= MEMORY_BUDGET ? calloc(1, size) : NULL;
+    races->has_given_up |= !memory;
+    return memory;
+}
+
+static void free_page(void *opaque)
+{
+    struct history_page *page = opaque;
+
+    for (unsigned i = 0; i < PLANE_COUNT; i++)
+        free(page->planes[i]);
+    free(page);
+}
+
+void races_finish(struct races *races)
+{
+    tdestroy(races->pages, free_page);
+    free(races->group_starts);
+    memory_in_use -= races->memory;
+}
+
+void races_pass_barrier(struct races *races, unsigned fences)
+{
+    races->has_given_up |= ++races->now == UINT32_MAX;
+    if (fences & HEDDLE_FENCE_GLOBAL)
+        races->global_fence = races->now;
+    if (fences & HEDDLE_FENCE_LOCAL)
+        races->local_fence = races->now;
+}
+
+static bool make_room_for_group(struct races *races)
+{
+    if (races->group_count < races->group_capacity)
+        return true;
+
+    uint32_t capacity = 2 * races->group_capacity + PAGE_SIZE;
+    uint32_t *starts = allocate(races, capacity * sizeof(*starts));
+    if (!starts)
+        return false;
+    for (uint32_t i = 0; i < races->group_count; i++)
+        starts[i] = races->group_starts[i];
+    free(races->group_starts);
+    races->group_starts = starts;
+    races->group_capacity = capacity;
+    return true;
+}
+
+void races_begin_group(struct races *races)
+{
+    races_pass_barrier(races, HEDDLE_FENCE_GLOBAL | HEDDLE_FENCE_LOCAL);
+    if (!races->has_given_up && make_room_for_group(races))
+        races->group_starts[races->group_count++] = races->now;
+}
+
+static uint64_t group_at(const struct races *races, uint32_t time)
+{
+    uint32_t low = 0, high = races->group_count;
+
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+
+        *(races->group_starts[middle] <= time ? &low : &high) = middle;
+    }
+    return low;
+}
+
+/* Pages. */
+
+static int compare_pages(const void *left, const void *right)
+{
+    const struct history_page *a = left, *b = right;
+
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+static struct history_page *add_page(struct races *races, const struct history_page *empty)
+{
+    struct history_page *page = allocate(races, sizeof(*page));
+
+    if (!page)
+        return NULL;
+    *page = *empty;
+    if (tsearch(page, &races->pages, compare_pages))
+        return page;
+    races->has_given_up = true;
+    free(page);
+    return NULL;
+}
+
+static struct history_page *find_page(struct races *races, uint64_t number)
+{
+    struct history_page **cached = &races->cached[(number ^ number >> 8) % RACES_CACHED_PAGES];
+
+    if (!*cached || (*cached)->number != number) {
+        struct history_page key = {.number = number, .shift = WORD_SHIFT};
+        struct history_page **found = (void *)tfind(&key, &races->pages, compare_pages);
+
+        *cached = found ? *found : add_page(races, &key);
+    }
+    return *cached;
+}
+
+static void split_words(struct races *races, struct history_page *page)
+{
+    for (unsigned i = 0; i < PLANE_COUNT; i++) {
+        union cell *bytes = page->planes[i] ? allocate(races, PAGE_SIZE * sizeof(*bytes)) : NULL;
+
+        for (unsigned byte = 0; bytes && byte < PAGE_SIZE; byte++)
+            bytes[byte] = page->planes[i][byte >> WORD_SHIFT];
+        free(page->planes[i]);
+        page->planes[i] = bytes;
+    }
+    page->shift = 0;
+}
+
+/* One cell's history, as the current access sees it. */
+struct view {
+    struct races *races;
+    struct history_page *page;
+    unsigned index;
+    /* Marks before the first time are other work-groups'. From the second on, they are unfenced. */
+    uint32_t foreign_before;
+    uint32_t fence;
+    union cell own;
+};
+
+static union cell get(const struct view *view, unsigned plane)
+{
+    const union cell *cells = view->page->planes[plane];
+
+    return cells ? cells[view->index] : (union cell){.value = 0};
+}
+
+static void put(const struct view *view, unsigned plane, union cell cell)
+{
+    union cell **cells = &view->page->planes[plane];
+
+    if (!*cells)
+        *cells = allocate(view->races, (PAGE_SIZE >> view->page->shift) * sizeof(cell));
+    if (*cells)
+        (*cells)[view->index] = cell;
+}
+
+static bool is_foreign(const struct view *view, union cell mark)
+{
+    return mark.time && mark.time < view->foreign_before;
+}
+
+static bool is_unordered(const struct view *view, union cell mark)
+{
+    return mark.time >= view->fence ? mark.item != view->own.item : is_foreign(view, mark);
+}
+
+static void leave_mark(const struct view *view, enum plane plane)
+{
+    union cell first = get(view, plane);
+
+    if (!is_unordered(view, first))
+        put(view, plane, view->own);
+    else if (!is_foreign(view, first))
+        put(view, plane + 1, view->own);
+}
+
+static bool find_rival(const struct view *view, enum plane plane, uint64_t access,
+                       struct race_access *other)
+{
+    union cell mark = get(view, plane);
+
+    if (!is_unordered(view, mark))
+        mark = get(view, plane + 1);
+    if (!is_unordered(view, mark))
+        return false;
+    *other = (struct race_access){group_at(view->races, mark.time), mark.item,
+                                  mark.instruction * ISA_INSTRUCTION_SIZE, access};
+    return true;
+}
+
+/* Like other checkers, it lets work-items write the same value, as they do to raise a flag. */
+static bool note_cell(const struct view *view, uint64_t access, struct race_access *other)
+{
+    bool is_atomic = access & HEDDLE_CHECK_ATOMIC, writes = access & HEDDLE_CHECK_WRITES;
+    bool repeats = (access & HEDDLE_CHECK_HAS_DIGEST) && get(view, PLANE_VALUES).value == access;
+    bool races = (!repeats && find_rival(view, PLANE_WRITES, HEDDLE_CHECK_WRITES, other)) ||
+                 (writes && find_rival(view, PLANE_READS, HEDDLE_CHECK_READS, other)) ||
+                 (!is_atomic && find_rival(view, PLANE_ATOMICS, HEDDLE_CHECK_ATOMIC, other));
+
+    leave_mark(view, is_atomic ? PLANE_ATOMICS : writes ? PLANE_WRITES : PLANE_READS);
+    if (writes && !is_atomic)
+        put(view, PLANE_VALUES, (union cell){.value = access});
+    return races;
+}
+
+bool races_note(struct races *races, uint64_t address, const struct race_access *access,
+                struct race_access *other)
+{
+    uint32_t size = HEDDLE_CHECK_SIZE(access->access);
+    bool is_local = address >= HEDDLE_VA_LOCAL, has_raced = false;
+
+    if (races->has_given_up)
+        return false;
+    struct view view = {
+        .races = races,
+        .foreign_before = is_local ? 0 : races->group_starts[races->group_count - 1],
+        .fence = is_local ? races->local_fence : races->global_fence,
+        .own = {{races->now, access->item, access->pc / ISA_INSTRUCTION_SIZE}},
+    };
+    for (uint32_t done = 0; done < size; done += 1U << view.page->shift) {
+        view.page = find_page(races, (address + done) / PAGE_SIZE);
+        if (!view.page)
+            break;
+        if (view.page->shift && (address | size) % (1U << WORD_SHIFT))
+            split_words(races, view.page);
+        view.index = (address + done) % PAGE_SIZE >> view.page->shift;
+        has_raced |= note_cell(&view, access->access, other);
+    }
+    return has_raced;
+}

@@ -1,0 +1,87 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# check.sh LAUNCHER: `heddle check`.
+launch=$(realpath "$1")
+# shellcheck source=tests/run/common.sh
+source "$(dirname "$0")/../run/common.sh"
+cp "$HEDDLE_SOURCE"/tests/tools/{planted,innocent}.cl .
+
+kernels_of() {
+    sed -n 's/^kernel void \([a-z_]*\).*/\1/p' "$1"
+}
+mapfile -t planted < <(kernels_of planted.cl)
+mapfile -t innocent < <(kernels_of innocent.cl)
+
+# check FILE KERNEL...
+check() {
+    "$heddle" check --hosted "$launch" "$1" 128 64 "${@:2}"
+}
+
+# The comment of a kernel without one is in the function that it calls.
+expected() {
+    awk -v name="$1" '
+        /^kernel void / { inside = $3 ~ "^" name "\\(" }
+        / \/\/ / { line = NR; sub(/.* \/\/ /, ""); report = "planted.cl:" line ": " $0 }
+        report && (inside || !found) { found = report }
+        { report = "" }
+        END { print found ", in kernel " name }' planted.cl
+}
+
+check planted.cl "${planted[@]}" "${planted[@]}" >/dev/null 2>hosted
+is "a bug fails the run" "$? $(tail -1 hosted)" "1 heddle: the checker found ${#planted[@]} problems"
+for kernel in "${planted[@]}"; do
+    is "$kernel is reported, once" "$(grep ", in kernel $kernel$" hosted)" "$(expected "$kernel")"
+done
+
+details() {
+    grep -A "$2" ", in kernel $1$" hosted | tail -n +2
+}
+matches "an overrun names its work-item, buffer and offset" "$(details one_byte_over 2)" \
+    "* | out?ID? = odd?ID?;*
+  work-item (127, 0, 0) reads 4 bytes at offset 508 of global buffer 'odd', whose size is 511"
+matches "or its variable" "$(details past_local_variable 2)" \
+    "* (63, 0, 0) writes 4 bytes at offset 256 of local variable 'first', whose size is 256"
+matches "an offset may be negative" "$(details before_sub_buffer 2)" "*offset -4 of global buffer 'part'*"
+matches "a vector needs its own alignment" "$(details misaligned_vector 2)" \
+    "*writes 16 bytes at offset 4 of*an alignment of 16"
+line=$(grep -n 'wide\[0\] = 1;' planted.cl | cut -d : -f 1)
+matches "a race names the other access" "$(details groups_despite_a_barrier 3)" \
+    "* (64, 0, 0) reads 4 bytes at offset 0 of global buffer 'wide'
+  work-item (0, 0, 0) writes there at planted.cl:$line, *"
+matches "a barrier names who missed it" "$(details return_before_a_barrier 3)" \
+    "* (0, 0, 0) waits here* (63, 0, 0) has ended without it"
+matches "the first unwritten byte is found" "$(details half_copied 2)" "* (126, 0, 0) reads 4 bytes at offset 256 *"
+
+"$heddle" check --devices 2 "$launch" planted.cl 128 64 "${planted[@]}" >/dev/null 2>guest
+is "the guest reports the same" "$? $(<guest)" "1 $(<hosted)"
+
+plain=$("$heddle" run --hosted "$launch" innocent.cl 128 64 "${innocent[@]}" 2>&1)
+matches "correct kernels run" "$plain" "*aliases_are_equal: 7*hello?prints: 0"
+is "and give no report and the same results" "$(outcome check innocent.cl "${innocent[@]}")" "0 $plain"
+# The lessons are left out: they are made to be long.
+for example in vector_add squares image_shader moving_average task_graph transpose faster_transpose \
+    bilateral histogram matrix_product saved_binary; do
+    is "nor does $example" "$("$heddle" check --hosted "$HEDDLE_STAGE/lib/heddle/examples/$example" 2>&1 >/dev/null)$?" 0
+done
+
+"$heddle" cc planted.cl -o plain.bin
+"$heddle" cc -heddle-check planted.cl -o hinted.bin
+"$heddle" cc -heddle-check innocent.cl -o innocent.bin
+matches "a binary without hints is not passed in silence" "$(outcome check plain.bin all_write_one_word)" \
+    "*only the barriers of kernel all_write_one_word are checked*"
+matches "one with hints is checked" "$(outcome check hinted.bin all_write_one_word)" "1 planted.cl:*: data race*"
+is "and runs without the checker too" \
+    "$("$heddle" run --hosted --engine jit "$launch" innocent.bin 128 64 "${innocent[@]}" 2>&1)" "$plain"
+
+printf 'kernel void crash(global int *none)\n{\n    none[get_global_id(0)] = 1;\n}\n' >crash.cl
+matches "a fault fails the run too" "$(outcome check crash.cl crash)" \
+    "1 *in work-item (0, 0, 0) at crash.cl:3 *found 1 problem"
+matches "and has its line in an ordinary run" "$(outcome "$heddle" run --hosted "$launch" crash.cl 128 64 crash)" \
+    "0 heddle: kernel crash failed: *, 0, 0) at <source>:3 (pc 0x*)"
+# shellcheck disable=SC2016 # for the shell that heddle starts
+twice='"$0" planted.cl 128 64 write_past_end; "$0" planted.cl 128 64 write_past_end; exit 7'
+output=$(outcome "$heddle" check --hosted sh -c "$twice" "$launch")
+is "processes share their reports, and a failure stands" "${output%% *} $(grep -c ', in kernel' <<<"$output")" "7 1"
+matches "an option of another tool is refused" "$(outcome "$heddle" check --output x true)" \
+    "125 heddle: unknown option '--output'; see 'heddle check --help'"
+is "nothing is left behind" "$(ls "$TMPDIR")" ""

@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef HEDDLE_DEBUG_DEBUG_H
+#define HEDDLE_DEBUG_DEBUG_H
+
+int debug_main(int argc, char **argv);
+
+#endif

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The checker: what the compiler tells it, and what it finds.
+ *
+ * RISC-V leaves comparisons into x0 for custom hints. They do nothing, so a
+ * program that has them runs anywhere. The checker acts on three:
+ *
+ *   sltu x0, pointer, object	the pointer is the start of an object
+ *   slt  x0, pointer, access	the next access goes through the pointer
+ *   slti x0, flags, 0		the next barrier orders only these spaces
+ *
+ * At the first it puts the object's number in the pointer's top bits, where it
+ * survives arithmetic and copies. At the second it takes the number out again.
+ */
+#ifndef HEDDLE_CHECK_H
+#define HEDDLE_CHECK_H
+
+#include "heddle_types.h"
+
+/* As CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE. */
+#define HEDDLE_FENCE_LOCAL		0x1
+#define HEDDLE_FENCE_GLOBAL		0x2
+
+enum heddle_object_kind {
+	HEDDLE_OBJECT_ARGUMENT,
+	HEDDLE_OBJECT_CONSTANT,
+	HEDDLE_OBJECT_LOCAL,
+	HEDDLE_OBJECT_PRIVATE,
+};
+
+/* An argument's name is its index, and its extent gives its size. Others are in the note. */
+#define HEDDLE_OBJECT(kind, name, size)	((kind) | (__u64)(name) << 2 | (__u64)(size) << 32)
+#define HEDDLE_OBJECT_KIND(object)	((object) & 3)
+#define HEDDLE_OBJECT_NAME(object)	((__u32)(object) >> 2)
+#define HEDDLE_OBJECT_SIZE(object)	((object) >> 32)
+
+/* An access that does neither only wants the plain address. */
+#define HEDDLE_CHECK_READS		0x01
+#define HEDDLE_CHECK_WRITES		0x02
+#define HEDDLE_CHECK_ATOMIC		0x04
+/* Every byte must have been written; or some byte, as the rest may be padding or go unused. */
+#define HEDDLE_CHECK_NEEDS_ALL		0x08
+#define HEDDLE_CHECK_NEEDS_SOME		0x10
+/* The upper half of the access is a digest of the value that it writes. */
+#define HEDDLE_CHECK_HAS_DIGEST		0x20
+
+#define HEDDLE_CHECK_MAX_SIZE		((1U << 23) - 1)
+#define HEDDLE_CHECK_MAX_ORDER		7
+
+/* The address should be a multiple of two to the order. */
+#define HEDDLE_CHECK_ACCESS(flags, order, size)	((flags) | (order) << 6 | (__u64)(size) << 9)
+#define HEDDLE_CHECK_ALIGNMENT(access)	(1U << ((access) >> 6 & HEDDLE_CHECK_MAX_ORDER))
+#define HEDDLE_CHECK_SIZE(access)	((__u32)(access) >> 9)
+
+enum heddle_finding_kind {
+	HEDDLE_FINDING_OUT_OF_BOUNDS,
+	HEDDLE_FINDING_MISALIGNED,
+	HEDDLE_FINDING_READ_ONLY,
+	HEDDLE_FINDING_WRITE_ONLY,
+	HEDDLE_FINDING_UNWRITTEN,
+	HEDDLE_FINDING_RACE,
+	HEDDLE_FINDING_BARRIER_MISSED,	/* the other work-item ended */
+	HEDDLE_FINDING_BARRIERS_DIFFER,
+	HEDDLE_FINDING_COUNT
+};
+
+/**
+ * struct heddle_deed - what one work-item did
+ * @global_id: the work-item
+ * @pc: the instruction's offset in the code
+ * @access: the lower half of its access; of a race's other one, only the first three flags
+ */
+struct heddle_deed {
+	__u64 global_id[3];
+	__u32 pc;
+	__u32 access;
+};
+
+/**
+ * struct heddle_finding - the checker's row: the first case of a kind at some instructions
+ * @kind: an enum heddle_finding_kind
+ * @pad: zero
+ * @object: as in its hint
+ * @object_size: in bytes
+ * @offset: of the access, from the object's start
+ * @deed: what was wrong
+ * @other: for a race or a barrier, what it clashed with
+ */
+struct heddle_finding {
+	__u32 kind;
+	__u32 pad;
+	__u64 object;
+	__u64 object_size;
+	__s64 offset;
+	struct heddle_deed deed;
+	struct heddle_deed other;
+};
+
+#endif
