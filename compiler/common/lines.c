@@ -17,11 +17,12 @@ struct line_table {
     size_t count;
 };
 
-/* An instruction that stands for several lines has the number 0, and counts as the one before. */
+/* An instruction that was moved or merged has the number 0. It counts as the line after it. */
 static void read_unit(struct line_table *table, Dwarf_Die *unit)
 {
     struct source_line current = {0};
     uint64_t next = 0;
+    bool is_open = false;
     Dwarf_Lines *rows;
     size_t count;
 
@@ -37,17 +38,17 @@ static void read_unit(struct line_table *table, Dwarf_Die *unit)
         if (dwarf_lineaddr(row, &address) || dwarf_lineno(row, &number) ||
             dwarf_lineendsequence(row, &is_end))
             return;
-        uint64_t index = (address - table->code_offset) / INSTRUCTION_SIZE;
-        for (; current.file && next < index && next < table->count; next++)
-            table->lines[next] = current;
-        next = index;
-
         while (file && strncmp(file, "./", 2) == 0)
             file += 2;
-        if (is_end)
-            current = (struct source_line){0};
-        else if (number > 0)
-            current = (struct source_line){file, number};
+
+        uint64_t index = (address - table->code_offset) / INSTRUCTION_SIZE;
+        struct source_line line = {number > 0 ? file : NULL, number};
+        if (!is_open)
+            next = index;
+        is_open = !is_end;
+        for (; (current.file || line.file) && next < index && next < table->count; next++)
+            table->lines[next] = current.file ? current : line;
+        current = is_end ? (struct source_line){0} : line;
     }
 }
 

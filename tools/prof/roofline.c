@@ -85,8 +85,10 @@ static void write_roofline(FILE *file, const struct roofline *roofline,
         fprintf(file, "</title><circle cx='%.1f' cy='%.1f' r='8' fill='#0072b2'/>", x, y);
         fprintf(file, "<text x='%.1f' y='%.1f' fill='#fff'>%zu</text></a>\n", x, y + 4, i + 1);
     }
-    fprintf(file, "</svg><figcaption>The roof is %s at %s GB/s.</figcaption></figure>\n",
-            label_number(peak).text, label_number(bandwidth).text);
+    fprintf(
+        file,
+        "</svg><figcaption>The roofs are at %s, and at %s GB/s of DRAM.</figcaption></figure>\n",
+        label_number(peak).text, label_number(bandwidth).text);
 }
 
 void profile_write_rooflines(FILE *file, const struct profile *profile)
