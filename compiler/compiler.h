@@ -160,6 +160,9 @@ void binary_close(struct binary *binary);
 /* Whether a file starts as a binary does, damaged or not, and so is no source. */
 bool binary_is_recognised(const void *data, size_t size);
 
+/* With -g -cl-opt-disable, a kernel starts in a function with this before its name. */
+#define BINARY_ENTRY_PREFIX "entry_of_"
+
 /* The name of the function that starts at an offset into the code, or NULL. */
 const char *binary_function_at(const struct binary *binary, uint32_t offset);
 

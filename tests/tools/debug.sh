@@ -31,6 +31,7 @@ said() {
 
 tour() {
     debug "${@:2}" "$launch" stepped.cl 128 64 spaces <<'END'
+printf "began %d\n", $global_x
 break spaces
 continue
 printf "entered %d\n", $global_x
@@ -56,7 +57,7 @@ delete
 set var out[0] = 1234
 continue
 END
-    said "$1: it stops in a kernel by name" "spaces (out=0x*at ./stepped.cl:13*entered 0"
+    said "$1: it stops in a kernel by name" "began 0*spaces (out=0x*at ./stepped.cl:13*entered 32"
     said "$1: and at a line, for one work-item" "ids 69 5 1 5 mask 0x22222222"
     said "$1: every kind of memory can be read" "memory -69 69 3 72 75 5"
     said "$1: and vectors" "= {69, 1, 2, 3}"
@@ -101,7 +102,8 @@ debug --hosted "$launch" stepped.cl 32 32 spin <<<kill
 is "GDB can kill the program" "$status" 137
 
 debug --root sh -c 'echo 1000 >/sys/module/heddle/parameters/progress_timeout_ms && "$0" stepped.cl 64 64 spaces' "$launch" \
-    <<<$'shell sleep 5\ncontinue'
+    <<<$'shell sleep 5\nbreak 20\ncontinue\ndetach'
+said "a bare line number is one of the kernel's file" "Breakpoint 2, spaces*stepped.cl:20"
 is "the watchdog rests meanwhile" "$status $(<stdout)" "0 spaces: 4"
 
 is "a command without kernels just runs" "$(outcome "$heddle" debug --hosted true)" "0 heddle: the command launched no kernel"

@@ -19,12 +19,6 @@ static const char description[] =
     "Runs a program as 'heddle run' does, with its kernels unoptimised. It stops before the\n"
     "first kernel, and prints the command that connects gdb-multiarch.";
 
-struct script {
-    const char *folder;
-    const char *socket;
-    unsigned long long program;
-};
-
 static struct sockaddr_un check_socket(const char *path)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -48,29 +42,6 @@ static struct sockaddr_un check_socket(const char *path)
     return address;
 }
 
-static void write_folder(FILE *file, const char *command, const char *folder)
-{
-    fprintf(file, "%s \"", command);
-    for (; *folder; folder++)
-        fprintf(file, strchr("\"\\", *folder) ? "\\%c" : "%c", *folder);
-}
-
-/*
- * GDB can have conditions tried on each lane only if they are in C. It wants an executable, too,
- * though it gets the symbols of each program as those of a library.
- */
-static void write_script(FILE *file, const void *subject)
-{
-    const struct script *script = subject;
-
-    fputs("set breakpoint pending on\nset print thread-events off\nset language c\nset sysroot\n",
-          file);
-    write_folder(file, "directory", script->folder);
-    write_folder(file, "\"\nexec-file", script->folder);
-    fprintf(file, "/" HEDDLE_PROGRAM_FILE "\"\ntarget remote %s\n", script->program,
-            script->socket);
-}
-
 static bool await_launch(struct session *session)
 {
     while (session_await(session, card_descriptor(&session->card))) {
@@ -87,9 +58,7 @@ static int await_gdb(const struct session *session, const struct sockaddr_un *ad
     char *stem = format("%s/connect", session->folder);
     mode_t mask = umask(S_IRWXG | S_IRWXO);
 
-    output_write(stem, "gdb",
-                 &(struct script){session->folder, address->sun_path, session->card.stop.program},
-                 write_script);
+    output_write(stem, "gdb", session, session_write_script);
     if (listener < 0 || bind(listener, (const struct sockaddr *)address, sizeof(*address)) < 0 ||
         listen(listener, 1) < 0)
         die(EXIT_HEDDLE, "cannot make the socket %s: %m", address->sun_path);
@@ -107,7 +76,7 @@ static int await_gdb(const struct session *session, const struct sockaddr_un *ad
 
 int debug_main(int argc, char **argv)
 {
-    static struct session session;
+    struct session session = {0};
     struct run_options options;
 
     if (!run_parse(&options, argc, argv, description))
@@ -124,6 +93,7 @@ int debug_main(int argc, char **argv)
         report("the command launched no kernel");
         return watch_end();
     }
+    session.socket = address.sun_path;
     session.remote.socket = await_gdb(&session, &address);
     if (session.remote.socket >= 0) {
         session_serve(&session);

@@ -7,8 +7,10 @@
 #include "tools/present/html.h"
 #include "uapi/heddle_tools.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 void session_list_threads(struct session *session, FILE *xml)
@@ -29,6 +31,11 @@ void session_list_threads(struct session *session, FILE *xml)
     fputs("</threads>", xml);
 }
 
+static char *path_of(const struct session *session, unsigned long long program)
+{
+    return format("%s/" HEDDLE_PROGRAM_FILE, session->folder, program);
+}
+
 static struct binary *open_program(const char *path)
 {
     struct buffer file = {0};
@@ -46,8 +53,7 @@ static struct binary *open_program(const char *path)
 /* GDB tells libraries apart by name alone, so each place that a program lies at gets its own. */
 void session_list_libraries(struct session *session, FILE *xml)
 {
-    char *path =
-        format("%s/" HEDDLE_PROGRAM_FILE, session->folder, (unsigned long long)session->program);
+    char *path = path_of(session, session->program);
     char *alias = format("%s-%lx", path, session->code);
     struct binary *binary = open_program(path);
 
@@ -61,5 +67,49 @@ void session_list_libraries(struct session *session, FILE *xml)
     fputs("</library-list>", xml);
     binary_close(binary);
     free(alias);
+    free(path);
+}
+
+static void write_command(FILE *file, const char *command, const char *path)
+{
+    fprintf(file, "%s \"", command);
+    for (; *path; path++)
+        fprintf(file, strchr("\"\\", *path) ? "\\%c" : "%c", *path);
+    fputs("\"\n", file);
+}
+
+/* NULL unless it has a body of its own to stop in, and a name that can stand in a command. */
+static const char *first_kernel(const struct binary *binary, uint32_t entry)
+{
+    const char *name = binary ? binary_function_at(binary, entry) : NULL;
+
+    if (!name || strncmp(name, BINARY_ENTRY_PREFIX, strlen(BINARY_ENTRY_PREFIX)) != 0)
+        return NULL;
+    for (const char *letter = name; *letter; letter++) {
+        if (isascii(*letter) && !isalnum(*letter) && *letter != '_')
+            return NULL;
+    }
+    return name + strlen(BINARY_ENTRY_PREFIX);
+}
+
+/*
+ * GDB can have conditions tried on each lane only if they are in C. It wants an executable, too,
+ * though it gets the symbols of each program as those of a library.
+ */
+void session_write_script(FILE *file, const void *subject)
+{
+    const struct session *session = subject;
+    char *path = path_of(session, session->card.stop.program);
+    struct binary *binary = open_program(path);
+    const char *kernel = first_kernel(binary, session->card.stop.entry);
+
+    fputs("set breakpoint pending on\nset print thread-events off\nset language c\nset sysroot\n",
+          file);
+    write_command(file, "directory", session->folder);
+    write_command(file, "exec-file", path);
+    fprintf(file, "target remote %s\n", session->socket);
+    if (kernel)
+        fprintf(file, "tbreak %s\ncontinue\n", kernel);
+    binary_close(binary);
     free(path);
 }

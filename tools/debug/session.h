@@ -10,6 +10,7 @@
 
 struct session {
     const char *folder;
+    const char *socket;
     /* Readable once the command has ended. */
     int command_fd;
     struct card card;
@@ -33,8 +34,10 @@ bool session_resume(struct session *session, enum heddle_debug_command how, uint
 /* Reports the first stop. */
 void session_report_launch(struct session *session);
 
-/* documents.c: GDB's lists, as XML. */
+/* documents.c: what GDB reads. The lists are XML. */
 
+/* For output_write(), at the first stop. */
+void session_write_script(FILE *file, const void *subject);
 void session_list_threads(struct session *session, FILE *xml);
 void session_list_libraries(struct session *session, FILE *xml);
 

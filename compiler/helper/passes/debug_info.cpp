@@ -56,7 +56,7 @@ void adapt_debug_info(LLVMModuleRef module, const struct kernel_list *kernels)
             continue;
         description->replaceLinkageName(nullptr);
         stripDebugInfo(entry);
-        entry.setName(("entry_of_" + entry.getName()).str());
+        entry.setName((BINARY_ENTRY_PREFIX + entry.getName()).str());
         markOutermost(entry);
     }
 }
