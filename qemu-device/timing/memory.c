@@ -4,8 +4,9 @@
 #include "qemu-device/isa/decode.h"
 #include "uapi/heddle_link.h"
 
-#define BANK_WIDTH 4
-#define MAX_BANKS  32
+#define BANK_WIDTH   4
+#define MAX_BANKS    32
+#define LINE_SECTORS (LINE_SIZE / TRACE_SECTOR_SIZE)
 
 /* A misaligned access touches one more word, or line, than its width needs. */
 #define MAX_WORDS (HEDDLE_WARP_SIZE * (MAX_ACCESS_WIDTH / BANK_WIDTH + 1))
@@ -85,43 +86,54 @@ static struct sharing find_sharing(const struct warp_access *access, uint32_t ma
 /* The lines that some lanes touch, each with a set of its sectors. */
 struct requests {
     unsigned count;
+    /* A bit for each line's remainder, which spares most searches. */
+    uint64_t hints;
     uint64_t lines[MAX_LINES];
     uint8_t sectors[MAX_LINES];
 };
 
-static void request_byte(struct requests *requests, uint64_t address)
+static void request_sector(struct requests *requests, uint64_t sector)
 {
-    unsigned found = requests->count;
+    uint64_t line = sector / LINE_SECTORS, hint = UINT64_C(1) << line % 61;
+    unsigned found = requests->hints & hint ? requests->count : 0;
 
-    while (found && requests->lines[found - 1] != address / LINE_SIZE)
+    while (found && requests->lines[found - 1] != line)
         found--;
     if (!found) {
         found = ++requests->count;
-        requests->lines[found - 1] = address / LINE_SIZE;
+        requests->hints |= hint;
+        requests->lines[found - 1] = line;
         requests->sectors[found - 1] = 0;
     }
-    requests->sectors[found - 1] |= 1U << address % LINE_SIZE / TRACE_SECTOR_SIZE;
+    requests->sectors[found - 1] |= 1U << sector % LINE_SECTORS;
 }
 
 static void coalesce(const struct warp_access *access, uint32_t mask, struct requests *requests)
 {
-    requests->count = 0;
+    uint64_t previous = UINT64_MAX;
+
+    requests->count = requests->hints = 0;
     for (; mask; mask &= mask - 1) {
         uint64_t address = access->addresses[__builtin_ctz(mask)];
+        uint64_t first = address / TRACE_SECTOR_SIZE;
+        uint64_t last = (address + access->width - 1) / TRACE_SECTOR_SIZE;
 
-        request_byte(requests, address);
-        if (address % TRACE_SECTOR_SIZE + access->width > TRACE_SECTOR_SIZE)
-            request_byte(requests, address + access->width - 1);
+        if (first != previous)
+            request_sector(requests, first);
+        if (last != first)
+            request_sector(requests, last);
+        previous = last;
     }
 }
 
 static unsigned widen_to_bursts(unsigned sectors, unsigned burst)
 {
-    unsigned step = burst / TRACE_SECTOR_SIZE, widened = 0;
-
-    for (unsigned whole = (1U << step) - 1; whole <= UINT8_MAX; whole <<= step)
-        widened |= sectors & whole ? whole : 0;
-    return widened;
+    if (burst == TRACE_SECTOR_SIZE || !sectors)
+        return sectors;
+    if (burst == LINE_SIZE)
+        return (1U << LINE_SECTORS) - 1;
+    /* Each sector brings the other of its pair. */
+    return sectors | (sectors & 0x5) << 1 | (sectors & 0xa) >> 1;
 }
 
 static void fetch(struct memory_model *model, const struct warp_access *access, uint64_t line,

@@ -10,9 +10,13 @@
 
 /* The sample fills a compute unit several times over, with clusters that can share cached data. */
 #define SAMPLED_WAVES 4
-#define MIN_SAMPLE    64
+#define MIN_SAMPLE    8
 #define MAX_SAMPLE    256
 #define CLUSTER       4
+
+/* Watching is slow, so for the sake of variety alone it takes only a share of a small launch. */
+#define USUAL_SAMPLE  64
+#define SAMPLED_SHARE 4
 
 /* Steps, in all the traces together. */
 #define TRACE_BUDGET (1U << 21)
@@ -41,12 +45,17 @@ struct stopwatch {
 };
 
 static unsigned choose_sample_size(const struct heddle_preset *preset,
-                                   const struct heddle_packet_launch *launch, uint64_t groups)
+                                   const struct heddle_packet_launch *launch, uint64_t groups,
+                                   unsigned units)
 {
-    unsigned size =
+    uint64_t waves =
         SAMPLED_WAVES * occupancy_groups(preset, simt_warp_count(launch), 0, launch->local_size);
+    uint64_t size = min_u64(waves, 1 + (groups - 1) / units);
+    uint64_t spread = min_u64(groups / SAMPLED_SHARE, USUAL_SAMPLE);
 
-    return min_u64(groups, size < MIN_SAMPLE ? MIN_SAMPLE : min_u64(size, MAX_SAMPLE));
+    size = size > spread ? size : spread;
+    size = size > MIN_SAMPLE ? (size + CLUSTER - 1) / CLUSTER * CLUSTER : MIN_SAMPLE;
+    return min_u64(groups, min_u64(size, MAX_SAMPLE));
 }
 
 /* A cluster from each part of the range, placed irregularly so as to miss the rows of a grid. */
@@ -72,7 +81,8 @@ struct stopwatch *stopwatch_create(const struct slot *slot, struct port *port,
 {
     const struct heddle_packet_launch *launch = &slot->packet.launch;
     const struct heddle_preset *preset = port->mmu->link->preset;
-    unsigned size = choose_sample_size(preset, launch, groups), warps = simt_warp_count(launch);
+    unsigned size = choose_sample_size(preset, launch, groups, units),
+             warps = simt_warp_count(launch);
     struct stopwatch *stopwatch =
         calloc(1, sizeof(*stopwatch) + size * warps * sizeof(struct trace));
 

@@ -96,11 +96,15 @@ def checker(_peers: dict[str, str], _rounds: int) -> None:
     if not shutil.which("oclgrind"):
         print("\nThe checker is not measured: its peer, oclgrind, is not installed.")
         return
-    launchers = {"Oclgrind": ["oclgrind", "--data-races", "--uninitialized"],
-                 "heddle check": [HEDDLE, "check"]}
-    contenders = {name: measure(launcher, "--shrink", "16", "workloads")
-                  for name, launcher in launchers.items()}
-    print_speeds("The smallest kernels, checked", take_turns(contenders, 1), mean=True)
+    own = measure([HEDDLE, "check"], "--shrink", "16", "workloads")()
+    peer: Figures = {}
+    for name in own:
+        try:
+            peer |= measure(["oclgrind", "--data-races", "--uninitialized"], "--shrink", "16",
+                            name)()
+        except subprocess.CalledProcessError:
+            print(f"\nOclgrind fails on {name}, which is left out.")
+    print_speeds("The smallest kernels, checked", {"Oclgrind": peer, "heddle check": own}, mean=True)
 
 
 def model(_peers: dict[str, str], _rounds: int) -> None:
