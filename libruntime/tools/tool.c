@@ -77,11 +77,11 @@ static bool find_file_in(const char *path, struct compiler_blob text, char name[
 
     if (!directory)
         return false;
-    while ((entry = readdir(directory))) {
+    int fd = dirfd(directory);
+    while (fd >= 0 && (entry = readdir(directory))) {
         const char *suffix = strrchr(entry->d_name, '.');
 
-        if (suffix && strcmp(suffix, ".cl") == 0 &&
-            has_contents(dirfd(directory), entry->d_name, text)) {
+        if (suffix && strcmp(suffix, ".cl") == 0 && has_contents(fd, entry->d_name, text)) {
             snprintf(name, NAME_MAX + 1, "%s", entry->d_name);
             break;
         }

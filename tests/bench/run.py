@@ -104,7 +104,7 @@ def checker(_peers: dict[str, str], _rounds: int) -> None:
                             name)()
         except subprocess.CalledProcessError:
             print(f"\nOclgrind fails on {name}, which is left out.")
-    print_speeds("The smallest kernels, checked", {"Oclgrind": peer, "heddle check": own}, mean=True)
+    print_speeds("Tiny kernels, checked", {"Oclgrind": peer, "heddle check": own}, mean=True)
 
 
 def model(_peers: dict[str, str], _rounds: int) -> None:

@@ -55,6 +55,11 @@ matches "the first unwritten byte is found" "$(details half_copied 2)" "* (126, 
 "$heddle" check --devices 2 "$launch" planted.cl 128 64 "${planted[@]}" >/dev/null 2>guest
 is "the guest reports the same" "$? $(<guest)" "1 $(<hosted)"
 
+"$heddle" up >/dev/null 2>&1
+matches "and so does one that is kept" "$(outcome "$heddle" check "$launch" planted.cl 128 64 write_past_end)" \
+    "1 $(expected write_past_end)*found 1 problem"
+"$heddle" down >/dev/null 2>&1
+
 plain=$("$heddle" run --hosted "$launch" innocent.cl 128 64 "${innocent[@]}" 2>&1)
 matches "correct kernels run" "$plain" "*aliases_are_equal: 7*hello?prints: 0"
 is "and give no report and the same results" "$(outcome check innocent.cl "${innocent[@]}")" "0 $plain"

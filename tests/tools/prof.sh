@@ -72,6 +72,14 @@ done
 is "transfers have their size, and with the model's clock their cost" \
     "$(jq -c '[.traceEvents[] | select(.name == "read").args | .bytes, .modelled_ns > 0][:2]' guest.trace.json)" "[4,true]"
 
+# The sizes of the copies that fill 16 MiB from pageable memory.
+copies_with() {
+    echo "pin-pageable = $1" >route
+    "$heddle" prof --hosted --preset route --output route "$launch" counted.cl 65536 128 vectors &>/dev/null
+    jq -c '[.traceEvents[] | select(.name == "write").args.bytes / 1048576 | select(. >= 1)]' route.trace.json
+}
+is "the timeline shows the route that the preset chose" "$(copies_with 1) $(copies_with 0)" "[16] [4,4,4,4]"
+
 "$heddle" prof --hosted --preset fermi --output steps "$HEDDLE_STAGE/lib/heddle/examples/faster_transpose" \
     >/dev/null 2>summary
 matches "the summary leads from a slow transpose to a fast one" "$(grep ^Kernel summary)" \

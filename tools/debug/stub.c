@@ -164,8 +164,8 @@ static bool resume(struct session *session, const char *actions)
 
     if (!step)
         return session_resume(session, HEDDLE_DEBUG_CONTINUE, 0);
-    if (thread && *thread++ == ':' && *thread != '-')
-        item = take_hex(&thread) - 1;
+    if (thread && thread[0] == ':' && thread[1] != '-')
+        item = strtoul(thread + 1, NULL, 16) - 1;
     return session_resume(
         session, strcasestr(actions, ";c") ? HEDDLE_DEBUG_STEP : HEDDLE_DEBUG_STEP_ALONE, item);
 }

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define MAX_NAME_SIZE (1U << 20)
 #define MAX_BODY_SIZE (1U << 30)
@@ -50,17 +51,19 @@ static bool add_entry(struct profile *profile, struct span *span, const char *na
                                   sizeof(struct heddle_profile_row));
 }
 
-static bool read_entry(struct profile *profile, FILE *file, int process, struct buffer *room)
+/* Returns its size, or 0. */
+static size_t read_entry(struct profile *profile, FILE *file, int process, struct buffer *room)
 {
     struct span span = {.process = process};
 
     if (fread(&span.entry, sizeof(span.entry), 1, file) != 1 || !span.entry.name_size ||
         span.entry.name_size > MAX_NAME_SIZE || span.entry.body_size > MAX_BODY_SIZE)
-        return false;
+        return 0;
     size_t size = span.entry.name_size + span.entry.body_size;
     char *rest = buffer_reserve(room, size);
-    return fread(rest, size, 1, file) == 1 && !rest[span.entry.name_size - 1] &&
-           add_entry(profile, &span, rest);
+    if (fread(rest, size, 1, file) != 1 || rest[span.entry.name_size - 1])
+        return 0;
+    return add_entry(profile, &span, rest) ? sizeof(span.entry) + size : 0;
 }
 
 void profile_read_log(struct profile *profile, const char *path)
@@ -68,12 +71,13 @@ void profile_read_log(struct profile *profile, const char *path)
     int process = (int)strtol(basename(path), NULL, 10);
     struct buffer room = {0};
     FILE *file = fopen(path, "re");
+    struct stat status;
 
-    if (!file)
+    if (!file || stat(path, &status) != 0)
         die(EXIT_HEDDLE, "cannot read %s: %m", path);
-    for (int next; (next = fgetc(file)) != EOF;) {
-        ungetc(next, file);
-        if (!read_entry(profile, file, process, &room)) {
+    for (size_t done = 0, size; done < (size_t)status.st_size; done += size) {
+        size = read_entry(profile, file, process, &room);
+        if (!size) {
             report("the profile of process %d is cut short; what came before is used", process);
             break;
         }

@@ -92,8 +92,8 @@ char *kernel_verdict(const struct profile *profile, const struct kernel_profile 
          line++) {
         if (line->counters.time_ps > costliest->counters.time_ps)
             costliest = line;
-        has_one_file &=
-            !line->place.file || strcmp(line->place.file, kernel->lines->place.file) == 0;
+        has_one_file &= !line->place.file || source_of(profile, line->place.file) ==
+                                                 source_of(profile, kernel->lines->place.file);
     }
     struct label verdict = line_verdict(kernel, costliest);
     if (!costliest->place.file)
