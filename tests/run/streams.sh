@@ -20,7 +20,8 @@ is "a full disk is reported" "$(outcome sh -c '"$@" >/dev/full <&-' sh "${guest[
 # Nobody reads this pipe, so every signal below must overtake the output.
 mkfifo "$work/stalled"
 exec 3<>"$work/stalled"
-"${guest[@]}" sh -c '
+# The tests may themselves be under nohup, which heddle would respect.
+env --default-signal=HUP "${guest[@]}" sh -c '
     for signal in INT HUP USR1; do trap "echo >$signal" $signal; done
     (trap "" INT HUP USR1; echo >ready; exec yes) &
     while :; do wait; done' >&3 &
@@ -36,3 +37,14 @@ kill -TERM $pid
 wait $pid 2>/dev/null
 is "the signal that kills the command kills heddle" $? 143
 is "QEMU has ended" "$(has_ended "$qemu" && echo ended)" ended
+
+rm ready HUP
+nohup "${guest[@]}" sh -c 'trap "echo >HUP" HUP; trap "exit 7" TERM
+    (trap "" HUP; echo >ready; exec sleep 600) &
+    while :; do wait; done' </dev/null >/dev/null 2>&1 &
+pid=$!
+await test -e ready
+kill -HUP $pid
+kill -TERM $pid
+wait $pid
+is "under nohup, SIGHUP ends nothing and is not passed on" "$? $(test -e HUP && echo passed)" "7 "
