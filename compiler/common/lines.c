@@ -61,6 +61,32 @@ static void read_units(struct line_table *table)
         read_unit(table, &top);
 }
 
+/*
+ * libdw 0.188 reads a string past its section's end, and opens any file that .gnu_debugaltlink
+ * names. So it gets only sections that libelf leaves in our copy, which ends with a zero.
+ */
+static bool is_plain_dwarf(Elf *elf)
+{
+    size_t names;
+
+    if (elf_getshdrstrndx(elf, &names) != 0)
+        return false;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+
+        if (!name)
+            return false;
+        if (!strstr(name, "debug"))
+            continue;
+        if (strstr(name, ".debug_") != name || header.sh_type != SHT_PROGBITS ||
+            header.sh_flags & SHF_COMPRESSED)
+            return false;
+    }
+    return true;
+}
+
 struct line_table *line_table_open(const void *data, size_t size)
 {
     struct line_table *table = calloc(1, sizeof(*table));
@@ -68,9 +94,10 @@ struct line_table *line_table_open(const void *data, size_t size)
 
     if (!table)
         return NULL;
-    table->file = malloc(size);
+    table->file = calloc(size + 1, 1);
     table->elf = table->file ? elf_file_open(memcpy(table->file, data, size), size) : NULL;
-    if (!table->elf || !elf_file_section(table->elf, ".text", &text) || text.sh_size > size)
+    if (!table->elf || !elf_file_section(table->elf, ".text", &text) || text.sh_size > size ||
+        !is_plain_dwarf(table->elf))
         return table;
     table->code_offset = text.sh_addr;
     table->dwarf = dwarf_begin_elf(table->elf, DWARF_C_READ, NULL);
