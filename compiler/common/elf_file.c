@@ -27,16 +27,19 @@ Elf *elf_file_open(void *data, size_t size)
     return NULL;
 }
 
-Elf_Data *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header)
+const char *elf_section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
 {
     size_t names;
-    if (elf_getshdrstrndx(elf, &names) != 0)
+    if (elf_getshdrstrndx(elf, &names) != 0 || !gelf_getshdr(section, header))
         return NULL;
+    return elf_strptr(elf, names, header->sh_name);
+}
+
+Elf_Data *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr found;
-        if (!gelf_getshdr(section, &found))
-            return NULL;
-        const char *found_name = elf_strptr(elf, names, found.sh_name);
+        const char *found_name = elf_section_name(elf, section, &found);
         if (!found_name || strcmp(found_name, name) != 0)
             continue;
         if (header)

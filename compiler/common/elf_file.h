@@ -10,6 +10,9 @@
 /* NULL unless the bytes are a little-endian RV64 file. They must outlive it; call elf_end(). */
 Elf *elf_file_open(void *data, size_t size);
 
+/* A section's name, and its header. NULL if either is damaged. */
+const char *elf_section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
+
 /* The contents of a section, and its header if wanted. NULL if it is absent or damaged. */
 Elf_Data *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header);
 

@@ -67,14 +67,9 @@ static void read_units(struct line_table *table)
  */
 static bool is_plain_dwarf(Elf *elf)
 {
-    size_t names;
-
-    if (elf_getshdrstrndx(elf, &names) != 0)
-        return false;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        const char *name = elf_section_name(elf, section, &header);
 
         if (!name)
             return false;

@@ -64,14 +64,13 @@ END_TEST
 
 START_TEST(a_string_ends_with_the_file)
 {
-    static const char cut_strings[] = {'.', 0,   's', 'o', 'u', 'r', 'c',
-                                       'e', '.', 'c', 'l', '!', '!'};
+    static const char strings_text[] = ".\0source.cl!!";
     Elf64_Shdr *strings = section_named(".debug_line_str");
 
     strings->sh_offset = file_size;
-    strings->sh_size = sizeof(cut_strings);
-    memcpy(file.bytes + file_size, cut_strings, sizeof(cut_strings));
-    file_size += sizeof(cut_strings);
+    strings->sh_size = sizeof(strings_text) - 1; /* without the last zero */
+    memcpy(file.bytes + file_size, strings_text, strings->sh_size);
+    file_size += strings->sh_size;
     expect_first_line("source.cl!!", 8);
 }
 END_TEST
