@@ -9,19 +9,19 @@ source "$(dirname "$0")/common.sh"
 
 # The name would break a command line or an option of QEMU that took it for more than text.
 here=$work/$'a b,readonly=on\n$c'
-mkdir "$here" "$work/shared" "$work/home"
+mkdir "$here" "$work/lent" "$work/home"
 cd "$here" || exit
-echo host | tee "$work/visible" "$work/doomed" >"$work/shared/old"
+echo host | tee "$work/visible" "$work/doomed" >"$work/lent/old"
 export HOME=$work/home work
 shm=$(mktemp /dev/shm/heddle-test.XXXXXX)
 echo shm >"$shm"
 outside=$(mktemp -d "$HEDDLE_STAGE/outside.XXXXXX")
 export shm outside
 
-"${guest[@]}" --share ../shared -- sh -c '
+"${guest[@]}" --share ../lent -- sh -c '
     pwd -P >directory
     cat "$work/visible" "$shm" >seen
-    mv "$work/shared/old" "$work/shared/new"
+    mv "$work/lent/old" "$work/lent/new"
     echo cached >"$HEDDLE_CACHE_DIR/programs/entry"
     { echo x >"$outside/plain"; } 2>refusal
 
@@ -42,7 +42,7 @@ is "the run ends with the command, whatever it leaves running" $? 0
 
 is "it starts in the same directory, whatever the name" "$(<directory)" "$here"
 is "files in /tmp and on other mounts are visible" "$(<seen)" $'host\nshm'
-is "--share is writable" "$(ls "$work/shared")" new
+is "--share is writable" "$(ls "$work/lent")" new
 is "the program cache is writable" "$(<"$HEDDLE_CACHE_DIR/programs/entry")" cached
 case $(realpath "$outside") in
 /tmp/* | /var/tmp/* | /dev/shm/* | "${XDG_CACHE_HOME:-/tmp}"/*)
