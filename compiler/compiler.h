@@ -41,6 +41,7 @@ enum compiler_action {
     COMPILER_BUILD,   /* source to an executable */
     COMPILER_COMPILE, /* source to an object */
     COMPILER_LINK,    /* objects and libraries to an executable, or a library if options say so */
+    COMPILER_VALIDATE, /* only checks SPIR-V, and gives no binary */
 };
 
 struct compiler_request {
@@ -49,6 +50,7 @@ struct compiler_request {
     const char *options;
     /* What diagnostics and line tables call the source; may be NULL. */
     const char *source_name;
+    /* OpenCL C or SPIR-V. */
     struct compiler_blob source;
     const struct compiler_header *headers;
     size_t header_count;
@@ -74,6 +76,20 @@ struct compiler_result {
 
 struct compiler_result compiler_run(const struct compiler_request *request);
 
+/* SPIR-V, in the host's byte order. */
+
+bool spirv_is_recognised(struct compiler_blob file);
+
+enum specialisation {
+    SPECIALISED,
+    NO_SUCH_CONSTANT,
+    CONSTANT_HAS_OTHER_SIZE,
+};
+
+/* Changes the default of a specialisation constant in a valid module. */
+enum specialisation spirv_specialise(uint32_t *words, size_t count, uint32_t id,
+                                     struct compiler_blob value);
+
 /* Reading what it built. */
 
 enum binary_kind {
@@ -90,6 +106,7 @@ enum argument_kind {
     ARGUMENT_LOCAL,    /* an address in the local window, past the kernel's own variables */
     ARGUMENT_IMAGE,    /* see uapi/heddle_image.h */
     ARGUMENT_SAMPLER,
+    ARGUMENT_PIPE, /* see uapi/heddle_pipe.h */
 };
 
 enum argument_access {
@@ -132,6 +149,8 @@ struct binary_kernel {
     bool uses_printf;
     /* It was built for the checker. */
     bool has_hints;
+    /* The size of a launch need be no multiple of its work-groups'. */
+    bool is_non_uniform;
     uint32_t argument_block_size;
     uint32_t argument_count;
     const struct binary_argument *arguments;
@@ -142,12 +161,15 @@ struct binary {
     enum binary_kind kind;
     uint32_t kernel_count;
     const struct binary_kernel *kernels;
-    /* The image is the code and its constants, as they lie in device memory, page-aligned. */
+    /* The image is the code, constants and variables, as they lie in device memory, page-aligned. */
     uint64_t image_size;
     /* Offsets into it. */
     uint64_t first_segment;
     uint64_t code_offset;
     uint32_t code_size;
+    /* The pages from here on are writable. With no variables, it is the image's end. */
+    uint64_t variables_offset;
+    uint64_t variables_size;
 };
 
 /*

@@ -69,6 +69,18 @@ const cl_icd_dispatch dispatch_table = {
     X(clEnqueueMapBuffer)
     X(clEnqueueUnmapMemObject)
 
+    /* Shared virtual memory and pipes. */
+    X(clSVMAlloc)
+    X(clSVMFree)
+    X(clEnqueueSVMFree)
+    X(clEnqueueSVMMemcpy)
+    X(clEnqueueSVMMemFill)
+    X(clEnqueueSVMMap)
+    X(clEnqueueSVMUnmap)
+    X(clEnqueueSVMMigrateMem)
+    X(clCreatePipe)
+    X(clGetPipeInfo)
+
     /* Images and samplers. */
     X(clCreateImageWithProperties)
     X(clCreateImage)
@@ -115,21 +127,12 @@ const cl_icd_dispatch dispatch_table = {
     X(clGetKernelArgInfo)
     X(clGetKernelWorkGroupInfo)
     X(clGetKernelSubGroupInfo)
+    X(clGetKernelSubGroupInfoKHR)
     X(clEnqueueNDRangeKernel)
     X(clEnqueueTask)
     X(clEnqueueNativeKernel)
 
     /* Absent features. */
-    X(clSVMAlloc)
-    X(clSVMFree)
-    X(clEnqueueSVMFree)
-    X(clEnqueueSVMMemcpy)
-    X(clEnqueueSVMMemFill)
-    X(clEnqueueSVMMap)
-    X(clEnqueueSVMUnmap)
-    X(clEnqueueSVMMigrateMem)
-    X(clCreatePipe)
-    X(clGetPipeInfo)
     X(clSetDefaultDeviceCommandQueue)
     X(clCreateFromGLBuffer)
     X(clCreateFromGLTexture)

@@ -8,26 +8,31 @@
  *
  *   | heddle_note | heddle_note_kernel ... | heddle_note_argument ... | strings |
  *
+ * Program-scope variables, if it has any, are in .data and .bss. These come
+ * last and start on a page, and only they are writable on the card.
+ *
  * A name is an offset into the strings, each of which ends with a zero byte.
  *
  * An object or a library is a struct heddle_container and then LLVM bitcode.
  *
  * A checksum is XXH3-64 of the bytes after it, seeded with XXH3-64 of the bytes
  * before it, so it covers the whole file. Any change to these structures or to
- * their meaning takes a new HEDDLE_BINARY_VERSION.
+ * their meaning takes a new HEDDLE_BINARY_VERSION. Version 1 is version 2 less
+ * program-scope variables, pipes and non-uniform work-groups.
  */
 #ifndef HEDDLE_BINARY_H
 #define HEDDLE_BINARY_H
 
 #include "heddle_types.h"
 
-#define HEDDLE_BINARY_VERSION		1
+#define HEDDLE_BINARY_VERSION		2
+#define HEDDLE_OLDEST_BINARY_VERSION	1
 
 #define HEDDLE_NOTE_SECTION		".note.heddle"
 #define HEDDLE_NOTE_OWNER		"Heddle"
 #define HEDDLE_NOTE_TYPE		0x4c4e524b	/* "KRNL" */
 
-/* The most that code and constants may take in device memory. */
+/* The most that code, constants and variables may take in device memory. */
 #define HEDDLE_MAX_IMAGE_SIZE		(256U << 20)
 
 /* The most that the arguments of one kernel may take. */
@@ -53,6 +58,7 @@ HEDDLE_ASSERT_SIZE(heddle_note, 24);
 
 #define HEDDLE_KERNEL_USES_PRINTF	0x1
 #define HEDDLE_KERNEL_HAS_HINTS		0x2	/* those of heddle_check.h */
+#define HEDDLE_KERNEL_NON_UNIFORM	0x4	/* the last work-groups may be smaller */
 
 /**
  * struct heddle_note_kernel - a kernel
@@ -88,6 +94,7 @@ HEDDLE_ASSERT_SIZE(heddle_note_kernel, 48);
 #define HEDDLE_ARGUMENT_LOCAL		3
 #define HEDDLE_ARGUMENT_IMAGE		4
 #define HEDDLE_ARGUMENT_SAMPLER		5
+#define HEDDLE_ARGUMENT_PIPE		6
 
 #define HEDDLE_ACCESS_NONE		0
 #define HEDDLE_ACCESS_READ_ONLY		1

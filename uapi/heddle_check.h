@@ -3,14 +3,16 @@
  * The checker: what the compiler tells it, and what it finds.
  *
  * RISC-V leaves comparisons into x0 for custom hints. They do nothing, so a
- * program that has them runs anywhere. The checker acts on three:
+ * program that has them runs anywhere. The checker acts on four:
  *
  *   sltu x0, pointer, object	the pointer is the start of an object
  *   slt  x0, pointer, access	the next access goes through the pointer
  *   slti x0, flags, 0		the next barrier orders only these spaces
+ *   sltiu x0, order, 0		the work-item synchronises with others
  *
  * At the first it puts the object's number in the pointer's top bits, where it
  * survives arithmetic and copies. At the second it takes the number out again.
+ * A pointer that has no number belongs to the object that it points into.
  */
 #ifndef HEDDLE_CHECK_H
 #define HEDDLE_CHECK_H
@@ -20,6 +22,15 @@
 /* As CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE. */
 #define HEDDLE_FENCE_LOCAL		0x1
 #define HEDDLE_FENCE_GLOBAL		0x2
+#define HEDDLE_ALL_FENCES		0x3
+
+/* A barrier of the warp, with the fences above; and the two halves of C11's orders. */
+#define HEDDLE_ORDER_WARP		0x04
+#define HEDDLE_ORDER_RELEASE		0x08
+#define HEDDLE_ORDER_ACQUIRE		0x10
+
+/* Where the number starts. No 32-bit index can take a pointer so far as to change it. */
+#define HEDDLE_TAG_SHIFT		49
 
 enum heddle_object_kind {
 	HEDDLE_OBJECT_ARGUMENT,
@@ -32,7 +43,10 @@ enum heddle_object_kind {
 #define HEDDLE_OBJECT(kind, name, size)	((kind) | (__u64)(name) << 2 | (__u64)(size) << 32)
 #define HEDDLE_OBJECT_KIND(object)	((object) & 3)
 #define HEDDLE_OBJECT_NAME(object)	((__u32)(object) >> 2)
-#define HEDDLE_OBJECT_SIZE(object)	((object) >> 32)
+#define HEDDLE_OBJECT_SIZE(object)	((object) >> 32 & 0x7fffffff)
+
+/* With HEDDLE_OBJECT_CONSTANT, this makes a program-scope variable. */
+#define HEDDLE_OBJECT_WRITABLE		(1ULL << 63)
 
 /* An access that does neither only wants the plain address. */
 #define HEDDLE_CHECK_READS		0x01
@@ -61,6 +75,7 @@ enum heddle_finding_kind {
 	HEDDLE_FINDING_RACE,
 	HEDDLE_FINDING_BARRIER_MISSED,	/* the other work-item ended */
 	HEDDLE_FINDING_BARRIERS_DIFFER,
+	HEDDLE_FINDING_STRAY_POINTER,	/* to no shared memory of the launch; @offset is the address */
 	HEDDLE_FINDING_COUNT
 };
 

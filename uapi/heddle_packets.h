@@ -151,11 +151,14 @@ enum heddle_extent_kind {
 #define HEDDLE_EXTENT_READ_ONLY		0x1
 #define HEDDLE_EXTENT_WRITE_ONLY	0x2
 
+/* For shared virtual memory that a kernel reaches only through pointers in memory. */
+#define HEDDLE_NO_ARGUMENT		0x3fffffff
+
 /**
  * struct heddle_extent - the memory behind one kernel argument, for tools
  * @address: its first byte
  * @size: its size in bytes
- * @argument: the argument's index
+ * @argument: the argument's index, or HEDDLE_NO_ARGUMENT
  * @kind: an enum heddle_extent_kind
  * @flags: HEDDLE_EXTENT_* flags
  * @written: for the checker, a bit for each byte that was ever written; 0 if all were

@@ -14,6 +14,7 @@ typedef unsigned char __u8;
 typedef unsigned short __u16;
 typedef unsigned int __u32;
 typedef unsigned long __u64;
+typedef long __s64;
 #endif
 
 #ifdef __cplusplus

@@ -22,6 +22,11 @@ static inline bool has_format(descriptor image, uint order, uint type)
     return image->channel_order == order && image->channel_type == type;
 }
 
+static inline bool is_srgb(uint order)
+{
+    return order == CLK_sRGBA || order == CLK_sBGRA;
+}
+
 static inline bool contains(descriptor image, int3 at)
 {
     uint slices = image->depth * image->array_size;

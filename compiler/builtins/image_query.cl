@@ -18,19 +18,23 @@
     LINE_QUERIES(Image)                                                                            \
     QUERY(int, height, Image, image->height)
 
+#define FLAT_QUERIES(Image)                                                                        \
+    PLANE_QUERIES(Image)                                                                           \
+    QUERY(int2, dim, Image, (int2)(image->width, image->height))
+
 #define QUERIES(access)                                                                            \
     LINE_QUERIES(access image1d_t)                                                                 \
     LINE_QUERIES(access image1d_buffer_t)                                                          \
     LINE_QUERIES(access image1d_array_t)                                                           \
-    PLANE_QUERIES(access image2d_t)                                                                \
-    PLANE_QUERIES(access image2d_array_t)                                                          \
+    FLAT_QUERIES(access image2d_t) FLAT_QUERIES(access image2d_depth_t)                                                               \
+    FLAT_QUERIES(access image2d_array_t) FLAT_QUERIES(access image2d_array_depth_t)                                                         \
     PLANE_QUERIES(access image3d_t)                                                                \
     QUERY(int, depth, access image3d_t, image->depth)                                              \
     QUERY(size_t, array_size, access image1d_array_t, image->array_size)                           \
     QUERY(size_t, array_size, access image2d_array_t, image->array_size)                           \
-    QUERY(int2, dim, access image2d_t, (int2)(image->width, image->height))                        \
-    QUERY(int2, dim, access image2d_array_t, (int2)(image->width, image->height))                  \
+    QUERY(size_t, array_size, access image2d_array_depth_t, image->array_size)                  \
     QUERY(int4, dim, access image3d_t, (int4)(image->width, image->height, image->depth, 0))
 
 QUERIES(read_only)
 QUERIES(write_only)
+QUERIES(read_write)

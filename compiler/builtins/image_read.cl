@@ -71,8 +71,10 @@ static uint4 to_rgba(uint4 channels, uint order, uint one)
 {
     switch (order) {
     case CLK_RGBA:
+    case CLK_sRGBA:
         return channels;
     case CLK_BGRA:
+    case CLK_sBGRA:
         return channels.zyxw;
     case CLK_ARGB:
         return channels.yzwx;
@@ -89,11 +91,20 @@ static uint4 to_rgba(uint4 channels, uint order, uint one)
     }
 }
 
-/* The border's colour is that of a texel with no bit set, which NULL stands for. */
+static float3 from_srgb(float3 c)
+{
+    return c <= 0.04045f ? c / 12.92f : native_powr((c + 0.055f) / 1.055f, 2.4f);
+}
+
+/* NULL stands for the border, whose colour is that of a texel with no bit set, or a depth of 1. */
 OUT_OF_LINE uint4 decode(descriptor image, const global uint *texel, uint one)
 {
     uint4 channels = texel ? unpack(load_texel(texel, image->texel_size), image->channel_type) : 0;
 
+    if (!texel && image->channel_order == CLK_DEPTH)
+        channels.x = one;
+    if (is_srgb(image->channel_order))
+        channels.xyz = as_uint3(from_srgb(as_float3(channels.xyz)));
     return to_rgba(channels, image->channel_order, one);
 }
 
@@ -250,6 +261,13 @@ static half4 to_half4(uint4 words)
     return convert_half4(as_float4(words));
 }
 
+#define DEPTH(m, ...) m(f, float, true, to_depth, __VA_ARGS__)
+
+static float to_depth(uint4 words)
+{
+    return as_float(words.x);
+}
+
 /* `volume` lists x, y and z in terms of the coordinate, `at`. */
 #define READ_SAMPLED(suffix, Colour, real, from_words, Image, T, n, volume, axes, layered)         \
     BUILTIN Colour read_image##suffix(read_only Image image, sampler_t sampler, T##n at)           \
@@ -259,20 +277,26 @@ static half4 to_half4(uint4 words)
     }
 
 #define READ_DIRECT(suffix, Colour, real, from_words, Image, n, volume, axes, layered)             \
-    BUILTIN Colour read_image##suffix(read_only Image image, int##n at)                            \
+    BUILTIN Colour read_image##suffix(Image image, int##n at)                            \
     {                                                                                              \
         uint bits = HEDDLE_SAMPLER_ADDRESS_NONE | HEDDLE_SAMPLER_FILTER_NEAREST;                   \
         return from_words(sample(DESCRIPTOR(image), bits, (int3)volume, axes, layered, real));     \
     }
 
-#define READS(Image, ...)                                                                          \
-    EACH_COLOUR(READ_DIRECT, Image, __VA_ARGS__)                                                   \
-    EACH_COLOUR(READ_SAMPLED, Image, int, __VA_ARGS__)                                             \
-    EACH_COLOUR(READ_SAMPLED, Image, float, __VA_ARGS__)
+#define DIRECT_READS(EACH_KIND, Image, ...)                                                        \
+    EACH_KIND(READ_DIRECT, read_only Image, __VA_ARGS__)                                           \
+    EACH_KIND(READ_DIRECT, read_write Image, __VA_ARGS__)
 
-READS(image1d_t, , (at, 0, 0), 1, false)
-READS(image1d_array_t, 2, (at.x, 0, at.y), 1, true)
-READS(image2d_t, 2, (at, 0), 2, false)
-READS(image2d_array_t, 4, (at.xyz), 2, true)
-READS(image3d_t, 4, (at.xyz), 3, false)
-EACH_COLOUR(READ_DIRECT, image1d_buffer_t, , (at, 0, 0), 1, false)
+#define READS(EACH_KIND, Image, ...)                                                               \
+    DIRECT_READS(EACH_KIND, Image, __VA_ARGS__)                                                    \
+    EACH_KIND(READ_SAMPLED, Image, int, __VA_ARGS__)                                               \
+    EACH_KIND(READ_SAMPLED, Image, float, __VA_ARGS__)
+
+READS(EACH_COLOUR, image1d_t, , (at, 0, 0), 1, false)
+READS(EACH_COLOUR, image1d_array_t, 2, (at.x, 0, at.y), 1, true)
+READS(EACH_COLOUR, image2d_t, 2, (at, 0), 2, false)
+READS(EACH_COLOUR, image2d_array_t, 4, (at.xyz), 2, true)
+READS(EACH_COLOUR, image3d_t, 4, (at.xyz), 3, false)
+READS(DEPTH, image2d_depth_t, 2, (at, 0), 2, false)
+READS(DEPTH, image2d_array_depth_t, 4, (at.xyz), 2, true)
+DIRECT_READS(EACH_COLOUR, image1d_buffer_t, , (at, 0, 0), 1, false)

@@ -6,6 +6,7 @@ static uint4 from_rgba(uint4 colour, uint order)
 {
     switch (order) {
     case CLK_BGRA:
+    case CLK_sBGRA:
         return colour.zyxw;
     case CLK_ARGB:
         return colour.wxyz;
@@ -63,8 +64,16 @@ static uint4 pack(uint4 channels, uint type)
     }
 }
 
+/* Whatever is out of range, NaN included, is left for the packing to saturate. */
+static float3 to_srgb(float3 c)
+{
+    return c >= 0.0031308f ? 1.055f * native_powr(fmin(c, 1), 1 / 2.4f) - 0.055f : 12.92f * c;
+}
+
 OUT_OF_LINE void encode(descriptor image, global uint *texel, uint4 colour)
 {
+    if (is_srgb(image->channel_order))
+        colour.xyz = as_uint3(to_srgb(as_float3(colour.xyz)));
     uint4 bits = pack(from_rgba(colour, image->channel_order), image->channel_type);
 
     switch (image->texel_size) {
@@ -102,11 +111,12 @@ IN_LINE void put(descriptor image, int3 at, uint4 colour, bool real)
 }
 
 /* `volume` lists x, y and z in terms of the coordinate, `at`. */
-#define WRITE(suffix, Colour, words, real, Image, Point, volume)                                   \
-    BUILTIN void write_image##suffix(write_only Image image, Point at, Colour colour)              \
-    {                                                                                              \
-        put(DESCRIPTOR(image), (int3)volume, as_uint4(words), real);                               \
+#define WRITE_WITH(access, suffix, Colour, words, real, Image, Point, volume) \
+    BUILTIN void write_image##suffix(access Image image, Point at, Colour colour) \
+    { \
+        put(DESCRIPTOR(image), (int3)volume, as_uint4(words), real); \
     }
+#define WRITE(...) WRITE_WITH(write_only, __VA_ARGS__) WRITE_WITH(read_write, __VA_ARGS__)
 
 #define WRITES(...)                                                                                \
     WRITE(f, float4, colour, true, __VA_ARGS__)                                                    \
@@ -120,3 +130,5 @@ WRITES(image1d_array_t, int2, (at.x, 0, at.y))
 WRITES(image2d_t, int2, (at, 0))
 WRITES(image2d_array_t, int4, (at.xyz))
 WRITES(image3d_t, int4, (at.xyz))
+WRITE(f, float, (float4)colour, true, image2d_depth_t, int2, (at, 0))
+WRITE(f, float, (float4)colour, true, image2d_array_depth_t, int4, (at.xyz))

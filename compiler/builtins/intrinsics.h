@@ -17,6 +17,19 @@ __attribute__((const, nomerge)) float __heddle_sfu(uint function, float x);
 
 /* Also orders every memory access of the work-group. */
 __attribute__((convergent)) void __heddle_barrier(void);
+__attribute__((convergent)) void __heddle_warp_barrier(void);
+
+__attribute__((convergent)) ulong __heddle_shuffle(ulong value, ulong lane);
+__attribute__((convergent)) ulong __heddle_vote(ulong predicate);
+
+/*
+ * Does nothing, but in a program that is built for the checker. There it announces the
+ * HEDDLE_ORDER_* bits of uapi/heddle_check.h.
+ */
+void __heddle_announce_order(uint order);
+
+/* Eight bytes of local memory for each warp. Only kernels that use them pay for them. */
+local ulong *__heddle_group_scratch(void);
 
 /*
  * The library provides this for the compiler's lowering of printf. It returns room for an entry of

@@ -11,13 +11,17 @@ builtins_features = [
   '+cl_khr_global_int32_base_atomics', '+cl_khr_global_int32_extended_atomics',
   '+cl_khr_local_int32_base_atomics', '+cl_khr_local_int32_extended_atomics',
   '+__opencl_c_atomic_order_seq_cst', '+__opencl_c_atomic_scope_device',
+  '+__opencl_c_atomic_scope_all_devices', '+__opencl_c_read_write_images', '+cl_khr_depth_images',
+  '+__opencl_c_work_group_collective_functions', '+cl_khr_subgroups', '+cl_khr_subgroup_ballot',
+  '+cl_khr_subgroup_shuffle', '+cl_khr_subgroup_shuffle_relative',
 ]
 
 # These take the whole of opencl-c.h: Clang's quicker declarations vanish once a name is defined.
 builtins_modules = []
 foreach name : [
-  'atomic', 'convert', 'half', 'image_read', 'image_query', 'image_write', 'integer', 'math',
-  'math_vector', 'memory', 'native', 'remainder', 'shuffle', 'support', 'trigonometry', 'work_item',
+  'address_space', 'atomic', 'c11_atomic', 'convert', 'half', 'image_read', 'image_query',
+  'image_write', 'integer', 'math', 'math_vector', 'memory', 'native', 'pipe', 'remainder',
+  'shuffle', 'sub_group', 'support', 'trigonometry', 'work_group', 'work_item',
 ]
   builtins_modules += custom_target(input: name + '.cl', output: name + '.bc', depfile: name + '.d',
     command: [
@@ -30,7 +34,7 @@ foreach name : [
     ])
 endforeach
 
-builtins_linked = custom_target(input: builtins_modules, output: 'linked.bc',
+builtins_linked = custom_target(input: [builtins_modules, 'scratch.ll'], output: 'linked.bc',
   command: [llvm_link, '@INPUT@', '-o', '@OUTPUT@'])
 
 # Only tidy up. Calls stay calls, which keeps the file small; programs inline what they use.

@@ -11,6 +11,12 @@
 #define BUILTIN __attribute__((overloadable))
 #define HELPER  static __attribute__((overloadable))
 
+/*
+ * The front end's target makes no difference between a generic pointer and a private one, even in
+ * mangled names. The library is built without the generic space, and so defines both at once.
+ */
+#define ANYWHERE private
+
 /* Each of these expands m(item, ...) for every item of a list. */
 #define EACH_VECTOR_WIDTH(m, ...)                                                                  \
     m(2, __VA_ARGS__) m(3, __VA_ARGS__) m(4, __VA_ARGS__) m(8, __VA_ARGS__) m(16, __VA_ARGS__)

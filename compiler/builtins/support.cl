@@ -53,6 +53,10 @@ NOT_AN_IDIOM void *memmove(void *to, const void *from, size_t size)
     return to;
 }
 
+void __heddle_announce_order(uint order)
+{
+}
+
 global void *__heddle_printf_reserve(uint size)
 {
     global struct heddle_printf_buffer *buffer =

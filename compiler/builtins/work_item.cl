@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Where a work-item is, and how it waits for the others. */
-#include "compiler/builtins/intrinsics.h"
+#include "compiler/builtins/order.h"
 #include "compiler/builtins/overload.h"
 
 /* Reading all three keeps each selector a literal; a constant dimension leaves only one read. */
@@ -55,7 +55,7 @@ BUILTIN void work_group_barrier(cl_mem_fence_flags flags)
 
 BUILTIN void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope)
 {
-    atomic_work_item_fence(flags, memory_order_seq_cst, scope);
+    fence_for_barrier(flags, scope);
     __heddle_barrier();
 }
 
@@ -63,9 +63,9 @@ BUILTIN void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope)
 BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,
                                     memory_scope scope)
 {
-    bool within_group = scope == memory_scope_work_item || scope == memory_scope_work_group;
-
-    if (within_group || flags == CLK_LOCAL_MEM_FENCE)
+    announce_release(order);
+    announce_acquire(order);
+    if (is_within_group(scope) || flags == CLK_LOCAL_MEM_FENCE)
         __atomic_signal_fence(order);
     else
         __atomic_thread_fence(order);

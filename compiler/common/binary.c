@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(ARGUMENT_SAMPLER == HEDDLE_ARGUMENT_SAMPLER &&
+_Static_assert(ARGUMENT_PIPE == HEDDLE_ARGUMENT_PIPE &&
                    ACCESS_READ_WRITE == HEDDLE_ACCESS_READ_WRITE &&
                    QUALIFIER_VOLATILE == HEDDLE_QUALIFIER_VOLATILE &&
                    BINARY_LIBRARY == HEDDLE_CONTAINER_LIBRARY,
@@ -46,6 +46,11 @@ static bool fits(uint64_t offset, uint64_t size, uint64_t limit)
     return offset <= limit && size <= limit - offset;
 }
 
+static bool is_known(uint32_t version)
+{
+    return version >= HEDDLE_OLDEST_BINARY_VERSION && version <= HEDDLE_BINARY_VERSION;
+}
+
 static const char *read_segments(struct opened_binary *binary, Elf *elf)
 {
     size_t count;
@@ -71,6 +76,7 @@ static const char *read_segments(struct opened_binary *binary, Elf *elf)
     }
     binary->public.first_segment = binary->segments[0].p_vaddr;
     binary->public.image_size = (end + HEDDLE_PAGE_SIZE - 1) & ~(HEDDLE_PAGE_SIZE - 1);
+    binary->public.variables_offset = binary->public.image_size;
 
     /* A program with no kernels has no code. */
     GElf_Shdr text;
@@ -80,6 +86,25 @@ static const char *read_segments(struct opened_binary *binary, Elf *elf)
         return bad_layout;
     binary->public.code_offset = text.sh_addr;
     binary->public.code_size = text.sh_size;
+    return NULL;
+}
+
+static const char *find_variables(struct binary *binary, Elf *elf)
+{
+    static const char *const names[] = {".bss", ".data"};
+
+    for (size_t i = 0; i < sizeof(names) / sizeof(names[0]); i++) {
+        GElf_Shdr section = {0};
+        elf_file_section(elf, names[i], &section);
+        if (!section.sh_size)
+            continue;
+        if (section.sh_addr % HEDDLE_PAGE_SIZE || !section.sh_addr ||
+            section.sh_addr < binary->code_offset + binary->code_size ||
+            !fits(section.sh_addr, section.sh_size, binary->variables_offset))
+            return bad_layout;
+        binary->variables_offset = section.sh_addr;
+        binary->variables_size += section.sh_size;
+    }
     return NULL;
 }
 
@@ -125,7 +150,7 @@ static bool read_argument(const struct opened_binary *binary, const char *record
         return false;
     if (note.kind != HEDDLE_ARGUMENT_VALUE && (note.size != 8 || note.offset % 8))
         return false;
-    return argument->name && argument->type_name && note.kind <= HEDDLE_ARGUMENT_SAMPLER &&
+    return argument->name && argument->type_name && note.kind <= HEDDLE_ARGUMENT_PIPE &&
            note.access <= HEDDLE_ACCESS_READ_WRITE && fits(note.offset, note.size, block_size);
 }
 
@@ -144,6 +169,7 @@ static bool read_kernel(const struct opened_binary *binary, const char *record,
         .required_group_size = {required[0], required[1], required[2]},
         .uses_printf = note.flags & HEDDLE_KERNEL_USES_PRINTF,
         .has_hints = note.flags & HEDDLE_KERNEL_HAS_HINTS,
+        .is_non_uniform = note.flags & HEDDLE_KERNEL_NON_UNIFORM,
         .argument_block_size = note.argument_block_size,
         .argument_count = note.argument_count,
     };
@@ -199,7 +225,7 @@ static const char *read_executable(struct opened_binary *binary, Elf *elf)
         !fits(offset, size, binary->file_size))
         return foreign;
     memcpy(&note, binary->file + offset, sizeof(note));
-    if (note.version != HEDDLE_BINARY_VERSION)
+    if (!is_known(note.version))
         return other_version;
     if (note.checksum != file_checksum(binary->file, binary->file_size,
                                        offset + offsetof(struct heddle_note, checksum)))
@@ -208,6 +234,8 @@ static const char *read_executable(struct opened_binary *binary, Elf *elf)
     binary->public.kind = BINARY_EXECUTABLE;
     binary->functions = elf_file_functions(elf, &binary->function_count);
     const char *reason = read_segments(binary, elf);
+    if (!reason && note.version > 1)
+        reason = find_variables(&binary->public, elf);
     if (!reason)
         reason = read_relocations(binary, elf);
     if (!reason)
@@ -223,7 +251,7 @@ static const char *read_file(struct opened_binary *binary, const void *data, siz
         return foreign;
     memcpy(&container, data, sizeof(container));
     if (container.magic == HEDDLE_CONTAINER_MAGIC) {
-        if (container.version != HEDDLE_BINARY_VERSION)
+        if (!is_known(container.version))
             return other_version;
         if (container.kind > HEDDLE_CONTAINER_LIBRARY ||
             container.bitcode_size != size - sizeof(container) ||

@@ -114,7 +114,7 @@ bool request_decode(struct compiler_blob message, struct compiler_request *reque
     }
     for (size_t i = 0; i < request->input_count; i++)
         inputs[i] = cursor_blob(&cursor);
-    return !cursor.failed && request->action <= COMPILER_LINK;
+    return !cursor.failed && request->action <= COMPILER_VALIDATE;
 }
 
 void request_release(struct compiler_request *request)

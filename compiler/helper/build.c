@@ -7,6 +7,7 @@
 #include "compiler/helper/note.h"
 #include "compiler/helper/objects.h"
 #include "compiler/helper/passes/passes.h"
+#include "compiler/helper/spirv/spirv.h"
 #include "compiler/helper/target.h"
 
 #include <limits.h>
@@ -52,7 +53,7 @@ static void prepare(struct job *job, const struct options *options, LLVMModuleRe
     lower_printf(module);
     if (options->hints)
         hint_objects(module, kernels);
-    import_builtins(library, module);
+    import_builtins(job->library, module);
     check_program(job, module);
     if (options->hints)
         hint_accesses(module);
@@ -67,6 +68,7 @@ static void prepare(struct job *job, const struct options *options, LLVMModuleRe
 static void lower(struct job *job, LLVMModuleRef module, struct kernel_list *kernels)
 {
     place_local_variables(job, module, kernels);
+    align_variables(module);
     find_printf_users(module, kernels);
     lower_copies(module);
     lower_selects(module);
@@ -90,10 +92,7 @@ static void emit(struct job *job, LLVMModuleRef module, struct kernel_list *kern
 static void make_executable(struct job *job, const struct options *options, LLVMModuleRef module)
 {
     struct kernel_list kernels = {0};
-    if (!library)
-        load_library(job);
-    if (!job->failed)
-        prepare(job, options, module, &kernels);
+    prepare(job, options, module, &kernels);
     if (!job->failed)
         target_optimise(job, module);
     if (!job->failed)
@@ -120,6 +119,9 @@ static void run_stages(struct job *job, const struct options *options)
 
 enum compiler_status build(struct job *job)
 {
+    if (job->request->action == COMPILER_VALIDATE)
+        return spirv_validate(job) ? COMPILER_OK : COMPILER_FAILED;
+
     struct options options;
     enum compiler_status status = options_parse(job, &options);
     if (status == COMPILER_OK) {
@@ -127,7 +129,11 @@ enum compiler_status build(struct job *job)
             renew_context();
         job->context = context;
         LLVMContextSetDiagnosticHandler(context, job_diagnose, job);
-        run_stages(job, &options);
+        if (!library)
+            load_library(job);
+        job->library = library;
+        if (!job->failed)
+            run_stages(job, &options);
         context_age += job->binary.size + job->log.size;
         status = job->failed ? COMPILER_FAILED : COMPILER_OK;
     }

@@ -6,6 +6,7 @@
 #include "compiler/helper/frontend.h"
 
 #include "compiler/helper/ir.h"
+#include "compiler/helper/spirv/spirv.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -119,7 +120,8 @@ static void choose_optimisation(LLVMValueRef function, const struct options *opt
 
 LLVMModuleRef frontend_run(struct job *job, const struct options *options)
 {
-    LLVMModuleRef module = parse(job, options);
+    LLVMModuleRef module =
+        spirv_is_recognised(job->request->source) ? spirv_import(job) : parse(job, options);
     if (!module)
         return NULL;
     FOR_EACH_DEFINITION (function, module) {
@@ -127,6 +129,8 @@ LLVMModuleRef frontend_run(struct job *job, const struct options *options)
         if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
             LLVMSetLinkage(function, LLVMInternalLinkage);
         choose_optimisation(function, options);
+        if (options->uniform_groups)
+            add_string_attribute(function, UNIFORM_GROUPS, "true");
     }
     return module;
 }

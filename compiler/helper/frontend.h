@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* From OpenCL C to unoptimised IR. */
+/* From OpenCL C or SPIR-V to unoptimised IR. */
 #ifndef HEDDLE_HELPER_FRONTEND_H
 #define HEDDLE_HELPER_FRONTEND_H
 

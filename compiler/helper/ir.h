@@ -7,7 +7,10 @@
 #include <llvm-c/Target.h>
 #include <stdbool.h>
 
-/* As the front end numbers them. On the device a pointer into any of them is a plain address. */
+/*
+ * As the front end numbers them; it gives the generic space the private one's number. On the device
+ * a pointer into any of them is a plain address.
+ */
 enum address_space {
     SPACE_PRIVATE = 0,
     SPACE_GLOBAL = 1,
@@ -16,6 +19,9 @@ enum address_space {
 };
 
 #define STACK_ALIGNMENT 16
+
+/* A kernel has this attribute, with the value "false", if its work-groups may differ in size. */
+#define UNIFORM_GROUPS "uniform-work-group-size"
 
 /* The first function from this one on that has a body, or NULL. */
 LLVMValueRef definition_from(LLVMValueRef function);

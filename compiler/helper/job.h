@@ -10,6 +10,8 @@
 struct job {
     const struct compiler_request *request;
     LLVMContextRef context;
+    /* The builtins, if the job needs them. */
+    LLVMModuleRef library;
     struct buffer log;
     struct buffer dependencies;
     struct buffer binary;

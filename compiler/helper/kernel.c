@@ -115,6 +115,8 @@ static uint32_t kind_of(LLVMValueRef function, unsigned index)
     LLVMValueRef parameter = LLVMGetParam(function, index);
     if (LLVMGetTypeKind(LLVMTypeOf(parameter)) != LLVMPointerTypeKind)
         return HEDDLE_ARGUMENT_VALUE;
+    if (strstr(text_fact(function, "kernel_arg_type_qual", index), "pipe"))
+        return HEDDLE_ARGUMENT_PIPE;
     if (access_of(function, index) != HEDDLE_ACCESS_NONE)
         return HEDDLE_ARGUMENT_IMAGE;
     if (strcmp(text_fact(function, "kernel_arg_base_type", index), "sampler_t") == 0)
@@ -181,11 +183,20 @@ static uint64_t describe_arguments(struct kernel_list *list, struct kernel *kern
     return end;
 }
 
+static bool is_non_uniform(LLVMValueRef function)
+{
+    LLVMAttributeRef uniform = LLVMGetStringAttributeAtIndex(
+        function, LLVMAttributeFunctionIndex, UNIFORM_GROUPS, strlen(UNIFORM_GROUPS));
+    unsigned length;
+    return uniform && strcmp(LLVMGetStringAttributeValue(uniform, &length), "false") == 0;
+}
+
 struct kernel *kernel_list_add(struct job *job, struct kernel_list *list, LLVMValueRef function)
 {
     struct kernel *kernel = &list->items[list->count++];
     kernel->note.name = kernel_list_add_string(list, name_of(function));
     kernel->note.attributes = add_attributes(list, function);
+    kernel->note.flags = is_non_uniform(function) ? HEDDLE_KERNEL_NON_UNIFORM : 0;
     for (unsigned i = 0; i < 3; i++)
         kernel->note.required_group_size[i] = number_fact(function, "reqd_work_group_size", i);
     kernel->note.argument_count = LLVMCountParams(function);

@@ -29,19 +29,24 @@ helper_link_args += ['-no-pie', '-Wl,--gc-sections', '-static-libstdc++', '-stat
 
 clang_headers = run_command(clang, '-print-resource-dir', check: true).stdout().strip() / 'include'
 
+spirv_translator = find_program('llvm-spirv-15')
+spirv_tools = cc.find_library('SPIRV-Tools', static: true)
+
 executable('heddle-compiler',
   'build.c', 'clang.cpp', 'diagnostics.cpp', 'frontend.c', 'ir.c', 'job.c', 'kernel.c', 'linker.cpp',
   'main.c', 'note.c', 'objects.c', 'options.c', 'other_targets.c', 'target.c',
   'passes/aliasing.c', 'passes/arithmetic.c', 'passes/builtins.cpp', 'passes/check.c',
   'passes/copies.cpp', 'passes/debug_info.cpp', 'passes/entries.c', 'passes/functions.c',
   'passes/hints.cpp', 'passes/intrinsics.c', 'passes/locals.c', 'passes/printf.c',
-  'passes/selects.c', 'passes/stack.c',
+  'passes/selects.c', 'passes/stack.c', 'passes/tags.cpp', 'passes/variables.c',
+  'spirv/import.c', 'spirv/kernels.cpp', 'spirv/names.cpp', 'spirv/spaces.cpp', 'spirv/translate.c',
+  'spirv/validate.c',
   c_args: llvm_args + [
     '-Wno-c23-extensions', '--embed-dir=' + meson.project_source_root(),
-    '--embed-dir=' + clang_headers,
+    '--embed-dir=' + clang_headers, '-DSPIRV_TRANSLATOR="@0@"'.format(spirv_translator.full_path()),
   ],
   # These files only call into LLVM; optimising and describing its headers would gain nothing.
   cpp_args: llvm_args + ['-O1', '-g0', '-DNDEBUG', '-fno-exceptions'],
   link_args: helper_link_args,
-  dependencies: [compiler_dep, dependency('zlib'), dependency('libzstd')],
+  dependencies: [compiler_dep, dependency('zlib'), dependency('libzstd'), spirv_tools],
   install: true, install_dir: private_dir)

@@ -8,6 +8,7 @@ static const char *const for_clang[] = {
     "-cl-std=CL1.0",
     "-cl-std=CL1.1",
     "-cl-std=CL1.2",
+    "-cl-std=CL2.0",
     "-cl-std=CL3.0",
     "-cl-single-precision-constant",
     "-cl-fp32-correctly-rounded-divide-sqrt",
@@ -26,7 +27,6 @@ static const char *const without_effect[] = {
     "-cl-kernel-arg-info",
     "-cl-no-signed-zeroes",
     "-cl-no-subgroup-ifp",
-    "-cl-uniform-work-group-size",
     "-cl-strict-aliasing",
     NULL,
 };
@@ -105,6 +105,8 @@ static void read_flag(struct job *job, struct options *options, const char *word
         give_clang(options, word);
     else if (strcmp(word, "-cl-opt-disable") == 0)
         options->unoptimised = true;
+    else if (strcmp(word, "-cl-uniform-work-group-size") == 0)
+        options->uniform_groups = true;
     else if (strcmp(word, "-g") == 0)
         options->debug = true;
     else if (strcmp(word, "-heddle-check") == 0)
@@ -114,7 +116,7 @@ static void read_flag(struct job *job, struct options *options, const char *word
     else if (linking && strcmp(word, "-enable-link-options") == 0)
         options->enable_link_options = true;
     else if (strncmp(word, "-cl-std=", strlen("-cl-std=")) == 0)
-        job_error(job, "'%s': the device supports CL1.0, CL1.1, CL1.2 and CL3.0", word);
+        job_error(job, "'%s': the device supports CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0", word);
     else if (!is_among(word, without_effect))
         job_error(job, "unknown %s option '%s'", linking ? "link" : "build", word);
 }

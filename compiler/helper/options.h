@@ -10,6 +10,7 @@ struct options {
     struct buffer clang;
     bool unoptimised;
     bool debug;
+    bool uniform_groups;
     /* For the checker. */
     bool hints;
     bool create_library;

@@ -128,17 +128,19 @@ static void return_slot(struct slab *slab, uint64_t address)
         destroy_slab(slab);
 }
 
+bool block_adopt(struct block *block, struct region *region)
+{
+    *block = (struct block){.address = region ? region->address : 0, .region = region};
+    return region;
+}
+
 bool block_allocate(struct block *block, struct client *client, enum placement placement,
                     uint64_t size)
 {
+    if (size > rules[placement].largest_slot)
+        return block_adopt(block, place_region(client, placement, size));
     *block = (struct block){0};
-    if (size <= rules[placement].largest_slot) {
-        take_slot(block, client, placement, larger(size, rules[placement].smallest_slot));
-    } else {
-        block->region = place_region(client, placement, size);
-        if (block->region)
-            block->address = block->region->address;
-    }
+    take_slot(block, client, placement, larger(size, rules[placement].smallest_slot));
     return block->region;
 }
 

@@ -43,6 +43,9 @@ bool block_allocate(struct block *block, struct client *client, enum placement p
                     uint64_t size);
 bool block_pin(struct block *block, struct client *client, void *start, size_t size, bool writable);
 
+/* Makes a whole region, which may be NULL, a block. */
+bool block_adopt(struct block *block, struct region *region);
+
 /* Where the CPU can reach an allocated block, or NULL. */
 void *block_map(const struct block *block);
 /* Allocates and maps, or returns NULL and leaves the block empty. */

@@ -75,40 +75,73 @@ static void vacate_plot(struct address_space *space, struct plot *plot)
     pthread_mutex_unlock(&space->lock);
 }
 
-/* Binds a buffer some way into a new plot. Closes the handle on failure. */
-static struct region *bind_buffer(struct client *client, uint32_t handle, uint64_t size,
-                                  uint64_t skew, uint32_t rights)
+static int bind_part(const struct region *region, uint32_t op, uint64_t start, uint64_t end,
+                     uint32_t rights)
 {
+    struct drm_heddle_bind_op bind = {
+        .op = op, .address = region->address + start, .size = end - start};
+
+    if (op == DRM_HEDDLE_BIND_MAP) {
+        bind.flags = rights;
+        bind.handle = region->handle;
+        bind.offset = start;
+    }
+    return start < end ? region->client->driver->bind(region->client->file, &bind) : 0;
+}
+
+/* The rights are those of its last part. */
+static bool bind_parts(const struct region *region, uint32_t rights)
+{
+    if (bind_part(region, DRM_HEDDLE_BIND_MAP, 0, region->split, DRM_HEDDLE_BIND_EXEC))
+        return false;
+    if (!bind_part(region, DRM_HEDDLE_BIND_MAP, region->split, region->size, rights))
+        return true;
+    bind_part(region, DRM_HEDDLE_BIND_UNMAP, 0, region->split, 0);
+    return false;
+}
+
+/*
+ * Binds a buffer at the draft's address or, if it has none, some way into a new plot. Closes the
+ * handle on failure.
+ */
+static struct region *bind_buffer(struct region draft, uint64_t skew, uint32_t rights)
+{
+    struct client *client = draft.client;
     struct region *region = malloc(sizeof(*region));
-    struct plot *plot = region ? take_plot(&client->space, skew + size) : NULL;
-    if (!plot)
-        goto close_buffer;
 
-    *region = (struct region){client, handle, plot->address + skew, size, NULL, plot};
-    struct drm_heddle_bind_op op = {.op = DRM_HEDDLE_BIND_MAP,
-                                    .flags = rights,
-                                    .handle = handle,
-                                    .address = region->address,
-                                    .size = size};
-    if (client->driver->bind(client->file, &op) == 0)
+    if (region && !draft.address) {
+        draft.plot = take_plot(&client->space, skew + draft.size);
+        draft.address = draft.plot ? draft.plot->address + skew : 0;
+    }
+    if (region && draft.address && bind_parts(&draft, rights)) {
+        *region = draft;
         return region;
-
-    vacate_plot(&client->space, plot);
-close_buffer:
+    }
+    if (draft.plot)
+        vacate_plot(&client->space, draft.plot);
     free(region);
-    client->driver->bo_close(client->file, handle);
+    client->driver->bo_close(client->file, draft.handle);
     return NULL;
+}
+
+static struct region *create_buffer(struct region draft, uint32_t bo_flags, uint32_t rights)
+{
+    draft.size = align_up(draft.size, HEDDLE_PAGE_SIZE);
+    if (draft.client->driver->bo_create(draft.client->file, draft.size, bo_flags, &draft.handle))
+        return NULL;
+    return bind_buffer(draft, 0, rights);
 }
 
 struct region *region_create(struct client *client, uint64_t size, uint32_t bo_flags,
                              uint32_t rights)
 {
-    uint32_t handle;
+    return create_buffer((struct region){.client = client, .size = size}, bo_flags, rights);
+}
 
-    size = align_up(size, HEDDLE_PAGE_SIZE);
-    if (client->driver->bo_create(client->file, size, bo_flags, &handle))
-        return NULL;
-    return bind_buffer(client, handle, size, 0, rights);
+struct region *region_create_program(struct client *client, uint64_t size, uint64_t code_size)
+{
+    return create_buffer((struct region){.client = client, .size = size, .split = code_size}, 0,
+                         DRM_HEDDLE_BIND_WRITE);
 }
 
 struct region *region_pin(struct client *client, void *start, size_t size, bool writable)
@@ -123,7 +156,7 @@ struct region *region_pin(struct client *client, void *start, size_t size, bool 
         return NULL;
     /* Lined up with the process's huge pages, the card can use its large ones. */
     uint64_t skew = size >= HEDDLE_LARGE_PAGE_SIZE ? (uintptr_t)pages % HEDDLE_LARGE_PAGE_SIZE : 0;
-    return bind_buffer(client, handle, size, skew, writable ? DRM_HEDDLE_BIND_WRITE : 0);
+    return bind_buffer((struct region){.client = client, .handle = handle, .size = size}, skew, writable ? DRM_HEDDLE_BIND_WRITE : 0);
 }
 
 /* Mappings that overlap are equal. */
@@ -134,6 +167,26 @@ static int compare_mappings(const void *left, const void *right)
     if ((uintptr_t)a->mapped + a->size <= (uintptr_t)b->mapped)
         return -1;
     return (uintptr_t)b->mapped + b->size <= (uintptr_t)a->mapped;
+}
+
+struct region *region_share(struct client *client, void *pages, size_t size, bool in_vram)
+{
+    struct region draft = {
+        .client = client, .address = (uintptr_t)pages, .size = align_up(size, HEDDLE_PAGE_SIZE)};
+
+    if (in_vram)
+        return create_buffer(draft, 0, DRM_HEDDLE_BIND_WRITE);
+    if (client->driver->bo_userptr(client->file, pages, draft.size, 0, &draft.handle))
+        return NULL;
+    draft.mapped = pages;
+    draft.is_pinned = true;
+    struct region *region = bind_buffer(draft, 0, DRM_HEDDLE_BIND_WRITE);
+    if (region) {
+        pthread_mutex_lock(&client->space.lock);
+        tsearch(region, &client->space.mapped_regions, compare_mappings);
+        pthread_mutex_unlock(&client->space.lock);
+    }
+    return region;
 }
 
 char *region_map(struct region *region)
@@ -173,17 +226,17 @@ bool address_space_find(struct address_space *space, const void *start, size_t s
 void region_destroy(struct region *region)
 {
     struct client *client = region->client;
-    struct drm_heddle_bind_op op = {
-        .op = DRM_HEDDLE_BIND_UNMAP, .address = region->address, .size = region->size};
 
     if (region->mapped) {
         pthread_mutex_lock(&client->space.lock);
         tdelete(region, &client->space.mapped_regions, compare_mappings);
         pthread_mutex_unlock(&client->space.lock);
-        client->driver->bo_unmap(client->file, region->mapped, region->size);
     }
+    if (region->mapped && !region->is_pinned)
+        client->driver->bo_unmap(client->file, region->mapped, region->size);
     /* Addresses that are still bound must not be used again. */
-    if (client->driver->bind(client->file, &op) == 0)
+    if (!bind_part(region, DRM_HEDDLE_BIND_UNMAP, 0, region->split, 0) &&
+        !bind_part(region, DRM_HEDDLE_BIND_UNMAP, region->split, region->size, 0) && region->plot)
         vacate_plot(&client->space, region->plot);
     else
         free(region->plot);

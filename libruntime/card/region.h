@@ -17,8 +17,13 @@ struct region {
     uint32_t handle;
     uint64_t address;
     uint64_t size;
+    /* If it is bound in two parts, where the second starts; else 0. */
+    uint64_t split;
     /* Where the CPU has it mapped, or NULL. */
     char *mapped;
+    /* The pages there are the process's own. */
+    bool is_pinned;
+    /* NULL if its maker chose its address. */
     struct plot *plot;
 };
 
@@ -43,6 +48,10 @@ struct region *region_create(struct client *client, uint64_t size, uint32_t bo_f
                              uint32_t rights);
 /* Pins the pages that a range touches. */
 struct region *region_pin(struct client *client, void *start, size_t size, bool writable);
+/* VRAM that is executable up to a page boundary, and writable from there on. */
+struct region *region_create_program(struct client *client, uint64_t size, uint64_t code_size);
+/* Puts VRAM, or the pages themselves, at the address of some pages of the process. */
+struct region *region_share(struct client *client, void *pages, size_t size, bool in_vram);
 char *region_map(struct region *region);
 
 void region_destroy(struct region *region);

@@ -119,6 +119,15 @@ uint64_t command_use(struct command *command, cl_mem memory, size_t offset, size
     return block->address + offset;
 }
 
+void command_migrate(struct command *command, cl_mem memory, size_t offset, size_t size,
+                     cl_mem_migration_flags flags)
+{
+    /* The host keeps no copy that could be brought up to date. */
+    if (!(flags & CL_MIGRATE_MEM_OBJECT_HOST))
+        command_use(command, memory, offset, size,
+                    flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? USE_WRITE : USE_READ);
+}
+
 void command_clean_up(struct command *command, struct list *disposals)
 {
     if (command->steps->clean_up)
@@ -130,19 +139,24 @@ void command_clean_up(struct command *command, struct list *disposals)
     object_drop_later(command->module, disposals);
 }
 
-cl_int command_enqueue(struct command *command, const struct request *request)
+void command_abandon(struct command *command)
 {
     struct list disposals;
 
+    list_init(&disposals);
+    command_clean_up(command, &disposals);
+    tasks_run(&disposals);
+    object_release(command, OBJECT_EVENT);
+}
+
+cl_int command_enqueue(struct command *command, const struct request *request)
+{
     cl_int error = command->trouble ? CL_MEM_OBJECT_ALLOCATION_FAILURE : CL_SUCCESS;
     if (!error)
         error = graph_enqueue(command, request);
-    if (error && command->stage != STAGE_FINISHED) {
-        list_init(&disposals);
-        command_clean_up(command, &disposals);
-        tasks_run(&disposals);
-    }
-    if (error || !request->event)
+    if (error && command->stage != STAGE_FINISHED)
+        command_abandon(command);
+    else if (error || !request->event)
         object_release(command, OBJECT_EVENT);
     return error;
 }

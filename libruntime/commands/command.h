@@ -168,6 +168,14 @@ uint64_t command_address_of(const struct command *command, const void *part);
 uint64_t command_use(struct command *command, cl_mem memory, size_t offset, size_t size,
                      enum access access);
 
+#define MIGRATION_FLAGS (CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)
+
+/* Uses a range only to bring it to the command's card. */
+void command_migrate(struct command *command, cl_mem memory, size_t offset, size_t size,
+                     cl_mem_migration_flags flags);
+
+/* Destroys a command that will not be enqueued. */
+void command_abandon(struct command *command);
 /* Hands the command to the graph, or destroys it and returns an error. */
 cl_int command_enqueue(struct command *command, const struct request *request);
 /* For a request that turns out to have no work: the command merely takes its turn. */

@@ -20,6 +20,8 @@ enum encoding {
 #define BYTES        0x2
 #define FRACTIONS    0x4
 #define THREE_IN_ONE 0x8
+#define DEPTHS       0x10
+#define SRGB         0x20
 
 static const struct channel_type {
     cl_channel_type name;
@@ -30,8 +32,8 @@ static const struct channel_type {
     /* In a packed texel: the bits of red, green and blue, which lie from high to low. */
     unsigned widths[3];
 } types[] = {
-    {CL_UNORM_INT8, UNORM, ANY_PLAIN | BYTES | FRACTIONS, 1, {0}},
-    {CL_UNORM_INT16, UNORM, ANY_PLAIN | FRACTIONS, 2, {0}},
+    {CL_UNORM_INT8, UNORM, ANY_PLAIN | BYTES | FRACTIONS | SRGB, 1, {0}},
+    {CL_UNORM_INT16, UNORM, ANY_PLAIN | FRACTIONS | DEPTHS, 2, {0}},
     {CL_SNORM_INT8, SNORM, ANY_PLAIN | BYTES | FRACTIONS, 1, {0}},
     {CL_SNORM_INT16, SNORM, ANY_PLAIN | FRACTIONS, 2, {0}},
     {CL_UNSIGNED_INT8, UNSIGNED, ANY_PLAIN | BYTES, 1, {0}},
@@ -41,7 +43,7 @@ static const struct channel_type {
     {CL_SIGNED_INT16, SIGNED, ANY_PLAIN, 2, {0}},
     {CL_SIGNED_INT32, SIGNED, ANY_PLAIN, 4, {0}},
     {CL_HALF_FLOAT, REAL, ANY_PLAIN | FRACTIONS, 2, {0}},
-    {CL_FLOAT, REAL, ANY_PLAIN | FRACTIONS, 4, {0}},
+    {CL_FLOAT, REAL, ANY_PLAIN | FRACTIONS | DEPTHS, 4, {0}},
     {CL_UNORM_SHORT_565, PACKED, THREE_IN_ONE, 2, {5, 6, 5}},
     {CL_UNORM_SHORT_555, PACKED, THREE_IN_ONE, 2, {5, 5, 5}},
     {CL_UNORM_INT_101010, PACKED, THREE_IN_ONE, 4, {10, 10, 10}},
@@ -71,15 +73,15 @@ static const struct channel_order {
     {CL_INTENSITY, FRACTIONS, 1, {RED}},
     {CL_LUMINANCE, FRACTIONS, 1, {RED}},
     {CL_RGB, THREE_IN_ONE, 3, {RED, GREEN, BLUE}},
+    {CL_DEPTH, DEPTHS, 1, {RED}},
+    {CL_sRGBA, SRGB, 4, {RED, GREEN, BLUE, ALPHA}},
+    {CL_sBGRA, SRGB, 4, {BLUE, GREEN, RED, ALPHA}},
     {.name = CL_ABGR, .group = BYTES},
     {.name = CL_Rx, .group = ANY_PLAIN},
     {.name = CL_RGx, .group = ANY_PLAIN},
     {.name = CL_RGBx, .group = THREE_IN_ONE},
-    {.name = CL_DEPTH, .group = FRACTIONS},
-    {.name = CL_sRGB, .group = BYTES},
-    {.name = CL_sRGBx, .group = BYTES},
-    {.name = CL_sRGBA, .group = BYTES},
-    {.name = CL_sBGRA, .group = BYTES},
+    {.name = CL_sRGB, .group = SRGB},
+    {.name = CL_sRGBx, .group = SRGB},
 };
 
 static const struct channel_type *type_of(cl_image_format format)
@@ -98,7 +100,7 @@ static const struct channel_order *order_in(cl_image_format format)
     return NULL;
 }
 
-cl_int format_check(const cl_image_format *format)
+cl_int format_check(const cl_image_format *format, cl_mem_object_type shape)
 {
     if (!format)
         return CL_INVALID_IMAGE_FORMAT_DESCRIPTOR;
@@ -110,17 +112,19 @@ cl_int format_check(const cl_image_format *format)
     const struct channel_type *type = type_of(*format);
     if (!order || !type || !(type->groups & order->group))
         return CL_INVALID_IMAGE_FORMAT_DESCRIPTOR;
+    if (order->group == DEPTHS && shape != CL_MEM_OBJECT_IMAGE2D && shape != CL_MEM_OBJECT_IMAGE2D_ARRAY)
+        return CL_IMAGE_FORMAT_NOT_SUPPORTED;
     return order->channel_count ? CL_SUCCESS : CL_IMAGE_FORMAT_NOT_SUPPORTED;
 }
 
-cl_uint format_list(cl_image_format *list, cl_uint capacity)
+cl_uint format_list(cl_mem_object_type shape, cl_image_format *list, cl_uint capacity)
 {
     cl_uint count = 0;
 
     for (size_t order = 0; order < COUNT_OF(orders); order++) {
         for (size_t type = 0; type < COUNT_OF(types); type++) {
             cl_image_format format = {orders[order].name, types[type].name};
-            if (format_check(&format) != CL_SUCCESS)
+            if (format_check(&format, shape) != CL_SUCCESS)
                 continue;
             if (count < capacity)
                 list[count] = format;
@@ -135,6 +139,17 @@ size_t format_texel_size(cl_image_format format)
     const struct channel_type *type = type_of(format);
 
     return type->encoding == PACKED ? type->size : type->size * order_in(format)->channel_count;
+}
+
+static cl_channel_order plain_order(cl_channel_order order)
+{
+    return order == CL_sRGBA ? CL_RGBA : order == CL_sBGRA ? CL_BGRA : order == CL_DEPTH ? CL_R : order;
+}
+
+bool formats_are_compatible(cl_image_format a, cl_image_format b)
+{
+    return a.image_channel_data_type == b.image_channel_data_type &&
+           plain_order(a.image_channel_order) == plain_order(b.image_channel_order);
 }
 
 /* Encoding. */
@@ -177,15 +192,22 @@ static uint32_t encode_channel(const struct channel_type *type, union channel ch
     }
 }
 
+static float to_srgb(float linear)
+{
+    return linear >= 0.0031308F ? 1.055F * powf(linear, 1 / 2.4F) - 0.055F : 12.92F * linear;
+}
+
 /* Channels are little-endian, so a narrow one is the start of a word. */
 void format_encode(cl_image_format format, const void *colour, void *texel)
 {
     const struct channel_order *order = order_in(format);
     const struct channel_type *type = type_of(format);
-    union channel components[4];
+    union channel components[4] = {0};
     uint32_t bits = 0;
 
-    memcpy(components, colour, sizeof(components));
+    memcpy(components, colour, order->group == DEPTHS ? sizeof(*components) : sizeof(components));
+    for (unsigned i = RED; i <= BLUE && order->group == SRGB; i++)
+        components[i].real = to_srgb(components[i].real);
     if (type->encoding == PACKED) {
         for (size_t i = 0; i < COUNT_OF(type->widths); i++)
             bits =

@@ -28,6 +28,12 @@ static const struct image_shape *shape_of(cl_mem_object_type type)
 
 bool image_suits_parameter(cl_mem memory, const char *type_name)
 {
+    bool has_depths = as_image(memory)->format.image_channel_order == CL_DEPTH;
+
+    if (!strcmp(type_name, "image2d_depth_t"))
+        return has_depths && memory->type == CL_MEM_OBJECT_IMAGE2D;
+    if (!strcmp(type_name, "image2d_array_depth_t"))
+        return has_depths && memory->type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
         if (!strcmp(shapes[i].type_name, type_name))
             return shapes[i].type == memory->type;
@@ -103,20 +109,38 @@ static cl_int measure(struct image_geometry *geometry, const struct image_shape 
     return CL_SUCCESS;
 }
 
-/* Only a 1-D buffer image is made from another memory object. */
+/* A 1-D buffer image is made from a buffer. A 2-D image may be, or from another 2-D image. */
+static bool parent_suits(cl_mem parent, cl_mem_object_type type, cl_context context)
+{
+    if (!parent)
+        return type != CL_MEM_OBJECT_IMAGE1D_BUFFER;
+    if (!object_is(parent, OBJECT_MEMORY) || parent->context != context)
+        return false;
+    if (type == CL_MEM_OBJECT_IMAGE2D)
+        return memory_is_buffer(parent) || parent->type == type;
+    return type == CL_MEM_OBJECT_IMAGE1D_BUFFER && memory_is_buffer(parent);
+}
+
 static cl_int check_description(const cl_image_desc *description, cl_context context)
 {
     if (!description || !shape_of(description->image_type) || description->num_mip_levels ||
-        description->num_samples)
+        description->num_samples || !parent_suits(description->buffer, description->image_type, context))
         return CL_INVALID_IMAGE_DESCRIPTOR;
+    return CL_SUCCESS;
+}
 
-    cl_mem parent = description->buffer;
-    if (description->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
-        return memory_is_buffer(parent) && parent->context == context ? CL_SUCCESS
-                                                                      : CL_INVALID_IMAGE_DESCRIPTOR;
-    if (description->image_type == CL_MEM_OBJECT_IMAGE2D && object_is(parent, OBJECT_MEMORY))
-        return CL_INVALID_OPERATION;
-    return parent ? CL_INVALID_IMAGE_DESCRIPTOR : CL_SUCCESS;
+/* An image that is made from another differs from it only in what its channels mean. */
+static cl_int copy_geometry(struct image_geometry *geometry, const struct image *parent,
+                            cl_image_format format, const cl_image_desc *description)
+{
+    *geometry = parent->geometry;
+    if (!formats_are_compatible(format, parent->format))
+        return CL_INVALID_IMAGE_FORMAT_DESCRIPTOR;
+    if (description->image_width != geometry->extent[0] ||
+        description->image_height != geometry->extent[1] ||
+        (description->image_row_pitch && description->image_row_pitch != geometry->row_pitch))
+        return CL_INVALID_IMAGE_DESCRIPTOR;
+    return CL_SUCCESS;
 }
 
 static cl_int plan_image(struct memory_plan *plan, struct image_geometry *geometry,
@@ -131,12 +155,14 @@ static cl_int plan_image(struct memory_plan *plan, struct image_geometry *geomet
     plan->parent = description->buffer;
     error = memory_check_plan(plan);
     if (!error)
-        error = format_check(format);
+        error = format_check(format, plan->type);
     if (error)
         return error;
 
     geometry->texel_size = format_texel_size(*format);
-    error = measure(geometry, shape_of(plan->type), description, plan->host_ptr);
+    error = memory_is_image(plan->parent)
+                ? copy_geometry(geometry, as_image(plan->parent), *format, description)
+                : measure(geometry, shape_of(plan->type), description, plan->host_ptr || plan->parent);
     if (error)
         return error;
     plan->size = saturating_multiply(geometry->slice_pitch, geometry->extent[2]);
@@ -236,10 +262,7 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
     if (flags & ~known || !shape_of(image_type) || (image_formats && !num_entries))
         return CL_INVALID_VALUE;
 
-    /* No kernel may both read and write one image. */
-    cl_uint count = flags & CL_MEM_KERNEL_READ_AND_WRITE
-                        ? 0
-                        : format_list(image_formats, image_formats ? num_entries : 0);
+    cl_uint count = format_list(image_type, image_formats, image_formats ? num_entries : 0);
     if (num_image_formats)
         *num_image_formats = count;
     return CL_SUCCESS;
@@ -274,7 +297,7 @@ cl_int clGetImageInfo(cl_mem image, cl_image_info param_name, size_t param_value
     case CL_IMAGE_ARRAY_SIZE:
         return answer_size(query, shape->is_array ? geometry->extent[2] : 0);
     case CL_IMAGE_BUFFER:
-        return answer_pointer(query, image->parent);
+        return answer_pointer(query, memory_is_buffer(image->parent) ? image->parent : NULL);
     case CL_IMAGE_NUM_MIP_LEVELS:
     case CL_IMAGE_NUM_SAMPLES:
         return answer_uint(query, 0);

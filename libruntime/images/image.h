@@ -42,7 +42,7 @@ static inline bool shape_has_slices(const struct image_shape *shape)
 
 static inline bool memory_is_image(cl_mem memory)
 {
-    return object_is(memory, OBJECT_MEMORY) && memory->type != CL_MEM_OBJECT_BUFFER;
+    return object_is(memory, OBJECT_MEMORY) && !memory_is_buffer(memory) && !memory_is_pipe(memory);
 }
 
 static inline const struct image *as_image(cl_mem memory)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The transfers that need no host step. */
 #include "libruntime/memory/transfer.h"
+#include "libruntime/support/numbers.h"
 #include "libruntime/tools/written.h"
 
 #include <string.h>
@@ -27,6 +28,12 @@ cl_int enqueue_copy(const struct request *request, struct place to, struct place
     memcpy(packet->size, box, sizeof(packet->size));
     written_expect(command, to, &from, box);
     return command_enqueue(command, request);
+}
+
+bool pattern_suits(const void *pattern, size_t pattern_size, size_t offset, size_t size)
+{
+    return pattern && is_power_of_two(pattern_size) && pattern_size <= HEDDLE_MAX_PATTERN_SIZE &&
+           (offset | size) % pattern_size == 0;
 }
 
 cl_int enqueue_fill(const struct request *request, struct place to, const size_t box[3],

@@ -263,9 +263,9 @@ cl_int enqueue_write(const struct request *request, struct place to, const void 
     return enqueue_box(request, to, host, from, box, false);
 }
 
-static cl_int upload_by_card(cl_mem memory, const void *bytes)
+static cl_int upload_by_card(cl_mem memory, const void *bytes, size_t size)
 {
-    struct layout whole = {0, memory->size, memory->size};
+    struct layout whole = linear(0, size);
     struct request request = {.type = CL_COMMAND_WRITE_BUFFER, .blocking = true};
     cl_int error;
 
@@ -273,25 +273,25 @@ static cl_int upload_by_card(cl_mem memory, const void *bytes)
     if (!request.queue)
         return error;
     error = enqueue_box(&request, (struct place){memory, whole}, bytes, whole,
-                        (size_t[]){memory->size, 1, 1}, false);
+                        (size_t[]){size, 1, 1}, false);
     object_release(request.queue, OBJECT_QUEUE);
     return error;
 }
 
-cl_int upload_contents(cl_mem memory, const void *bytes)
+cl_int upload_contents(cl_mem memory, const void *bytes, size_t size)
 {
     struct port *port = &memory->context->ports[0];
 
-    if (!storage_in_host(memory->storage) && memory->size >= MIN_PINNED_SIZE)
-        return upload_by_card(memory, bytes);
+    if (!storage_in_host(memory->storage) && size >= MIN_PINNED_SIZE)
+        return upload_by_card(memory, bytes, size);
     char *mapped = storage_map(memory->storage, port);
-    if (!mapped || storage_acquire(memory->storage, port, 0, memory->size, USE_WRITE) < 0)
+    if (!mapped || storage_acquire(memory->storage, port, 0, size, USE_WRITE) < 0)
         return CL_MEM_OBJECT_ALLOCATION_FAILURE;
     if (mapped != bytes) {
-        memcpy(mapped, bytes, memory->size);
+        memcpy(mapped, bytes, size);
         model_clock_spend(memory->context,
                           storage_in_host(memory->storage) ? HOST_COPIES : HOST_WRITES_VRAM,
-                          memory->size);
+                          size);
     }
     return CL_SUCCESS;
 }

@@ -195,6 +195,17 @@ void *enqueue_map(const struct request *request, struct place place, const size_
     return refuse(error, errcode_ret);
 }
 
+cl_int enqueue_unmap(const struct request *request, cl_mem memory, void *pointer)
+{
+    struct mapping *mapping = take_mapping(memory, pointer);
+    if (!mapping)
+        return CL_INVALID_VALUE;
+    cl_int error = enqueue_move(request, mapping, false);
+    if (!error || !add_mapping(mapping))
+        release_mapping(mapping);
+    return error;
+}
+
 cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, void *mapped_ptr,
                                cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                                cl_event *event)
@@ -205,13 +216,5 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, vo
         false};
 
     cl_int error = request_check_with(&request, memobj);
-    if (error)
-        return error;
-    struct mapping *mapping = take_mapping(memobj, mapped_ptr);
-    if (!mapping)
-        return CL_INVALID_VALUE;
-    error = enqueue_move(&request, mapping, false);
-    if (!error || !add_mapping(mapping))
-        release_mapping(mapping);
-    return error;
+    return error ? error : enqueue_unmap(&request, memobj, mapped_ptr);
 }

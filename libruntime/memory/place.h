@@ -17,6 +17,12 @@ struct place {
     struct layout layout;
 };
 
+/* A range is a box of one row. */
+static inline struct layout linear(size_t offset, size_t size)
+{
+    return (struct layout){offset, size, size};
+}
+
 static inline size_t box_size(const size_t box[3])
 {
     return box[0] * box[1] * box[2];

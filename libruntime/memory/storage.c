@@ -24,7 +24,9 @@ struct storage {
     cl_context context;
     size_t size;
     char *host;
-    bool owns_host;
+    /* What it has taken from the process, or NULL. */
+    char *pages;
+    bool is_shared;
 
     /* Guards the rest. */
     pthread_mutex_t lock;
@@ -40,11 +42,29 @@ static void free_blocks(struct storage *storage)
         block_free(&storage->blocks[i]);
 }
 
+/* A page more than the bytes need: no card can reach it, so an overrun faults. */
+static size_t pages_size(const struct storage *storage)
+{
+    return storage->size + HEDDLE_PAGE_SIZE;
+}
+
+static bool take_pages(struct storage *storage)
+{
+    void *pages =
+        mmap(NULL, pages_size(storage), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    storage->pages = pages == MAP_FAILED ? NULL : pages;
+    return storage->pages;
+}
+
 static bool pin_everywhere(struct storage *storage, void *host)
 {
     for (unsigned i = 0; i < storage->context->port_count; i++) {
         struct client *client = &storage->context->ports[i].client;
-        if (!block_pin(&storage->blocks[i], client, host, storage->size, true)) {
+        struct block *block = &storage->blocks[i];
+
+        if (storage->is_shared ? !block_adopt(block, region_share(client, host, storage->size, false))
+                               : !block_pin(block, client, host, storage->size, true)) {
             free_blocks(storage);
             return false;
         }
@@ -59,15 +79,9 @@ static void allocate_host(struct storage *storage)
     if (storage->context->port_count == 1) {
         storage->host = block_allocate_mapped(
             &storage->blocks[0], &storage->context->ports[0].client, PLACE_HOST, storage->size);
-        return;
+    } else if (take_pages(storage)) {
+        pin_everywhere(storage, storage->pages);
     }
-    void *pages =
-        mmap(NULL, storage->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED)
-        return;
-    storage->owns_host = pin_everywhere(storage, pages);
-    if (!storage->owns_host)
-        munmap(pages, storage->size);
 }
 
 static bool place_in_vram(struct storage *storage)
@@ -83,7 +97,7 @@ static bool place_in_vram(struct storage *storage)
     return true;
 }
 
-struct storage *storage_create(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr)
+static struct storage *create_empty(cl_context context, size_t size)
 {
     struct storage *storage =
         calloc(1, sizeof(*storage) + context->port_count * sizeof(storage->blocks[0]));
@@ -92,6 +106,14 @@ struct storage *storage_create(cl_context context, cl_mem_flags flags, size_t si
     storage->context = context;
     storage->size = size;
     pthread_mutex_init(&storage->lock, NULL);
+    return storage;
+}
+
+struct storage *storage_create(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr)
+{
+    struct storage *storage = create_empty(context, size);
+    if (!storage)
+        return NULL;
 
     if (flags & CL_MEM_USE_HOST_PTR)
         pin_everywhere(storage, host_ptr);
@@ -105,11 +127,33 @@ struct storage *storage_create(cl_context context, cl_mem_flags flags, size_t si
     return NULL;
 }
 
+struct storage *storage_create_shared(cl_context context, size_t size, bool is_fine_grained)
+{
+    struct storage *storage = create_empty(context, size);
+    if (!storage)
+        return NULL;
+
+    storage->is_shared = true;
+    if (!take_pages(storage) ||
+        !(is_fine_grained ? pin_everywhere(storage, storage->pages) : place_in_vram(storage))) {
+        storage_destroy(storage);
+        return NULL;
+    }
+    if (is_fine_grained)
+        model_clock_spend(context, HOST_PINS, size);
+    return storage;
+}
+
+char *storage_shared_pages(const struct storage *storage)
+{
+    return storage->is_shared ? storage->pages : NULL;
+}
+
 void storage_destroy(struct storage *storage)
 {
     free_blocks(storage);
-    if (storage->owns_host)
-        munmap(storage->host, storage->size);
+    if (storage->pages)
+        munmap(storage->pages, pages_size(storage));
     pthread_mutex_destroy(&storage->lock);
     free(storage->spans);
     free(storage);
@@ -120,16 +164,25 @@ char *storage_in_host(const struct storage *storage)
     return storage->host;
 }
 
+static bool allocate_vram(struct storage *storage, struct port *port)
+{
+    struct block *block = &storage->blocks[port->index];
+
+    if (storage->is_shared)
+        return block_adopt(block, region_share(&port->client, storage->pages, storage->size, true));
+    return block_allocate(block, &port->client, PLACE_VRAM, storage->size);
+}
+
 const struct block *storage_block(struct storage *storage, struct port *port)
 {
     struct block *block = &storage->blocks[port->index];
 
     pthread_mutex_lock(&storage->lock);
-    bool exists = block->region || block_allocate(block, &port->client, PLACE_VRAM, storage->size);
+    bool exists = block->region || allocate_vram(storage, port);
     if (!exists) {
         /* Buffers that the application has released may still be on their way out. */
         worker_catch_up(LANE_DISPOSAL);
-        exists = block_allocate(block, &port->client, PLACE_VRAM, storage->size);
+        exists = allocate_vram(storage, port);
     }
     pthread_mutex_unlock(&storage->lock);
     return exists ? block : NULL;

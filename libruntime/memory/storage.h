@@ -18,6 +18,13 @@ struct storage;
 
 /* The flags and the pointer are those of clCreateBuffer. Returns NULL if there is no room. */
 struct storage *storage_create(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr);
+/*
+ * Shared virtual memory, which every card has at the address of some pages that it takes from the
+ * process. If it is fine-grained the bytes lie in those pages, and otherwise in VRAM.
+ */
+struct storage *storage_create_shared(cl_context context, size_t size, bool is_fine_grained);
+/* Those pages, or NULL. */
+char *storage_shared_pages(const struct storage *storage);
 void storage_destroy(struct storage *storage);
 
 /* Where the bytes lie if they are in host memory, which all cards share; otherwise NULL. */

@@ -10,6 +10,9 @@
 #include "libruntime/commands/command.h"
 #include "libruntime/memory/place.h"
 
+/* Whether a range may be filled with a pattern, for a caller to check. */
+bool pattern_suits(const void *pattern, size_t pattern_size, size_t offset, size_t size);
+
 /* These two also refuse what the object's CL_MEM_HOST_* flags forbid. */
 cl_int enqueue_read(const struct request *request, struct place from, void *host, struct layout to,
                     const size_t box[3]);
@@ -26,8 +29,9 @@ cl_int enqueue_fill(const struct request *request, struct place to, const size_t
 /* Checks the flags. The mapped box has the pitches of the place. */
 void *enqueue_map(const struct request *request, struct place place, const size_t box[3],
                   cl_map_flags flags, cl_int *errcode_ret);
-/* Fills a new object with its whole size of bytes, whatever its flags. */
-cl_int upload_contents(cl_mem memory, const void *bytes);
+cl_int enqueue_unmap(const struct request *request, cl_mem memory, void *pointer);
+/* Fills the start of a new object, whatever its flags. */
+cl_int upload_contents(cl_mem memory, const void *bytes, size_t size);
 /* For the object's destruction. */
 void mappings_free(cl_mem memory);
 

@@ -60,12 +60,6 @@ cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
     return memory_create(&plan, errcode_ret);
 }
 
-/* A range is a box of one row. */
-static struct layout linear(size_t offset, size_t size)
-{
-    return (struct layout){offset, size, size};
-}
-
 /* Fills in pitches of zero. False if the arguments describe no box. */
 static bool lay_out(struct layout *layout, const size_t *origin, const size_t *region,
                     size_t row_pitch, size_t slice_pitch)
@@ -278,9 +272,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem buffer, const 
     cl_int error = check_buffer(&request, buffer);
     if (error)
         return error;
-    if (!pattern || !is_power_of_two(pattern_size) || pattern_size > HEDDLE_MAX_PATTERN_SIZE)
-        return CL_INVALID_VALUE;
-    if (offset % pattern_size || size % pattern_size || !fits(place, box))
+    if (!pattern_suits(pattern, pattern_size, offset, size) || !fits(place, box))
         return CL_INVALID_VALUE;
     if (!size)
         return enqueue_nothing(&request);

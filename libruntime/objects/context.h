@@ -29,6 +29,8 @@ struct _cl_context {
     context_notify notify;
     void *user_data;
     struct graph graph;
+    /* Its shared virtual memory, in a tsearch() tree that the graph's lock guards. */
+    void *shared;
 };
 
 bool context_has_device(cl_context context, cl_device_id device);

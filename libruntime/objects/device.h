@@ -10,6 +10,7 @@
 #define MAX_IMAGE_3D_SIZE     2048
 #define MAX_IMAGE_ARRAY_SIZE  2048
 #define MAX_IMAGE_BUFFER_SIZE (1U << 27)
+#define MAX_PIPE_PACKET_SIZE  (64 * KIB)
 #define PRINTF_BUFFER_SIZE    MIB
 
 #define SUPPORTED_QUEUE_PROPERTIES                                                                 \

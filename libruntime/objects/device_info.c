@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "libruntime/objects/device.h"
 #include "libruntime/objects/platform.h"
+#include "libruntime/programs/range.h"
 #include "libruntime/tools/log.h"
 #include "uapi/heddle_isa.h"
 #include "uapi/heddle_opencl.h"
@@ -9,6 +10,13 @@
 #define FLOAT_CONFIG                                                                               \
     (CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO |                 \
      CL_FP_ROUND_TO_INF | CL_FP_FMA)
+
+#define ATOMIC_CAPABILITIES \
+    (CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_ORDER_SEQ_CST | \
+     CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES)
+
+/* Well within HEDDLE_MAX_IMAGE_SIZE, which they share with code and constants. */
+#define MAX_VARIABLE_SIZE (16 * MIB)
 
 /* An answer that is the same for every device. */
 struct constant {
@@ -35,6 +43,12 @@ static const cl_name_version c_versions[] = {
     {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"},
 };
 
+static const cl_name_version il_versions[] = {
+    {CL_MAKE_VERSION(1, 0, 0), "SPIR-V"},
+    {CL_MAKE_VERSION(1, 1, 0), "SPIR-V"},
+    {CL_MAKE_VERSION(1, 2, 0), "SPIR-V"},
+};
+
 static const struct constant constants[] = {
     /* Identity. */
     NUMBER(CL_DEVICE_TYPE, cl_device_type, CL_DEVICE_TYPE_GPU),
@@ -52,10 +66,15 @@ static const struct constant constants[] = {
     NUMBER(CL_DEVICE_AVAILABLE, cl_bool, CL_TRUE),
     NUMBER(CL_DEVICE_COMPILER_AVAILABLE, cl_bool, CL_TRUE),
     NUMBER(CL_DEVICE_LINKER_AVAILABLE, cl_bool, CL_TRUE),
+    STRING(CL_DEVICE_IL_VERSION, "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2"),
+    ARRAY(CL_DEVICE_ILS_WITH_VERSION, il_versions),
 
     /* Execution. */
     NUMBER(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, cl_uint, 3),
     NUMBER(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t, HEDDLE_WARP_SIZE),
+    NUMBER(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, cl_bool, CL_TRUE),
+    NUMBER(CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, cl_bool, CL_TRUE),
+    NUMBER(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, cl_bool, CL_TRUE),
     NUMBER(CL_DEVICE_EXECUTION_CAPABILITIES, cl_bitfield, CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
     NUMBER(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, cl_bitfield, SUPPORTED_QUEUE_PROPERTIES),
     NUMBER(CL_DEVICE_PROFILING_TIMER_RESOLUTION, size_t, 1),
@@ -90,11 +109,14 @@ static const struct constant constants[] = {
     NUMBER(CL_DEVICE_LOCAL_MEM_TYPE, cl_uint, CL_LOCAL),
     NUMBER(CL_DEVICE_ERROR_CORRECTION_SUPPORT, cl_bool, CL_FALSE),
     NUMBER(CL_DEVICE_HOST_UNIFIED_MEMORY, cl_bool, CL_FALSE),
-    NUMBER(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, cl_bitfield,
-           CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP),
+    NUMBER(CL_DEVICE_SVM_CAPABILITIES, cl_bitfield,
+           CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_ATOMICS),
+    NUMBER(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, cl_bool, CL_TRUE),
+    NUMBER(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, size_t, MAX_VARIABLE_SIZE),
+    NUMBER(CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, size_t, MAX_VARIABLE_SIZE),
+    NUMBER(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, cl_bitfield, ATOMIC_CAPABILITIES),
     NUMBER(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, cl_bitfield,
-           CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
-               CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP),
+           ATOMIC_CAPABILITIES | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
     NUMBER(CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, cl_uint, 0),
     NUMBER(CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, cl_uint, 0),
     NUMBER(CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT, cl_uint, 0),
@@ -111,31 +133,24 @@ static const struct constant constants[] = {
     NUMBER(CL_DEVICE_IMAGE3D_MAX_DEPTH, size_t, MAX_IMAGE_3D_SIZE),
     NUMBER(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, size_t, MAX_IMAGE_BUFFER_SIZE),
     NUMBER(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, size_t, MAX_IMAGE_ARRAY_SIZE),
+    NUMBER(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, cl_uint, 64),
+    /* In texels. */
+    NUMBER(CL_DEVICE_IMAGE_PITCH_ALIGNMENT, cl_uint, 1),
+    NUMBER(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, cl_uint, 1),
 
-    /* Optional features that are absent. */
-    NUMBER(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, cl_uint, 0),
-    NUMBER(CL_DEVICE_IMAGE_PITCH_ALIGNMENT, cl_uint, 0),
-    NUMBER(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, cl_uint, 0),
-    NUMBER(CL_DEVICE_SVM_CAPABILITIES, cl_bitfield, 0),
-    NUMBER(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, size_t, 0),
-    NUMBER(CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, size_t, 0),
-    NUMBER(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, cl_bool, CL_FALSE),
-    NUMBER(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, cl_bool, CL_FALSE),
-    NUMBER(CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, cl_bool, CL_FALSE),
-    NUMBER(CL_DEVICE_MAX_NUM_SUB_GROUPS, cl_uint, 0),
-    NUMBER(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, cl_bool, CL_FALSE),
-    NUMBER(CL_DEVICE_PIPE_SUPPORT, cl_bool, CL_FALSE),
-    NUMBER(CL_DEVICE_MAX_PIPE_ARGS, cl_uint, 0),
-    NUMBER(CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, cl_uint, 0),
-    NUMBER(CL_DEVICE_PIPE_MAX_PACKET_SIZE, cl_uint, 0),
+    /* Pipes. A reservation takes no resource, so this limit is nominal. */
+    NUMBER(CL_DEVICE_PIPE_SUPPORT, cl_bool, CL_TRUE),
+    NUMBER(CL_DEVICE_MAX_PIPE_ARGS, cl_uint, 16),
+    NUMBER(CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, cl_uint, 16),
+    NUMBER(CL_DEVICE_PIPE_MAX_PACKET_SIZE, cl_uint, MAX_PIPE_PACKET_SIZE),
+
+    /* Device-side enqueue, which is absent. */
     NUMBER(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, cl_bitfield, 0),
     NUMBER(CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, cl_bitfield, 0),
     NUMBER(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, cl_uint, 0),
     NUMBER(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, cl_uint, 0),
     NUMBER(CL_DEVICE_MAX_ON_DEVICE_QUEUES, cl_uint, 0),
     NUMBER(CL_DEVICE_MAX_ON_DEVICE_EVENTS, cl_uint, 0),
-    STRING(CL_DEVICE_IL_VERSION, ""),
-    EMPTY(CL_DEVICE_ILS_WITH_VERSION),
 };
 
 static cl_int answer_constant(struct query query, cl_device_info name)
@@ -177,6 +192,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
         return answer_uint(query, card->clock_mhz);
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:
         return answer_size(query, card->max_group_size);
+    case CL_DEVICE_MAX_NUM_SUB_GROUPS:
+        return answer_uint(query, warps_for(card->max_group_size));
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
         return answer_bytes(query, item_sizes, sizeof(item_sizes));
     case CL_DEVICE_GLOBAL_MEM_SIZE:

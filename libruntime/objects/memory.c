@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "libruntime/objects/memory.h"
 
+#include "libruntime/memory/svm.h"
 #include "libruntime/memory/transfer.h"
 #include "libruntime/support/info.h"
 #include "libruntime/support/numbers.h"
@@ -61,33 +62,59 @@ static void destroy_memory(struct object *object)
 
     /* A callback may free the application's pages, so they are unpinned first. */
     mappings_free(memory);
-    if (!memory->parent && memory->storage)
+    if (!memory->lender && memory->storage)
         storage_destroy(memory->storage);
-    if (!memory->parent && memory->written)
+    if (!memory->lender && memory->written)
         storage_destroy(memory->written);
     while (object_take_destructor(object, &destructor, &user_data))
         ((memory_destructor)destructor)(memory, user_data);
-    object_drop(memory->parent);
+    object_drop(memory->lender);
     object_drop(memory->context);
 }
 
-static void share_storage(cl_mem memory, cl_mem parent, size_t offset)
+static void borrow_storage(cl_mem memory, cl_mem lender, size_t offset)
 {
-    memory->parent = object_hold(parent);
-    memory->storage = parent->storage;
-    memory->written = parent->written;
-    memory->origin = parent->origin + offset;
-    memory->host_ptr = parent->host_ptr ? parent->host_ptr + offset : NULL;
+    memory->lender = object_hold(lender);
+    memory->storage = lender->storage;
+    memory->written = lender->written;
+    memory->origin = lender->origin + offset;
+    memory->host_ptr = lender->host_ptr ? lender->host_ptr + offset : NULL;
+}
+
+/* The host writes fine-grained memory unseen, so the checker takes all of it as written. */
+static cl_int create_shared_storage(cl_mem memory)
+{
+    bool is_fine_grained = memory->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER;
+
+    memory->storage = storage_create_shared(memory->context, memory->size, is_fine_grained);
+    if (!memory->storage || (!is_fine_grained && !written_create(memory)))
+        return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    memory->host_ptr = storage_shared_pages(memory->storage);
+    return CL_SUCCESS;
+}
+
+static cl_int borrow_shared_storage(cl_mem memory, struct place place)
+{
+    bool fits = memory->size <= place.memory->size - place.layout.offset;
+
+    if (fits)
+        borrow_storage(memory, place.memory, place.layout.offset);
+    object_drop(place.memory);
+    return fits ? CL_SUCCESS : CL_INVALID_BUFFER_SIZE;
 }
 
 static cl_int create_storage(cl_mem memory, void *host_ptr)
 {
+    struct place shared;
+
+    if ((memory->flags & CL_MEM_USE_HOST_PTR) && svm_find(memory->context, host_ptr, &shared))
+        return borrow_shared_storage(memory, shared);
     memory->storage = storage_create(memory->context, memory->flags, memory->size, host_ptr);
     if (!memory->storage || (!host_ptr && !written_create(memory)))
         return CL_MEM_OBJECT_ALLOCATION_FAILURE;
     if (memory->flags & CL_MEM_USE_HOST_PTR)
         memory->host_ptr = host_ptr;
-    return host_ptr ? upload_contents(memory, host_ptr) : CL_SUCCESS;
+    return host_ptr ? upload_contents(memory, host_ptr, memory->size) : CL_SUCCESS;
 }
 
 void *memory_create(const struct memory_plan *plan, cl_int *errcode_ret)
@@ -104,8 +131,11 @@ void *memory_create(const struct memory_plan *plan, cl_int *errcode_ret)
     memory->size = plan->size;
     memory->has_properties = plan->properties;
     list_init(&memory->mappings);
+    memory->parent = plan->parent;
     if (plan->parent)
-        share_storage(memory, plan->parent, plan->offset);
+        borrow_storage(memory, plan->parent, plan->offset);
+    else if (plan->is_shared)
+        error = create_shared_storage(memory);
     else
         error = create_storage(memory, plan->host_ptr);
     if (!error)
@@ -170,9 +200,9 @@ cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_va
     case CL_MEM_ASSOCIATED_MEMOBJECT:
         return answer_pointer(query, memobj->parent);
     case CL_MEM_OFFSET:
-        return answer_size(query, memory_is_buffer(memobj) ? memobj->origin : 0);
+        return answer_size(query, memory_is_buffer(memobj) && memobj->parent ? memobj->origin - memobj->parent->origin : 0);
     case CL_MEM_USES_SVM_POINTER:
-        return answer_bool(query, false);
+        return answer_bool(query, storage_shared_pages(memobj->storage));
     case CL_MEM_PROPERTIES:
         return answer_bytes(query, &end_of_list, memobj->has_properties ? sizeof(end_of_list) : 0);
     default:
@@ -187,7 +217,7 @@ static cl_int check_migration(const struct request *request, cl_uint count, cons
     if (error)
         return error;
     if (!count || !objects ||
-        (flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)))
+        (flags & ~MIGRATION_FLAGS))
         return CL_INVALID_VALUE;
     for (cl_uint i = 0; i < count && !error; i++)
         error = request_check_memory(request, objects[i]);
@@ -210,14 +240,11 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_uint num_me
     cl_int error = check_migration(&request, num_mem_objects, mem_objects, flags);
     if (error)
         return error;
-    /* The host keeps no copy that could be brought up to date. */
-    struct command_plan plan = {.max_uses =
-                                    flags & CL_MIGRATE_MEM_OBJECT_HOST ? 0 : num_mem_objects};
-    struct command *command = command_create(&request, &plan);
+    struct command *command =
+        command_create(&request, &(struct command_plan){.max_uses = num_mem_objects});
     if (!command)
         return CL_OUT_OF_HOST_MEMORY;
-    for (unsigned i = 0; i < plan.max_uses; i++)
-        command_use(command, mem_objects[i], 0, mem_objects[i]->size,
-                    flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? USE_WRITE : USE_READ);
+    for (cl_uint i = 0; i < num_mem_objects; i++)
+        command_migrate(command, mem_objects[i], 0, mem_objects[i]->size, flags);
     return command_enqueue(command, &request);
 }

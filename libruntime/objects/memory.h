@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What buffers, sub-buffers and images have in common. */
+/* What buffers, sub-buffers, images and pipes have in common. */
 #ifndef HEDDLE_RUNTIME_MEMORY_H
 #define HEDDLE_RUNTIME_MEMORY_H
 
@@ -9,7 +9,7 @@
 #define HOST_ACCESS_FLAGS   (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)
 #define HOST_POINTER_FLAGS  (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
 
-/* A buffer, or the start of an image. */
+/* A buffer, or the start of an image or a pipe. */
 struct _cl_mem {
     struct object object;
     cl_context context;
@@ -22,12 +22,14 @@ struct _cl_mem {
     /* It was given a list of properties, which can only be empty. */
     bool has_properties;
 
-    /* The buffer that a sub-buffer or an image was made from, which owns the storage; or NULL. */
+    /* What a sub-buffer or an image was made from, or NULL. */
     cl_mem parent;
+    /* Whose storage it uses, if not its own: its parent's, or that of shared virtual memory. */
+    cl_mem lender;
     struct storage *storage;
     /* Of its first byte, in the storage. */
     size_t origin;
-    /* The storage's bits for the checker, which have the same owner; or NULL. */
+    /* The storage's bits for the checker, which are lent with it; or NULL. */
     struct storage *written;
 
     /* The graph's lock guards these two. */
@@ -50,6 +52,8 @@ struct memory_plan {
     /* To share a buffer's bytes from some offset on. */
     cl_mem parent;
     size_t offset;
+    /* For shared virtual memory. */
+    bool is_shared;
 };
 
 /* Checks the context, properties, flags and host pointer, and adds what the parent passes on. */
@@ -60,6 +64,11 @@ void *memory_create(const struct memory_plan *plan, cl_int *errcode_ret);
 static inline bool memory_is_buffer(cl_mem memory)
 {
     return object_is(memory, OBJECT_MEMORY) && memory->type == CL_MEM_OBJECT_BUFFER;
+}
+
+static inline bool memory_is_pipe(cl_mem memory)
+{
+    return object_is(memory, OBJECT_MEMORY) && memory->type == CL_MEM_OBJECT_PIPE;
 }
 
 static inline bool host_may_read(cl_mem memory)

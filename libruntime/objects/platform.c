@@ -205,8 +205,18 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_ui
 void *clGetExtensionFunctionAddress(const char *func_name)
 {
     LOG_CALL();
-    if (func_name && strcmp(func_name, "clIcdGetPlatformIDsKHR") == 0)
-        return (void *)clIcdGetPlatformIDsKHR;
+    static const struct {
+        const char *name;
+        void *address;
+    } functions[] = {
+        {"clIcdGetPlatformIDsKHR", (void *)clIcdGetPlatformIDsKHR},
+        {"clCreateProgramWithILKHR", (void *)clCreateProgramWithIL},
+        {"clGetKernelSubGroupInfoKHR", (void *)clGetKernelSubGroupInfoKHR},
+    };
+
+    for (size_t i = 0; func_name && i < COUNT_OF(functions); i++)
+        if (strcmp(func_name, functions[i].name) == 0)
+            return functions[i].address;
     return NULL;
 }
 

@@ -3,6 +3,7 @@
 
 #include "libruntime/images/image.h"
 #include "libruntime/images/sampler.h"
+#include "libruntime/memory/svm.h"
 #include "libruntime/support/numbers.h"
 #include "libruntime/tools/written.h"
 
@@ -30,7 +31,7 @@ bool arguments_init(struct arguments *arguments, const struct binary_kernel *sig
     };
     for (uint32_t i = 0; i < signature->argument_count; i++) {
         enum argument_kind kind = signature->arguments[i].kind;
-        if (kind == ARGUMENT_GLOBAL || kind == ARGUMENT_CONSTANT || kind == ARGUMENT_IMAGE)
+        if (kind == ARGUMENT_GLOBAL || kind == ARGUMENT_CONSTANT || kind == ARGUMENT_IMAGE || kind == ARGUMENT_PIPE)
             arguments->memory_count++;
         if (kind == ARGUMENT_IMAGE)
             arguments->payload_size += sizeof(struct heddle_image);
@@ -42,12 +43,14 @@ void arguments_finish(struct arguments *arguments)
 {
     free(arguments->block);
     free(arguments->list);
+    free((void *)arguments->indirect);
 }
 
-void arguments_copy(struct arguments *to, const struct arguments *from)
+bool arguments_copy(struct arguments *to, const struct arguments *from)
 {
     memcpy(to->list, from->list, from->signature->argument_count * sizeof(*to->list));
     memcpy(to->block, from->block, from->signature->argument_block_size);
+    return arguments_set_indirect(to, from->indirect, from->indirect_count);
 }
 
 /* Setting. */
@@ -82,7 +85,7 @@ static cl_int set_buffer(struct argument *argument, cl_context context, size_t s
         return error;
     if (buffer && (!memory_is_buffer(buffer) || buffer->context != context))
         return CL_INVALID_MEM_OBJECT;
-    argument->memory = buffer;
+    *argument = (struct argument){.memory = buffer};
     return CL_SUCCESS;
 }
 
@@ -102,6 +105,19 @@ static cl_int set_image(struct argument *argument, const struct binary_argument 
     if (image->flags & forbidden)
         return CL_INVALID_ARG_VALUE;
     argument->memory = image;
+    return CL_SUCCESS;
+}
+
+static cl_int set_pipe(struct argument *argument, cl_context context, size_t size, const void *value)
+{
+    cl_mem pipe;
+
+    cl_int error = set_value(&pipe, sizeof(cl_mem), size, value);
+    if (error)
+        return error;
+    if (!memory_is_pipe(pipe) || pipe->context != context)
+        return CL_INVALID_MEM_OBJECT;
+    argument->memory = pipe;
     return CL_SUCCESS;
 }
 
@@ -136,6 +152,8 @@ cl_int arguments_set(struct arguments *arguments, cl_context context, cl_uint in
         error = set_image(argument, parameter, context, size, value);
     else if (parameter->kind == ARGUMENT_SAMPLER)
         error = set_sampler(slot, context, size, value);
+    else if (parameter->kind == ARGUMENT_PIPE)
+        error = set_pipe(argument, context, size, value);
     else
         error = set_buffer(argument, context, size, value);
     if (!error)
@@ -143,11 +161,46 @@ cl_int arguments_set(struct arguments *arguments, cl_context context, cl_uint in
     return error;
 }
 
-bool arguments_are_complete(const struct arguments *arguments)
+static bool is_shared_or_null(cl_context context, const void *pointer)
+{
+    struct place place = {0};
+    bool is_valid = !pointer || svm_find(context, pointer, &place);
+
+    object_drop(place.memory);
+    return is_valid;
+}
+
+cl_int arguments_set_shared(struct arguments *arguments, cl_context context, cl_uint index,
+                            const void *pointer)
+{
+    if (index >= arguments->signature->argument_count)
+        return CL_INVALID_ARG_INDEX;
+    enum argument_kind kind = arguments->signature->arguments[index].kind;
+    if ((kind != ARGUMENT_GLOBAL && kind != ARGUMENT_CONSTANT) || !is_shared_or_null(context, pointer))
+        return CL_INVALID_ARG_VALUE;
+    arguments->list[index] = (struct argument){.is_set = true, .shared = pointer};
+    return CL_SUCCESS;
+}
+
+bool arguments_set_indirect(struct arguments *arguments, const void *const *pointers, size_t count)
+{
+    const void **copy = count ? (const void **)calloc(count, sizeof(*copy)) : NULL;
+
+    if (count && !copy)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        copy[i] = pointers[i];
+    free((void *)arguments->indirect);
+    arguments->indirect = copy;
+    arguments->indirect_count = count;
+    return true;
+}
+
+bool arguments_are_complete(const struct arguments *arguments, cl_context context)
 {
     for (uint32_t i = 0; i < arguments->signature->argument_count; i++) {
         const struct argument *argument = &arguments->list[i];
-        if (!argument->is_set || (argument->memory && !object_is(argument->memory, OBJECT_MEMORY)))
+        if (!argument->is_set || (argument->memory && !object_is(argument->memory, OBJECT_MEMORY)) || !is_shared_or_null(context, argument->shared))
             return false;
     }
     return true;
@@ -175,13 +228,28 @@ uint64_t arguments_local_size(const struct arguments *arguments, const struct bi
     return end;
 }
 
-static uint64_t use_memory(struct command *command, const struct binary_argument *parameter,
-                           cl_mem memory)
+static uint64_t use_memory(struct command *command, cl_mem memory, bool only_reads)
 {
-    bool only_reads = parameter->kind == ARGUMENT_CONSTANT ||
-                      parameter->access == ACCESS_READ_ONLY || memory->flags & CL_MEM_READ_ONLY;
-
+    only_reads |= (memory->flags & CL_MEM_READ_ONLY) != 0;
     return command_use(command, memory, 0, memory->size, only_reads ? USE_READ : USE_READ_WRITE);
+}
+
+/* Reading a pipe changes it. */
+static bool is_only_read(const struct binary_argument *parameter)
+{
+    return parameter->kind == ARGUMENT_CONSTANT ||
+           (parameter->kind == ARGUMENT_IMAGE && parameter->access == ACCESS_READ_ONLY);
+}
+
+static uint64_t use_shared(struct command *command, const void *pointer, bool only_reads)
+{
+    struct place place;
+
+    if (svm_find(command->event.context, pointer, &place)) {
+        use_memory(command, place.memory, only_reads);
+        object_drop(place.memory);
+    }
+    return (uintptr_t)pointer;
 }
 
 uint64_t arguments_write(const struct arguments *arguments, const struct binary_kernel *code,
@@ -200,7 +268,9 @@ uint64_t arguments_write(const struct arguments *arguments, const struct binary_
         if (parameter->kind == ARGUMENT_LOCAL)
             address = HEDDLE_VA_LOCAL + take_local(&local_end, parameter, argument->local_size);
         else if (argument->memory)
-            address = use_memory(command, parameter, argument->memory);
+            address = use_memory(command, argument->memory, is_only_read(parameter));
+        else if (argument->shared)
+            address = use_shared(command, argument->shared, is_only_read(parameter));
         else
             continue;
         if (parameter->kind == ARGUMENT_IMAGE) {
@@ -209,6 +279,8 @@ uint64_t arguments_write(const struct arguments *arguments, const struct binary_
         }
         memcpy(block + parameter->offset, &address, sizeof(address));
     }
+    for (size_t i = 0; i < arguments->indirect_count; i++)
+        use_shared(command, arguments->indirect[i], false);
     return command_address_of(command, block);
 }
 
@@ -229,6 +301,20 @@ static struct heddle_extent describe_memory(cl_mem memory, enum argument_kind ki
     };
 }
 
+/* All of the allocation that a pointer leads into. Nothing if that has been freed. */
+static struct heddle_extent describe_shared(const void *pointer, enum argument_kind kind,
+                                            const struct command *command)
+{
+    struct heddle_extent extent = {0};
+    struct place place;
+
+    if (svm_find(command->event.context, pointer, &place)) {
+        extent = describe_memory(place.memory, kind, command->port);
+        object_drop(place.memory);
+    }
+    return extent;
+}
+
 unsigned arguments_describe(const struct arguments *arguments, const struct binary_kernel *code,
                             const struct command *command, struct heddle_extent *extents)
 {
@@ -243,11 +329,17 @@ unsigned arguments_describe(const struct arguments *arguments, const struct bina
             extents[count] = (struct heddle_extent){
                 HEDDLE_VA_LOCAL + take_local(&local_end, parameter, argument->local_size),
                 argument->local_size, .kind = HEDDLE_EXTENT_LOCAL};
-        else if (argument->memory)
+        else if (argument->memory && parameter->kind != ARGUMENT_PIPE)
             extents[count] = describe_memory(argument->memory, parameter->kind, command->port);
+        else if (argument->shared)
+            extents[count] = describe_shared(argument->shared, parameter->kind, command);
         else
             continue;
         extents[count++].argument = i;
+    }
+    for (size_t i = 0; i < arguments->indirect_count; i++) {
+        extents[count] = describe_shared(arguments->indirect[i], ARGUMENT_GLOBAL, command);
+        extents[count++].argument = HEDDLE_NO_ARGUMENT;
     }
     return count;
 }

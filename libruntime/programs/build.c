@@ -51,6 +51,8 @@ static char *copy_string(const char *string)
 
 static struct compiler_blob source_of(cl_program program)
 {
+    if (program->spirv)
+        return (struct compiler_blob){program->specialised, program->spirv_size};
     return (struct compiler_blob){program->source, strlen(program->source)};
 }
 
@@ -162,7 +164,7 @@ static cl_int notify(const struct order *order, cl_int error)
     return error;
 }
 
-/* From source. */
+/* From source or SPIR-V. */
 
 /* All cards run the same code, so one run of the compiler serves every device. */
 static cl_int translate_source(const struct order *order, struct compiler_request request,
@@ -170,7 +172,7 @@ static cl_int translate_source(const struct order *order, struct compiler_reques
 {
     cl_program program = order->program;
 
-    if (!program->source || !claim_builds(order))
+    if ((!program->source && !program->spirv) || !claim_builds(order))
         return CL_INVALID_OPERATION;
     request.options = order->options;
     request.source = source_of(program);

@@ -19,6 +19,27 @@ const struct variant *kernel_variant(cl_kernel kernel, cl_device_id device)
     return NULL;
 }
 
+static cl_device_id only_device(cl_kernel kernel)
+{
+    cl_device_id device = NULL;
+
+    for (cl_uint i = 0; i < kernel->program->device_count; i++) {
+        if (!kernel->variants[i].code)
+            continue;
+        if (device)
+            return NULL;
+        device = kernel->program->devices[i];
+    }
+    return device;
+}
+
+const struct variant *kernel_queried_variant(cl_kernel kernel, cl_device_id *device)
+{
+    if (!*device)
+        *device = only_device(kernel);
+    return object_is(*device, OBJECT_DEVICE) ? kernel_variant(kernel, *device) : NULL;
+}
+
 /* Keeps the program's runnable builds as they are. Returns the first one's binary, or NULL. */
 static const struct binary *attach_to(cl_program program)
 {
@@ -162,9 +183,10 @@ cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret)
     const struct arguments *arguments = &source_kernel->arguments;
     cl_kernel kernel =
         clCreateKernel(source_kernel->program, arguments->signature->name, errcode_ret);
-    if (kernel)
-        arguments_copy(&kernel->arguments, arguments);
-    return kernel;
+    if (!kernel || arguments_copy(&kernel->arguments, arguments))
+        return kernel;
+    object_drop(kernel);
+    return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
 }
 
 cl_int clRetainKernel(cl_kernel kernel)
@@ -188,19 +210,28 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
                          arg_value);
 }
 
-/* The device has no shared virtual memory. */
-
 cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void *arg_value)
 {
     LOG_CALL();
-    (void)arg_index, (void)arg_value;
-    return object_is(kernel, OBJECT_KERNEL) ? CL_INVALID_OPERATION : CL_INVALID_KERNEL;
+    if (!object_is(kernel, OBJECT_KERNEL))
+        return CL_INVALID_KERNEL;
+    return arguments_set_shared(&kernel->arguments, kernel->program->context, arg_index, arg_value);
 }
 
 cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
                            size_t param_value_size, const void *param_value)
 {
     LOG_CALL();
-    (void)param_name, (void)param_value_size, (void)param_value;
-    return object_is(kernel, OBJECT_KERNEL) ? CL_INVALID_OPERATION : CL_INVALID_KERNEL;
+    if (!object_is(kernel, OBJECT_KERNEL))
+        return CL_INVALID_KERNEL;
+    if (param_value_size && !param_value)
+        return CL_INVALID_VALUE;
+    if (param_name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && param_value_size == sizeof(cl_bool))
+        return *(const cl_bool *)param_value ? CL_INVALID_OPERATION : CL_SUCCESS;
+    if (param_name != CL_KERNEL_EXEC_INFO_SVM_PTRS || param_value_size % sizeof(void *))
+        return CL_INVALID_VALUE;
+    return arguments_set_indirect(&kernel->arguments, (const void *const *)param_value,
+                                  param_value_size / sizeof(void *))
+               ? CL_SUCCESS
+               : CL_OUT_OF_HOST_MEMORY;
 }

@@ -22,5 +22,7 @@ struct _cl_kernel {
 
 /* A sub-device can also run what was built for its ancestors. NULL if there is no code. */
 const struct variant *kernel_variant(cl_kernel kernel, cl_device_id device);
+/* The same for a query, which may leave the device NULL if the kernel has only one. */
+const struct variant *kernel_queried_variant(cl_kernel kernel, cl_device_id *device);
 
 #endif

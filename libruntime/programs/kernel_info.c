@@ -30,9 +30,8 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param
     case CL_KERNEL_PROGRAM:
         return answer_pointer(query, kernel->program);
     case CL_KERNEL_ATTRIBUTES:
-        /* The specification wants none from a loaded binary, though this one has them. */
-        return answer_string(
-            query, kernel->program->origin == PROGRAM_FROM_BINARY ? "" : signature->attributes);
+        /* The specification wants them only from source, though every binary has them. */
+        return answer_string(query, kernel->program->origin == PROGRAM_FROM_BINARY || kernel->program->origin == PROGRAM_FROM_SPIRV ? "" : signature->attributes);
     default:
         return CL_INVALID_VALUE;
     }
@@ -42,7 +41,8 @@ static cl_kernel_arg_type_qualifier type_qualifiers(const struct binary_argument
 {
     return (parameter->qualifiers & QUALIFIER_CONST ? CL_KERNEL_ARG_TYPE_CONST : 0) |
            (parameter->qualifiers & QUALIFIER_RESTRICT ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
-           (parameter->qualifiers & QUALIFIER_VOLATILE ? CL_KERNEL_ARG_TYPE_VOLATILE : 0);
+           (parameter->qualifiers & QUALIFIER_VOLATILE ? CL_KERNEL_ARG_TYPE_VOLATILE : 0) |
+ (parameter->kind == ARGUMENT_PIPE ? CL_KERNEL_ARG_TYPE_PIPE : 0);
 }
 
 /* Binaries always have it, but OpenCL wants a build from source to ask for it. */
@@ -68,6 +68,7 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info
         [ARGUMENT_LOCAL] = CL_KERNEL_ARG_ADDRESS_LOCAL,
         [ARGUMENT_IMAGE] = CL_KERNEL_ARG_ADDRESS_GLOBAL,
         [ARGUMENT_SAMPLER] = CL_KERNEL_ARG_ADDRESS_PRIVATE,
+        [ARGUMENT_PIPE] = CL_KERNEL_ARG_ADDRESS_PRIVATE,
     };
     static const cl_kernel_arg_access_qualifier accesses[] = {
         [ACCESS_NONE] = CL_KERNEL_ARG_ACCESS_NONE,
@@ -101,21 +102,6 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info
     }
 }
 
-/* The application need not name the device of a kernel that has code for only one. */
-static cl_device_id only_device(cl_kernel kernel)
-{
-    cl_device_id device = NULL;
-
-    for (cl_uint i = 0; i < kernel->program->device_count; i++) {
-        if (!kernel->variants[i].code)
-            continue;
-        if (device)
-            return NULL;
-        device = kernel->program->devices[i];
-    }
-    return device;
-}
-
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                                 cl_kernel_work_group_info param_name, size_t param_value_size,
                                 void *param_value, size_t *param_value_size_ret)
@@ -125,10 +111,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
 
     if (!object_is(kernel, OBJECT_KERNEL))
         return CL_INVALID_KERNEL;
-    if (!device)
-        device = only_device(kernel);
-    const struct variant *variant =
-        object_is(device, OBJECT_DEVICE) ? kernel_variant(kernel, device) : NULL;
+    const struct variant *variant = kernel_queried_variant(kernel, &device);
     if (!variant)
         return CL_INVALID_DEVICE;
     const struct binary_kernel *code = variant->code;
@@ -149,16 +132,4 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
     default:
         return CL_INVALID_VALUE;
     }
-}
-
-/* The device has no sub-groups. */
-cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
-                               cl_kernel_sub_group_info param_name, size_t input_value_size,
-                               const void *input_value, size_t param_value_size, void *param_value,
-                               size_t *param_value_size_ret)
-{
-    LOG_CALL();
-    (void)device, (void)param_name, (void)input_value_size, (void)input_value;
-    (void)param_value_size, (void)param_value, (void)param_value_size_ret;
-    return object_is(kernel, OBJECT_KERNEL) ? CL_INVALID_OPERATION : CL_INVALID_KERNEL;
 }

@@ -170,14 +170,14 @@ static cl_int enqueue_launch(const struct request *request, const struct argumen
         .opcode = HEDDLE_PACKET_LAUNCH,
         .packet_size = sizeof(struct heddle_packet_launch),
         .payload_size = arguments->payload_size,
-        .max_uses = arguments->memory_count,
+        .max_uses = arguments->memory_count + arguments->indirect_count,
     };
     /* The timing model asks which cache serves each argument, and the checker where it ends. */
     bool has_extents = active_tool || card_preset(request->queue->device->card)->is_modelled;
 
     if (has_extents)
         plan.payload_size = extents_offset(arguments) +
-                            arguments->signature->argument_count * sizeof(struct heddle_extent);
+                            (arguments->signature->argument_count + arguments->indirect_count) * sizeof(struct heddle_extent);
 
     uint64_t image_address = module_load(variant->module, request->queue->port);
     if (!image_address)
@@ -210,7 +210,7 @@ static cl_int enqueue_kernel(const struct request *request, cl_kernel kernel,
     const struct variant *variant = kernel_variant(kernel, device);
     if (!variant)
         return CL_INVALID_PROGRAM_EXECUTABLE;
-    if (!arguments_are_complete(&kernel->arguments))
+    if (!arguments_are_complete(&kernel->arguments, kernel->program->context))
         return CL_INVALID_KERNEL_ARGS;
     error = range_resolve(&range, wanted, variant->code, device);
     if (error)

@@ -76,16 +76,25 @@ const struct binary_kernel *module_find_kernel(const struct module *module, cons
     return NULL;
 }
 
+static bool allocate_image(struct block *image, struct client *client, const struct binary *binary)
+{
+    if (!binary->variables_size)
+        return block_allocate(image, client, PLACE_CODE, binary->image_size);
+    return block_adopt(image,
+                       region_create_program(client, binary->image_size, binary->variables_offset));
+}
+
 uint64_t module_load(struct module *module, struct port *port)
 {
     struct block *image = &module->images[port->index];
 
     pthread_mutex_lock(&module->lock);
-    if (!image->address) {
-        void *mapped =
-            block_allocate_mapped(image, &port->client, PLACE_CODE, module->binary->image_size);
+    if (!image->address && allocate_image(image, &port->client, module->binary)) {
+        void *mapped = block_map(image);
         if (mapped)
             binary_load_image(module->binary, image->address, mapped);
+        else
+            block_free(image);
     }
     uint64_t address = image->address;
     pthread_mutex_unlock(&module->lock);

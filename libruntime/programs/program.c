@@ -34,6 +34,8 @@ static void destroy_program(struct object *object)
         build_finish(&program->builds[i]);
     pthread_mutex_destroy(&program->lock);
     free(program->source);
+    free(program->spirv);
+    free(program->specialised);
     object_drop(program->context);
 }
 
@@ -187,7 +189,7 @@ cl_int clReleaseProgram(cl_program program)
     return object_release(program, OBJECT_PROGRAM) ? CL_SUCCESS : CL_INVALID_PROGRAM;
 }
 
-/* The device has no built-in kernels, no intermediate language and no global destructors. */
+/* The device has no built-in kernels and no global destructors. */
 
 cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_devices,
                                              const cl_device_id *device_list,
@@ -197,23 +199,6 @@ cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_dev
     (void)kernel_names;
     cl_int error = check_required_devices(context, device_list, num_devices);
     return refuse(error ? error : CL_INVALID_VALUE, errcode_ret);
-}
-
-cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length,
-                                 cl_int *errcode_ret)
-{
-    LOG_CALL();
-    (void)il, (void)length;
-    return refuse(object_is(context, OBJECT_CONTEXT) ? CL_INVALID_OPERATION : CL_INVALID_CONTEXT,
-                  errcode_ret);
-}
-
-cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, size_t spec_size,
-                                          const void *spec_value)
-{
-    LOG_CALL();
-    (void)spec_id, (void)spec_size, (void)spec_value;
-    return object_is(program, OBJECT_PROGRAM) ? CL_INVALID_OPERATION : CL_INVALID_PROGRAM;
 }
 
 cl_int clSetProgramReleaseCallback(cl_program program,

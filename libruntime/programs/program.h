@@ -6,6 +6,7 @@
 
 enum program_origin {
     PROGRAM_FROM_SOURCE,
+    PROGRAM_FROM_SPIRV,
     PROGRAM_FROM_BINARY,
     PROGRAM_FROM_LINK,
 };
@@ -25,6 +26,10 @@ struct _cl_program {
     enum program_origin origin;
     /* NULL unless it is from source. */
     char *source;
+    /* NULL unless it is from SPIR-V: the module as it came, and with its constants set. */
+    void *spirv;
+    uint32_t *specialised;
+    size_t spirv_size;
     cl_uint device_count;
     cl_device_id *devices;
 

@@ -69,7 +69,7 @@ static cl_int answer_program(struct query query, cl_program program, cl_program_
     case CL_PROGRAM_SOURCE:
         return answer_string(query, program->source);
     case CL_PROGRAM_IL:
-        return answer_in_place(query, 0);
+        return answer_bytes(query, program->spirv, program->spirv_size);
     case CL_PROGRAM_BINARY_SIZES:
         return answer_binary_sizes(query, program);
     case CL_PROGRAM_BINARIES:
@@ -121,7 +121,7 @@ static cl_int answer_build(struct query query, const struct build *build,
         return answer_uint(query, build->module ? types[build->module->binary->kind]
                                                 : CL_PROGRAM_BINARY_TYPE_NONE);
     case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
-        return answer_size(query, 0);
+        return answer_size(query, build->module ? build->module->binary->variables_size : 0);
     default:
         return CL_INVALID_VALUE;
     }

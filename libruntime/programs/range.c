@@ -2,7 +2,6 @@
 #include "libruntime/programs/range.h"
 
 #include "libruntime/objects/device.h"
-#include "uapi/heddle_isa.h"
 
 #include <string.h>
 
@@ -87,11 +86,13 @@ static cl_int read_group(struct range *range, const size_t *group_size, cl_devic
     return CL_SUCCESS;
 }
 
-static bool group_is_valid(const struct range *range, const uint32_t required[3], uint32_t limit)
+static bool group_is_valid(const struct range *range, const struct binary_kernel *code, uint32_t limit)
 {
+    const uint32_t *required = code->required_group_size;
+
     for (unsigned i = 0; i < 3; i++) {
         uint32_t size = range->group_size[i];
-        if (!size || size > limit || range->size[i] % size || (required[i] && required[i] != size))
+        if (!size || size > limit || (range->size[i] % size && !code->is_non_uniform) || (required[i] && required[i] != size))
             return false;
     }
     return group_item_count(range) <= limit;
@@ -115,5 +116,5 @@ cl_int range_resolve(struct range *range, const struct range_request *request,
         choose_group(range, limit, device->compute_units);
     if (error)
         return error;
-    return group_is_valid(range, required, limit) ? CL_SUCCESS : CL_INVALID_WORK_GROUP_SIZE;
+    return group_is_valid(range, code, limit) ? CL_SUCCESS : CL_INVALID_WORK_GROUP_SIZE;
 }

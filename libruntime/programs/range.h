@@ -5,6 +5,7 @@
 
 #include "compiler/compiler.h"
 #include "libruntime/support/opencl.h"
+#include "uapi/heddle_isa.h"
 
 /* As the application gives it. Any of the arrays may be NULL. */
 struct range_request {
@@ -23,6 +24,11 @@ struct range {
     /* The product of the sizes. If it is 0, no group size has been worked out. */
     uint64_t item_count;
 };
+
+static inline uint64_t warps_for(uint64_t items)
+{
+    return items / HEDDLE_WARP_SIZE + (items % HEDDLE_WARP_SIZE != 0);
+}
 
 /* The most work-items that a group of this kernel may have. */
 uint32_t group_size_limit(const struct binary_kernel *code, cl_device_id device);

@@ -23,6 +23,7 @@ static const char *const titles[HEDDLE_FINDING_COUNT] = {
     [HEDDLE_FINDING_RACE] = "data race",
     [HEDDLE_FINDING_BARRIER_MISSED] = "barrier that only part of a work-group reaches",
     [HEDDLE_FINDING_BARRIERS_DIFFER] = "barrier that only part of a work-group reaches",
+    [HEDDLE_FINDING_STRAY_POINTER] = "access out of bounds",
 };
 
 struct subject {
@@ -105,7 +106,7 @@ static void write_object(FILE *out, const struct subject *subject, uint64_t obje
     uint32_t name = HEDDLE_OBJECT_NAME(object);
 
     if (HEDDLE_OBJECT_KIND(object) != HEDDLE_OBJECT_ARGUMENT) {
-        fprintf(out, "%s variable '%s'", variables[HEDDLE_OBJECT_KIND(object)],
+        fprintf(out, "%s variable '%s'", object & HEDDLE_OBJECT_WRITABLE ? "global" : variables[HEDDLE_OBJECT_KIND(object)],
                 binary_string_at(subject->binary, name) ?: "");
     } else if (name < subject->kernel->argument_count) {
         const struct binary_argument *argument = &subject->kernel->arguments[name];
@@ -115,6 +116,8 @@ static void write_object(FILE *out, const struct subject *subject, uint64_t obje
                 : argument->kind == ARGUMENT_CONSTANT ? "constant"
                                                       : "global",
                 argument->name);
+    } else {
+        fputs("an allocation of shared virtual memory", out);
     }
 }
 
@@ -123,8 +126,13 @@ static void write_access(FILE *out, const struct subject *subject,
 {
     uint32_t size = HEDDLE_CHECK_SIZE(finding->deed.access);
 
-    fprintf(out, "%s %u byte%s at offset %lld of ", verb_of(&finding->deed), size,
-            size == 1 ? "" : "s", finding->offset);
+    fprintf(out, "%s %u byte%s at ", verb_of(&finding->deed), size, size == 1 ? "" : "s");
+    if (finding->kind == HEDDLE_FINDING_STRAY_POINTER) {
+        fprintf(out, "%#llx, outside the memory of the kernel's arguments and of clSetKernelExecInfo\n",
+                (unsigned long long)finding->offset);
+        return;
+    }
+    fprintf(out, "offset %lld of ", finding->offset);
     write_object(out, subject, finding->object);
     if (finding->kind == HEDDLE_FINDING_OUT_OF_BOUNDS)
         fprintf(out, ", whose size is %llu", finding->object_size);
@@ -138,16 +146,18 @@ static void write_finding(FILE *out, const struct subject *subject,
                           const struct heddle_finding *finding)
 {
     struct position other = position_of(subject, finding->other.pc);
+    bool is_about_barrier = finding->kind == HEDDLE_FINDING_BARRIER_MISSED ||
+                            finding->kind == HEDDLE_FINDING_BARRIERS_DIFFER;
 
     fprintf(out, "%s: %s, in kernel %s\n", position_of(subject, finding->deed.pc).text,
             titles[finding->kind], subject->kernel->name);
     quote(out, line_table_find(subject->lines, finding->deed.pc));
     write_work_item(out, &finding->deed);
-    if (finding->kind <= HEDDLE_FINDING_RACE)
-        write_access(out, subject, finding);
-    else
+    if (is_about_barrier)
         fputs("waits here\n", out);
-    if (finding->kind < HEDDLE_FINDING_RACE)
+    else
+        write_access(out, subject, finding);
+    if (!is_about_barrier && finding->kind != HEDDLE_FINDING_RACE)
         return;
 
     write_work_item(out, &finding->other);
@@ -215,7 +225,7 @@ void findings_report(const struct command *launch, const struct heddle_inspectio
                 name);
     if (inspection->is_incomplete && is_new("", "incomplete %s", name))
         fprintf(stderr,
-                "heddle: kernel %s was only partly checked: it has too many findings, or touches "
+                "heddle: kernel %s was only partly checked: it has too many findings or buffers, or touches "
                 "too much memory to follow its races\n",
                 name);
 }

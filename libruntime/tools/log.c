@@ -109,11 +109,14 @@ static const char *name_of_transfer(cl_command_type type)
         return "write";
     case CL_COMMAND_MAP_BUFFER:
     case CL_COMMAND_MAP_IMAGE:
+    case CL_COMMAND_SVM_MAP:
         return "map";
     case CL_COMMAND_UNMAP_MEM_OBJECT:
+    case CL_COMMAND_SVM_UNMAP:
         return "unmap";
     case CL_COMMAND_FILL_BUFFER:
     case CL_COMMAND_FILL_IMAGE:
+    case CL_COMMAND_SVM_MEMFILL:
         return "fill";
     default:
         return "copy";

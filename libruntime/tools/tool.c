@@ -113,7 +113,7 @@ struct compiler_result tool_compile(struct compiler_request request)
     if (asprintf(&options, "%s %s", build_options[active_tool], request.options ?: "") < 0)
         return (struct compiler_result){.status = COMPILER_NO_MEMORY};
     request.options = options;
-    if (request.action != COMPILER_LINK) {
+    if (request.action != COMPILER_LINK && !spirv_is_recognised(request.source)) {
         name_source(request.source, name);
         request.source_name = name;
     }

@@ -27,10 +27,12 @@ bool written_create(cl_mem memory)
     return bits;
 }
 
-/* A sub-buffer starts at a multiple of 128 bytes. */
+/* Only a buffer in shared virtual memory can start within a byte of the bits. */
 uint64_t written_address(cl_mem memory, struct port *port)
 {
-    return memory->written ? storage_block(memory->written, port)->address + memory->origin / 8 : 0;
+    if (!memory->written || memory->origin % 8)
+        return 0;
+    return storage_block(memory->written, port)->address + memory->origin / 8;
 }
 
 void written_expect(struct command *command, struct place to, const struct place *from,
@@ -84,7 +86,7 @@ void written_apply(struct command *command)
     free(write);
     command->expected_write = NULL;
 
-    /* Nothing follows what a native kernel writes, or a kernel's writes to an image. */
+    /* Nothing follows what a native kernel writes, or a kernel's writes to an image or a pipe. */
     for (unsigned i = 0; i < command->use_count; i++) {
         const struct use *use = &command->uses[i];
         bool is_unseen = command->steps->calls_application ||

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define ALL_FENCES (HEDDLE_FENCE_LOCAL | HEDDLE_FENCE_GLOBAL)
-
 /* A hint can cost far more than an instruction, and a slice must still end soon. */
 #define BYTES_FOR_FUEL   64
 #define OBJECTS_FOR_FUEL 64
@@ -31,6 +29,13 @@ struct checker {
 static void report(struct checker *checker, struct suspicion suspicion)
 {
     findings_add(&checker->findings, &checker->inspector, suspicion);
+}
+
+static void note_incomplete(struct checker *checker)
+{
+    if (!checker->has_told_of_giving_up)
+        inspector_note_incomplete(&checker->inspector);
+    checker->has_told_of_giving_up = true;
 }
 
 static struct race_access deed_of(const struct checker *checker, const struct simt_warp *warp,
@@ -80,13 +85,32 @@ static uint64_t divert(const struct checker *checker, uint64_t address, uint64_t
                                          : offsetof(struct heddle_inspection, zeros));
 }
 
+/* The upper half also has what the runtime and the builtins keep there, which is not followed. */
+static uint64_t check_stray(struct checker *checker, uint64_t address, const struct race_access *deed)
+{
+    if (address < HEDDLE_VA_SHARED_START || address >= HEDDLE_VA_SHARED_END)
+        return address;
+    if (!objects_are_all_known(&checker->objects)) {
+        note_incomplete(checker);
+        return address;
+    }
+    report(checker, (struct suspicion){HEDDLE_FINDING_STRAY_POINTER, deed, .offset = address});
+    return divert(checker, address, deed->access);
+}
+
 /* Returns the address to use. */
 static uint64_t check_access(struct checker *checker, uint64_t address,
-                             const struct race_access *deed)
+                             const struct race_access *deed, int32_t *fuel)
 {
     struct object *object = objects_untag(&checker->objects, &address);
-    if (!object || !(deed->access & (HEDDLE_CHECK_READS | HEDDLE_CHECK_WRITES)))
+    if (!(deed->access & (HEDDLE_CHECK_READS | HEDDLE_CHECK_WRITES)))
         return address;
+    if (!object) {
+        *fuel -= (int32_t)((checker->objects.count + checker->objects.extent_count) / OBJECTS_FOR_FUEL);
+        object = objects_find(&checker->objects, address);
+    }
+    if (!object)
+        return check_stray(checker, address, deed);
 
     const struct heddle_extent *extent = &object->extent;
     uint64_t access = deed->access, offset = address - extent->address;
@@ -134,12 +158,10 @@ static void check_accesses(struct checker *checker, struct simt_warp *warp,
         struct race_access deed = deed_of(checker, warp, op, lane, warp->x[op->rs2][lane]);
 
         warp->context->fuel -= (int32_t)(HEDDLE_CHECK_SIZE(deed.access) / BYTES_FOR_FUEL);
-        warp->x[op->rs1][lane] = check_access(checker, warp->x[op->rs1][lane], &deed);
+        warp->x[op->rs1][lane] = check_access(checker, warp->x[op->rs1][lane], &deed, &warp->context->fuel);
     }
-    if (checker->races.has_given_up && !checker->has_told_of_giving_up) {
-        checker->has_told_of_giving_up = true;
-        inspector_note_incomplete(&checker->inspector);
-    }
+    if (checker->races.has_given_up)
+        note_incomplete(checker);
 }
 
 /* An object starts at the same address in every lane. */
@@ -172,6 +194,16 @@ static void note_fences(struct checker *checker, const struct simt_warp *warp,
     unfenced[1] |= flags & HEDDLE_FENCE_GLOBAL ? 0 : mask;
 }
 
+static void note_order(struct checker *checker, const struct simt_warp *warp, const struct simt_op *op,
+                       uint32_t mask)
+{
+    for (; mask; mask &= mask - 1) {
+        unsigned lane = simt_first_lane(mask);
+
+        races_order(&checker->races, warp->first_item + lane, warp->x[op->rs1][lane]);
+    }
+}
+
 static void arrive(struct checker *checker, const struct simt_warp *warp, const struct simt_op *op,
                    uint32_t mask)
 {
@@ -180,7 +212,7 @@ static void arrive(struct checker *checker, const struct simt_warp *warp, const 
 
     if (!checker->waiting_count) {
         checker->first_waiting = deed;
-        checker->fences = ALL_FENCES;
+        checker->fences = HEDDLE_ALL_FENCES;
     } else if (deed.pc != checker->first_waiting.pc) {
         report(checker, (struct suspicion){HEDDLE_FINDING_BARRIERS_DIFFER, &deed,
                                            .other = &checker->first_waiting});
@@ -221,6 +253,8 @@ static bool check(void *opaque, struct simt_warp *warp, const struct simt_op *op
         open_barrier(checker, warp->context->batch.items);
     } else if (op->rd == ISA_ZERO && op->code == ISA_SLTI) {
         note_fences(checker, warp, op, mask);
+    } else if (op->rd == ISA_ZERO && op->code == ISA_SLTIU) {
+        note_order(checker, warp, op, mask);
     } else if (op->rd == ISA_ZERO && op->rs1 != SIMT_ZERO_ROW &&
                (op->code == ISA_SLT || op->code == ISA_SLTU)) {
         if (warp->context->fuel < -MAX_FUEL_DEBT)

@@ -3,12 +3,7 @@
 
 #include "qemu-device/simt/memory.h"
 #include "uapi/heddle_check.h"
-
-/*
- * Addresses lie within 2^47 of zero, so a pointer keeps its tag unless it strays further than any
- * 32-bit index can take it.
- */
-#define TAG_SHIFT 49
+#include "uapi/heddle_mmu.h"
 
 void objects_init(struct objects *objects, const struct heddle_packet_launch *launch,
                   struct port *port)
@@ -17,15 +12,16 @@ void objects_init(struct objects *objects, const struct heddle_packet_launch *la
 
     objects->extent_count = port_copy(port, launch->extents, ACCESS_READ, objects->extents, size) /
                             sizeof(struct heddle_extent);
+    objects->has_all_extents = objects->extent_count == launch->extent_count;
     objects->count = 1;
 }
 
-/* Its size is zero for a null pointer, an image or a sampler. */
+/* Its size is zero for a null pointer, an image, a sampler or a pipe. */
 static struct heddle_extent extent_of(const struct objects *objects, uint64_t description,
                                       uint64_t address)
 {
     if (HEDDLE_OBJECT_KIND(description) != HEDDLE_OBJECT_ARGUMENT) {
-        bool is_constant = HEDDLE_OBJECT_KIND(description) == HEDDLE_OBJECT_CONSTANT;
+        bool is_constant = HEDDLE_OBJECT_KIND(description) == HEDDLE_OBJECT_CONSTANT && !(description & HEDDLE_OBJECT_WRITABLE);
 
         return (struct heddle_extent){.address = address,
                                       .size = HEDDLE_OBJECT_SIZE(description),
@@ -34,7 +30,7 @@ static struct heddle_extent extent_of(const struct objects *objects, uint64_t de
     for (unsigned i = 0; i < objects->extent_count; i++) {
         const struct heddle_extent *extent = &objects->extents[i];
 
-        if (extent->argument == HEDDLE_OBJECT_NAME(description) && extent->address == address)
+        if (extent->argument == HEDDLE_OBJECT_NAME(description) && address - extent->address <= extent->size)
             return *extent;
     }
     return (struct heddle_extent){0};
@@ -63,17 +59,48 @@ uint64_t objects_tag(struct objects *objects, uint64_t description, uint64_t add
         return 0;
     if (tag == objects->count)
         objects->list[objects->count++] = (struct object){description, .extent = extent};
-    return tag << TAG_SHIFT;
+    return tag << HEDDLE_TAG_SHIFT;
 }
 
 struct object *objects_untag(struct objects *objects, uint64_t *pointer)
 {
-    uint64_t tag = (*pointer + (UINT64_C(1) << (TAG_SHIFT - 1))) >> TAG_SHIFT;
+    uint64_t tag = (*pointer + (UINT64_C(1) << (HEDDLE_TAG_SHIFT - 1))) >> HEDDLE_TAG_SHIFT;
 
     if (!tag || tag >= objects->count)
         return NULL;
-    *pointer -= tag << TAG_SHIFT;
+    *pointer -= tag << HEDDLE_TAG_SHIFT;
     return &objects->list[tag];
+}
+
+static bool contains(const struct heddle_extent *extent, uint64_t address)
+{
+    return address - extent->address < extent->size;
+}
+
+struct object *objects_find(struct objects *objects, uint64_t address)
+{
+    /* Variables of different functions take turns at one place on the stack. */
+    if (address >= HEDDLE_VA_PRIVATE)
+        return NULL;
+    for (unsigned i = 1; i < objects->count; i++) {
+        if (contains(&objects->list[i].extent, address))
+            return &objects->list[i];
+    }
+    for (unsigned i = 0; i < objects->extent_count && objects->count < MAX_OBJECTS; i++) {
+        const struct heddle_extent *extent = &objects->extents[i];
+
+        if (contains(extent, address)) {
+            objects->list[objects->count] = (struct object){
+                HEDDLE_OBJECT(HEDDLE_OBJECT_ARGUMENT, extent->argument, 0), .extent = *extent};
+            return &objects->list[objects->count++];
+        }
+    }
+    return NULL;
+}
+
+bool objects_are_all_known(const struct objects *objects)
+{
+    return objects->has_all_extents && objects->count < MAX_OBJECTS;
 }
 
 uint8_t *object_bitmap_at(struct object *object, struct port *port, uint64_t offset)

@@ -21,6 +21,7 @@ struct object {
 struct objects {
     struct heddle_extent extents[MAX_EXTENTS];
     unsigned extent_count;
+    bool has_all_extents;
     /* A tag is an index into this, and the first stands for none. */
     struct object list[MAX_OBJECTS];
     unsigned count;
@@ -34,6 +35,10 @@ void objects_init(struct objects *objects, const struct heddle_packet_launch *la
 uint64_t objects_tag(struct objects *objects, uint64_t description, uint64_t address);
 /* Takes the tag out of a pointer. NULL if it has none. */
 struct object *objects_untag(struct objects *objects, uint64_t *pointer);
+/* What a pointer with no tag points into, or NULL. */
+struct object *objects_find(struct objects *objects, uint64_t address);
+/* False if the launch has more than there is room for. */
+bool objects_are_all_known(const struct objects *objects);
 
 /* The byte of a global object's bitmap that covers an offset; NULL if there is none. */
 uint8_t *object_bitmap_at(struct object *object, struct port *port, uint64_t offset);

@@ -72,17 +72,57 @@ static void free_page(void *opaque)
 void races_finish(struct races *races)
 {
     tdestroy(races->pages, free_page);
-    free(races->group_starts);
+    free(races->groups);
     memory_in_use -= races->memory;
+}
+
+static uint32_t later(uint32_t a, uint32_t b)
+{
+    return a > b ? a : b;
+}
+
+static void pass_fences(struct races *races, struct fence_times *times, unsigned fences)
+{
+    races->has_given_up |= ++races->now == UINT32_MAX;
+    if (fences & HEDDLE_FENCE_GLOBAL)
+        times->global = races->now;
+    if (fences & HEDDLE_FENCE_LOCAL)
+        times->local = races->now;
 }
 
 void races_pass_barrier(struct races *races, unsigned fences)
 {
-    races->has_given_up |= ++races->now == UINT32_MAX;
-    if (fences & HEDDLE_FENCE_GLOBAL)
-        races->global_fence = races->now;
-    if (fences & HEDDLE_FENCE_LOCAL)
-        races->local_fence = races->now;
+    pass_fences(races, &races->fences, fences);
+    if (fences)
+        races->all_acquired = races->last_acquired;
+}
+
+void races_order(struct races *races, uint32_t item, unsigned order)
+{
+    struct item_times *times = &races->items[item];
+
+    if (races->has_given_up)
+        return;
+    pass_fences(races, &races->warp_fences[item / HEDDLE_WARP_SIZE], order & HEDDLE_ALL_FENCES);
+    if (order & HEDDLE_ORDER_RELEASE)
+        times->releasing = races->now;
+    if (order & HEDDLE_ORDER_ACQUIRE) {
+        times->acquired = times->acquiring;
+        races->last_acquired = later(races->last_acquired, times->acquired);
+    }
+}
+
+static void note_atomic(struct races *races, const struct race_access *access)
+{
+    struct item_times *times = &races->items[access->item];
+    struct group_times *group = &races->groups[races->group_count - 1];
+
+    if (access->access & HEDDLE_CHECK_READS)
+        times->acquiring = races->now;
+    if (access->access & HEDDLE_CHECK_WRITES) {
+        times->released = times->releasing;
+        group->released = later(group->released, times->released);
+    }
 }
 
 static bool make_room_for_group(struct races *races)
@@ -91,22 +131,22 @@ static bool make_room_for_group(struct races *races)
         return true;
 
     uint32_t capacity = 2 * races->group_capacity + PAGE_SIZE;
-    uint32_t *starts = allocate(races, capacity * sizeof(*starts));
-    if (!starts)
+    struct group_times *groups = allocate(races, capacity * sizeof(*groups));
+    if (!groups)
         return false;
     for (uint32_t i = 0; i < races->group_count; i++)
-        starts[i] = races->group_starts[i];
-    free(races->group_starts);
-    races->group_starts = starts;
+        groups[i] = races->groups[i];
+    free(races->groups);
+    races->groups = groups;
     races->group_capacity = capacity;
     return true;
 }
 
 void races_begin_group(struct races *races)
 {
-    races_pass_barrier(races, HEDDLE_FENCE_GLOBAL | HEDDLE_FENCE_LOCAL);
+    races_pass_barrier(races, HEDDLE_ALL_FENCES);
     if (!races->has_given_up && make_room_for_group(races))
-        races->group_starts[races->group_count++] = races->now;
+        races->groups[races->group_count++] = (struct group_times){.start = races->now};
 }
 
 static uint64_t group_at(const struct races *races, uint32_t time)
@@ -116,7 +156,7 @@ static uint64_t group_at(const struct races *races, uint32_t time)
     while (high - low > 1) {
         uint32_t middle = low + (high - low) / 2;
 
-        *(races->group_starts[middle] <= time ? &low : &high) = middle;
+        *(races->groups[middle].start <= time ? &low : &high) = middle;
     }
     return low;
 }
@@ -178,6 +218,9 @@ struct view {
     /* Marks before the first time are other work-groups'. From the second on, they are unfenced. */
     uint32_t foreign_before;
     uint32_t fence;
+    uint32_t warp_fence;
+    /* When its work-item last acquired, or 0 if it never has. */
+    uint32_t acquired;
     union cell own;
 };
 
@@ -203,9 +246,24 @@ static bool is_foreign(const struct view *view, union cell mark)
     return mark.time && mark.time < view->foreign_before;
 }
 
+static bool was_acquired(const struct view *view, union cell mark)
+{
+    const struct races *races = view->races;
+
+    if (mark.time >= view->acquired)
+        return false;
+    return mark.time < (is_foreign(view, mark) ? races->groups[group_at(races, mark.time)].released
+                                               : races->items[mark.item].released);
+}
+
 static bool is_unordered(const struct view *view, union cell mark)
 {
-    return mark.time >= view->fence ? mark.item != view->own.item : is_foreign(view, mark);
+    if (mark.time < view->fence)
+        return is_foreign(view, mark) && !was_acquired(view, mark);
+    if (mark.item / HEDDLE_WARP_SIZE == view->own.item / HEDDLE_WARP_SIZE &&
+        (mark.item == view->own.item || mark.time < view->warp_fence))
+        return false;
+    return !was_acquired(view, mark);
 }
 
 static void leave_mark(const struct view *view, enum plane plane)
@@ -255,10 +313,19 @@ bool races_note(struct races *races, uint64_t address, const struct race_access 
 
     if (races->has_given_up)
         return false;
+    const struct fence_times *warp_fences = &races->warp_fences[access->item / HEDDLE_WARP_SIZE];
+    uint32_t start = races->groups[races->group_count - 1].start;
+    uint32_t acquired = later(races->items[access->item].acquired, races->all_acquired);
+
+    if (access->access & HEDDLE_CHECK_ATOMIC)
+        note_atomic(races, access);
     struct view view = {
         .races = races,
-        .foreign_before = is_local ? 0 : races->group_starts[races->group_count - 1],
-        .fence = is_local ? races->local_fence : races->global_fence,
+        .foreign_before = is_local ? 0 : start,
+        .fence = is_local ? races->fences.local : races->fences.global,
+        .warp_fence = is_local ? warp_fences->local : warp_fences->global,
+        /* An earlier time is that of another work-group. */
+        .acquired = acquired >= start ? acquired : 0,
         .own = {{races->now, access->item, access->pc / ISA_INSTRUCTION_SIZE}},
     };
     for (uint32_t done = 0; done < size; done += 1U << view.page->shift) {

@@ -1,23 +1,52 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Finds data races. Two accesses are ordered if one work-item made both, or if a barrier of their
- * work-group lies between them. Work-groups must run one at a time, in order.
+ * Finds data races. Two accesses are ordered if one work-item made both, if a barrier of their
+ * work-group or their warp lies between them, or if a release follows the first and an acquire
+ * precedes the second. Any release is taken to pair with any later acquire, which may hide a race
+ * but never invents one. Work-groups must run one at a time, in order.
  */
 #ifndef HEDDLE_INSPECT_RACES_H
 #define HEDDLE_INSPECT_RACES_H
+
+#include "qemu-device/simt/simt.h"
+#include "uapi/heddle_isa.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
 #define RACES_CACHED_PAGES 256
 
+/* When a barrier last ordered each kind of memory. */
+struct fence_times {
+    uint32_t global;
+    uint32_t local;
+};
+
+/* A release takes effect at an atomic write after it, and an acquire at an atomic read before it. */
+struct item_times {
+    uint32_t releasing;
+    uint32_t released;
+    uint32_t acquiring;
+    uint32_t acquired;
+};
+
+struct group_times {
+    uint32_t start;
+    /* The latest that any of its work-items has released. */
+    uint32_t released;
+};
+
 /* It starts zeroed. */
 struct races {
-    /* Time moves on with each work-group and each barrier. */
+    /* Time moves on with each work-group, barrier and release. */
     uint32_t now;
-    uint32_t global_fence;
-    uint32_t local_fence;
-    uint32_t *group_starts;
+    struct fence_times fences;
+    struct fence_times warp_fences[SIMT_MAX_GROUP_SIZE / HEDDLE_WARP_SIZE];
+    struct item_times items[SIMT_MAX_GROUP_SIZE];
+    /* The latest that any work-item has acquired, and what a barrier has passed on to all. */
+    uint32_t last_acquired;
+    uint32_t all_acquired;
+    struct group_times *groups;
     uint32_t group_count;
     uint32_t group_capacity;
 
@@ -41,6 +70,9 @@ void races_finish(struct races *races);
 void races_begin_group(struct races *races);
 /* All of the work-group has passed a barrier with these HEDDLE_FENCE_* flags. */
 void races_pass_barrier(struct races *races, unsigned fences);
+
+/* A work-item announces these HEDDLE_ORDER_* bits. */
+void races_order(struct races *races, uint32_t item, unsigned order);
 
 /* Notes an access of the current work-group. True if it races with an earlier one. */
 bool races_note(struct races *races, uint64_t address, const struct race_access *access,

@@ -211,7 +211,7 @@ void jit_destroy(struct jit *jit)
     free(jit);
 }
 
-/* False if the work-groups are not all the same size. */
+/* False if not even one work-group is whole. */
 static bool find_shape(struct jit_shape *shape, const struct simt_program *program,
                        const struct heddle_packet_launch *launch)
 {
@@ -222,7 +222,7 @@ static bool find_shape(struct jit_shape *shape, const struct simt_program *progr
                                 .local_size = launch->local_size,
                                 .private_size = launch->private_size};
     for (unsigned axis = 0; axis < 3; axis++) {
-        if (launch->global_size[axis] % launch->group_size[axis])
+        if (launch->global_size[axis] < launch->group_size[axis])
             return false;
         shape->group_size[axis] = launch->group_size[axis];
         plain &= launch->global_size[axis] <= INT32_MAX &&

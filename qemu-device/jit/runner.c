@@ -73,11 +73,18 @@ static bool lay_out_frame(struct jit_runner *runner)
     return true;
 }
 
+/* A translation is for one size, so the short work-groups at a range's edges are interpreted. */
+static bool is_whole(const struct simt_batch *batch)
+{
+    return memcmp(batch->size, batch->launch.group_size, sizeof(batch->size)) == 0;
+}
+
 /* Those that differ only in where they are along x. */
 static uint64_t count_like_batches(const struct simt_unit *unit)
 {
     const struct simt_batch *batch = &unit->context.batch;
-    uint64_t groups = min_u64(unit->groups_left, batch->group_counts[0] - batch->group[0]);
+    uint64_t whole_groups = batch->launch.global_size[0] / batch->launch.group_size[0];
+    uint64_t groups = min_u64(unit->groups_left, whole_groups - batch->group[0]);
 
     if (batch->packing == 1)
         return groups;
@@ -119,7 +126,7 @@ void jit_runner_begin_slice(struct jit_runner *runner, bool is_stalled)
     jit_forget_sites(runner);
     if (runner->respite)
         runner->respite--;
-    else if (is_stalled && runner->unit->live_count && jit_take_from_interpreter(runner))
+    else if (is_stalled && runner->unit->live_count && is_whole(&runner->unit->context.batch) && jit_take_from_interpreter(runner))
         enter(runner);
 }
 
@@ -177,7 +184,7 @@ bool jit_runner_run(struct jit_runner *runner)
     struct simt_batch *batch = &unit->context.batch;
     struct jit_frame *frame = runner->frame;
 
-    if (!runner->translation || unit->live_count || unit->next_item)
+    if (!runner->translation || unit->live_count || unit->next_item || !is_whole(batch))
         return false;
     if (!runner->running) {
         frame->fresh = UINT32_MAX >> (JIT_MAX_WARPS - simt_warp_count(&batch->launch));

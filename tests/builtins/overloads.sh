@@ -16,7 +16,6 @@ front_end() {
 }
 
 # Turns each declaration in a dump of the syntax tree into a function that calls it.
-# The header declares depth images even for a device that has none.
 write_callers() {
     awk -F "'" '
         function finish() {
@@ -29,7 +28,6 @@ write_callers() {
         /^[|`]-/ { finish() }
         /^[|`]-FunctionDecl/ { last = split($1, words, " "); name = words[last] }
         /-OverloadableAttr/ { overloadable = 1 }
-        /_depth_t/ { name = "" }
         /-ParmVarDecl/ {
             comma = count++ ? ", " : ""
             parameters = parameters comma $2 " a" count

@@ -101,6 +101,14 @@ CTS_SUITES = {
     "allocations": "test_allocations",
     "multiple_device_context": "test_multiples",
     "device_partition": "test_device_partition",
+    "SVM": "test_svm",
+    "generic_address_space": "test_generic_address_space",
+    "c11_atomics": "test_c11_atomics",
+    "non_uniform_work_group": "test_non_uniform_work_group",
+    "workgroups": "test_workgroups",
+    "subgroups": "test_subgroups",
+    "pipes": "test_pipes",
+    "spirv_new": "test_spirv_new",
     "math_brute_force": "test_bruteforce -w -[1024]",
     "conversions": "test_conversions -w -[4096]",
     "integer_ops": "test_integer_ops -w",
@@ -115,7 +123,7 @@ CTS_SUITES = {
     "images-samplerless": "test_samplerless_reads small_images",
     "images-kernel": "test_image_streams",
 }
-CTS_IN_GUEST = ("api", "basic", "buffers", "events")
+CTS_IN_GUEST = ("api", "basic", "buffers", "events", "SVM", "pipes", "spirv_new")
 
 
 def cts_case(name: str, command: list[str]) -> Case:

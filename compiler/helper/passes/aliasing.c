@@ -10,7 +10,7 @@
 
 struct tags {
     unsigned kind;
-    /* Private accesses have none, and so may overlap anything. */
+    /* Private and generic accesses have none, and so may overlap anything. */
     LLVMValueRef of_space[SPACE_CONSTANT + 1];
 };
 
@@ -65,7 +65,8 @@ void describe_aliasing(LLVMModuleRef module)
         .of_space[SPACE_LOCAL] = make_tag(context, "local", false),
         .of_space[SPACE_CONSTANT] = make_tag(context, "constant", true),
     };
-    bool has_barrier = LLVMGetNamedFunction(module, INTRINSIC_BARRIER);
+    bool has_barrier = LLVMGetNamedFunction(module, INTRINSIC_BARRIER) ||
+ LLVMGetNamedFunction(module, INTRINSIC_WARP_BARRIER);
     FOR_EACH_DEFINITION (function, module) {
         FOR_EACH_INSTRUCTION (instruction, function)
             tag_access(&tags, instruction);

@@ -31,11 +31,26 @@ static void report(struct job *job, LLVMValueRef global, const char *problem)
     buffer_free(&name);
 }
 
+/* OpenCL C 2.0 declares these whether the device has them or not. */
+static bool is_device_enqueue(const char *name)
+{
+    static const char *const signs[] = {"__enqueue_kernel", "__get_kernel_", "get_default_queue",
+                                        "ndrange_", "ocl_clkevent", "create_user_event"};
+    bool found = false;
+    for (size_t i = 0; i < sizeof(signs) / sizeof(signs[0]); i++)
+        found |= name[0] == '_' && strstr(name, signs[i]);
+    return found;
+}
+
 static void check_defined(struct job *job, LLVMValueRef global)
 {
-    if (LLVMIsDeclaration(global) && LLVMGetFirstUse(global) &&
-        !starts_with(name_of(global), "llvm.") && !is_intrinsic(global))
-        report(job, global, "is used but never defined");
+    if (!LLVMIsDeclaration(global) || !LLVMGetFirstUse(global) ||
+        starts_with(name_of(global), "llvm.") || is_intrinsic(global))
+        return;
+    report(job, global,
+           is_device_enqueue(name_of(global))
+               ? "needs device-side enqueue, which Heddle does not support"
+               : "is used but never defined");
 }
 
 struct call_chain {
@@ -100,7 +115,7 @@ static void check_variables(struct job *job, LLVMModuleRef module)
                 LLVMABISizeOfType(LLVMGetModuleDataLayout(module), LLVMGlobalGetValueType(global));
     }
     if (total > HEDDLE_MAX_IMAGE_SIZE)
-        job_error(job, "the program's constants take more than %u MiB",
+        job_error(job, "the program's constants and variables take more than %u MiB",
                   HEDDLE_MAX_IMAGE_SIZE >> 20);
 }
 

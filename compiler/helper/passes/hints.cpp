@@ -94,13 +94,17 @@ void tagVariable(kernel_list *kernels, GlobalVariable &variable)
 {
     SmallVector<DIGlobalVariableExpression *> descriptions;
     variable.getDebugInfo(descriptions);
-    if (descriptions.empty() || descriptions.front()->getVariable()->getName().empty())
+    StringRef name = descriptions.empty() ? "" : descriptions.front()->getVariable()->getName();
+    // SPIR-V often comes without descriptions.
+    if (name.empty() && variable.isConstant())
         return;
-    uint64_t object = describe(kernels,
-                               variable.getAddressSpace() == SPACE_LOCAL ? HEDDLE_OBJECT_LOCAL
-                                                                         : HEDDLE_OBJECT_CONSTANT,
-                               descriptions.front()->getVariable()->getName(),
-                               variable.getDataLayout().getTypeAllocSize(variable.getValueType()));
+    unsigned space = variable.getAddressSpace();
+    uint64_t object =
+        describe(kernels, space == SPACE_LOCAL ? HEDDLE_OBJECT_LOCAL : HEDDLE_OBJECT_CONSTANT,
+                 name.empty() ? variable.getName() : name,
+                 variable.getDataLayout().getTypeAllocSize(variable.getValueType()));
+    if (space == SPACE_GLOBAL && !variable.isConstant())
+        object |= HEDDLE_OBJECT_WRITABLE;
 
     convertUsersOfConstantsToInstructions({&variable});
     SetVector<Function *> functions;
@@ -192,12 +196,12 @@ unsigned needsOf(const LoadInst &load)
     return isPartlyUsed ? HEDDLE_CHECK_NEEDS_SOME : HEDDLE_CHECK_NEEDS_ALL;
 }
 
-void announceFences(CallInst &barrier)
+void announceFlags(Instruction &place, const char *mnemonic, Value *flags)
 {
-    IRBuilder<> builder(&barrier);
+    IRBuilder<> builder(&place);
     auto *type = FunctionType::get(builder.getVoidTy(), {builder.getInt32Ty()}, false);
-    builder.CreateCall(type, InlineAsm::get(type, "slti zero, $0, 0", "r", true),
-                       {barrier.getArgOperand(0)});
+    builder.CreateCall(
+        type, InlineAsm::get(type, std::string(mnemonic) + " zero, $0, 0", "r", true), {flags});
 }
 
 bool isBarrier(const Function &callee)
@@ -225,7 +229,7 @@ void announceCall(CallInst &call)
             announce(argument, {0, sizeOf(call, call.getType()), Align()});
     }
     if (callee && isBarrier(*callee))
-        announceFences(call);
+        announceFlags(call, "slti", call.getArgOperand(0));
 }
 
 void announceInstruction(Instruction &instruction)
@@ -257,7 +261,8 @@ void announceInstruction(Instruction &instruction)
 bool concernsChecker(const Function &builtin)
 {
     auto isPointer = [](const Argument &argument) { return argument.getType()->isPointerTy(); };
-    return isBarrier(builtin) ||
+    return isBarrier(builtin) || builtin.getName().contains("work_group_") ||
+ builtin.getName().contains("_of_warps") ||
            (any_of(builtin.args(), isPointer) && !builtin.getName().contains("ocl_image"));
 }
 
@@ -265,6 +270,7 @@ bool concernsChecker(const Function &builtin)
 
 void hint_objects(LLVMModuleRef module, struct kernel_list *kernels)
 {
+    hide_tags(module);
     for (size_t i = 0; i < kernels->count; i++) {
         kernels->items[i].note.flags |= HEDDLE_KERNEL_HAS_HINTS;
         tagArguments(kernels->items[i]);
@@ -280,9 +286,12 @@ void hint_objects(LLVMModuleRef module, struct kernel_list *kernels)
 // Builtins have no lines of their own. Once inlined, they have their caller's.
 void hint_accesses(LLVMModuleRef module)
 {
+    if (Function *announcer = unwrap(module)->getFunction(INTRINSIC_PREFIX "announce_order"))
+        announceFlags(*announcer->back().getTerminator(), "sltiu", announcer->getArg(0));
+
     SetVector<Function *> functions;
     for (Function &function : *unwrap(module)) {
-        if (!function.isDeclaration() && function.getSubprogram())
+        if (!function.isDeclaration() && (function.getSubprogram() || function.hasOptNone()))
             functions.insert(&function);
     }
     for (size_t i = 0; i < functions.size(); i++) {

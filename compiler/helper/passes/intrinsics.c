@@ -12,6 +12,7 @@
 /* No device has larger work-groups. A bound lets 32-bit arithmetic on local ids be widened. */
 #define GROUP_SIZE_BOUND (1U << 16)
 #define LITERAL_ARGUMENT (-1)
+#define MAX_OPERANDS     2
 
 static const struct intrinsic {
     const char *name;
@@ -29,6 +30,10 @@ static const struct intrinsic {
     {INTRINSIC_SFU, "r", "", ", $0, $1, f0", "=f,f", HEDDLE_FUNCT3_SFU, LITERAL_ARGUMENT, true},
     {INTRINSIC_BARRIER, "i", "zero, zero, ", "", "~{memory}", HEDDLE_FUNCT3_CONTROL,
      HEDDLE_CONTROL_BARRIER, false},
+    {INTRINSIC_WARP_BARRIER, "i", "zero, zero, ", "", "~{memory}", HEDDLE_FUNCT3_CONTROL,
+     HEDDLE_CONTROL_WARP_BARRIER, false},
+    {INTRINSIC_SHUFFLE, "r", "", ", $0, $1, $2", "=r,r,r", HEDDLE_FUNCT3_SHUFFLE, 0, false},
+    {INTRINSIC_VOTE, "i", "$0, $1, ", "", "=r,r", HEDDLE_FUNCT3_VOTE, 0, false},
     {INTRINSIC_EXIT, "i", "zero, zero, ", "", "~{memory}", HEDDLE_FUNCT3_CONTROL,
      HEDDLE_CONTROL_EXIT, false},
     {0},
@@ -47,7 +52,8 @@ static void bound_id(LLVMValueRef call, int64_t selector)
     int64_t first_dimension = selector & ~3;
     bool is_size =
         first_dimension == HEDDLE_ID_LOCAL_SIZE || first_dimension == HEDDLE_ID_ENQUEUED_SIZE;
-    if (!is_size && first_dimension != HEDDLE_ID_LOCAL)
+    if (!is_size && first_dimension != HEDDLE_ID_LOCAL && selector != HEDDLE_ID_LANE &&
+        selector != HEDDLE_ID_WARP)
         return;
     uint64_t low = is_size;
     uint64_t high = GROUP_SIZE_BOUND + low;
@@ -84,17 +90,21 @@ static void lower_call(LLVMBuilderRef builder, const struct intrinsic *intrinsic
     char text[64];
     snprintf(text, sizeof(text), ".insn %s %d, %d, %s%d%s", intrinsic->format, HEDDLE_OPCODE_CUSTOM,
              intrinsic->funct3, intrinsic->before, (int)immediate, intrinsic->after);
-    /* No intrinsic has more than one operand after its literal. */
-    unsigned count = LLVMGetNumArgOperands(call) > 1;
-    LLVMValueRef operand = count ? LLVMGetOperand(call, 1) : NULL;
-    LLVMTypeRef operand_type = count ? LLVMTypeOf(operand) : NULL;
-    LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(call), &operand_type, count, false);
+    LLVMValueRef operands[MAX_OPERANDS];
+    LLVMTypeRef types[MAX_OPERANDS];
+    unsigned count = 0;
+    for (unsigned i = intrinsic->immediate == LITERAL_ARGUMENT;
+         i < LLVMGetNumArgOperands(call) && count < MAX_OPERANDS; i++, count++) {
+        operands[count] = LLVMGetOperand(call, i);
+        types[count] = LLVMTypeOf(operands[count]);
+    }
+    LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(call), types, count, false);
     LLVMValueRef code = LLVMGetInlineAsm(type, text, strlen(text), intrinsic->constraints,
                                          strlen(intrinsic->constraints), !intrinsic->pure, false,
                                          LLVMInlineAsmDialectATT, false);
 
     LLVMPositionBuilderBefore(builder, call);
-    LLVMValueRef instruction = LLVMBuildCall2(builder, type, code, &operand, count, "");
+    LLVMValueRef instruction = LLVMBuildCall2(builder, type, code, operands, count, "");
     mark_call(instruction, "nounwind");
     /* A "memory" attribute of zero says that it touches none. */
     mark_call(instruction, intrinsic->pure ? "memory" : "convergent");

@@ -17,6 +17,9 @@ void lower_printf(LLVMModuleRef module);
 void hint_objects(LLVMModuleRef module, struct kernel_list *kernels);
 void hint_accesses(LLVMModuleRef module);
 
+/* tags.cpp, for hint_objects(): keeps the checker's tags out of what the program computes. */
+void hide_tags(LLVMModuleRef module);
+
 /* builtins.cpp: the library is read lazily, and belongs to the job's context. NULL on failure. */
 LLVMModuleRef library_open(struct job *job, const char *path);
 void import_builtins(LLVMModuleRef library, LLVMModuleRef module);
@@ -41,6 +44,9 @@ void describe_moved_variable(LLVMValueRef variable, LLVMValueRef address);
 /* locals.c */
 void place_local_variables(struct job *job, LLVMModuleRef module, struct kernel_list *kernels);
 
+/* variables.c */
+void align_variables(LLVMModuleRef module);
+
 /* printf.c */
 void find_printf_users(LLVMModuleRef module, struct kernel_list *kernels);
 
@@ -64,6 +70,9 @@ void measure_stacks(struct job *job, LLVMModuleRef module, struct kernel_list *k
 #define INTRINSIC_ID      INTRINSIC_PREFIX "id"
 #define INTRINSIC_SFU     INTRINSIC_PREFIX "sfu"
 #define INTRINSIC_BARRIER INTRINSIC_PREFIX "barrier"
+#define INTRINSIC_WARP_BARRIER INTRINSIC_PREFIX "warp_barrier"
+#define INTRINSIC_SHUFFLE INTRINSIC_PREFIX "shuffle"
+#define INTRINSIC_VOTE INTRINSIC_PREFIX "vote"
 #define INTRINSIC_EXIT    INTRINSIC_PREFIX "exit"
 
 /* Clang makes each kernel a stub that calls a function with this prefix, as other kernels do. */
