@@ -38,9 +38,9 @@ struct compiler_header {
 };
 
 enum compiler_action {
-    COMPILER_BUILD,   /* source to an executable */
-    COMPILER_COMPILE, /* source to an object */
-    COMPILER_LINK,    /* objects and libraries to an executable, or a library if options say so */
+    COMPILER_BUILD,    /* source to an executable */
+    COMPILER_COMPILE,  /* source to an object */
+    COMPILER_LINK,     /* objects and libraries to an executable, or a library if options say so */
     COMPILER_VALIDATE, /* only checks SPIR-V, and gives no binary */
 };
 
@@ -161,7 +161,8 @@ struct binary {
     enum binary_kind kind;
     uint32_t kernel_count;
     const struct binary_kernel *kernels;
-    /* The image is the code, constants and variables, as they lie in device memory, page-aligned. */
+    /* The image is the code, constants and variables, as they lie in device memory, page-aligned.
+     */
     uint64_t image_size;
     /* Offsets into it. */
     uint64_t first_segment;

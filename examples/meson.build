@@ -3,7 +3,7 @@
 examples = [
   'device_query', 'vector_add', 'squares', 'image_shader', 'moving_average', 'task_graph',
   'transpose', 'bilateral', 'histogram', 'matrix_product', 'saved_binary', 'kernel_lessons',
-  'transfer_lessons', 'faster_transpose',
+  'transfer_lessons', 'faster_transpose', 'shared_list', 'pipeline', 'warp_reduction',
 ]
 examples_dir = private_dir / 'examples'
 example_deps = [dependency('OpenCL'), math_dep]

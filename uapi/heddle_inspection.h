@@ -104,7 +104,7 @@ enum heddle_limit {
  * @registers: of a work-item
  * @resident_warps: on a compute unit
  * @limit: an enum heddle_limit
- * @pad: zero
+ * @host_transactions: the global transactions that were to host memory; it saturates
  */
 struct heddle_launch_profile {
 	__u64 cost_ns;
@@ -112,7 +112,7 @@ struct heddle_launch_profile {
 	__u32 registers;
 	__u32 resident_warps;
 	__u32 limit;
-	__u32 pad;
+	__u32 host_transactions;
 };
 
 #define HEDDLE_INSPECTION_SINK_SIZE	4096

@@ -13,12 +13,11 @@
 /* Each expands m(type, an unsigned type of its size, its least value, its greatest). */
 #define EACH_SMALL_INTEGER(m)                                                                      \
     m(char, uchar, CHAR_MIN, CHAR_MAX) m(uchar, uchar, 0, UCHAR_MAX)                               \
-    m(short, ushort, SHRT_MIN, SHRT_MAX) m(ushort, ushort, 0, USHRT_MAX)
+        m(short, ushort, SHRT_MIN, SHRT_MAX) m(ushort, ushort, 0, USHRT_MAX)
 #define EACH_COLLECTIVE_TYPE(m)                                                                    \
-    m(int, uint, INT_MIN, INT_MAX) m(uint, uint, 0, UINT_MAX)                                      \
-    m(long, ulong, LONG_MIN, LONG_MAX) m(ulong, ulong, 0, ULONG_MAX)                               \
-    m(half, ushort, -INFINITY, INFINITY) m(float, uint, -INFINITY, INFINITY)                       \
-    m(double, ulong, -INFINITY, INFINITY)
+    m(int, uint, INT_MIN, INT_MAX) m(uint, uint, 0, UINT_MAX) m(long, ulong, LONG_MIN, LONG_MAX)   \
+        m(ulong, ulong, 0, ULONG_MAX) m(half, ushort, -INFINITY, INFINITY)                         \
+            m(float, uint, -INFINITY, INFINITY) m(double, ulong, -INFINITY, INFINITY)
 
 /* Expands m(type, operation, its identity). */
 #define EACH_OPERATION(m, T, least, greatest) m(T, add, 0) m(T, min, greatest) m(T, max, least)

@@ -23,12 +23,8 @@ static const char *const for_clang[] = {
 
 /* Each permits something that would gain nothing here, or asks for what is always done. */
 static const char *const without_effect[] = {
-    "-cl-denorms-are-zero",
-    "-cl-kernel-arg-info",
-    "-cl-no-signed-zeroes",
-    "-cl-no-subgroup-ifp",
-    "-cl-strict-aliasing",
-    NULL,
+    "-cl-denorms-are-zero", "-cl-kernel-arg-info", "-cl-no-signed-zeroes",
+    "-cl-no-subgroup-ifp",  "-cl-strict-aliasing", NULL,
 };
 
 static bool is_among(const char *word, const char *const *list)

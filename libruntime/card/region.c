@@ -156,7 +156,8 @@ struct region *region_pin(struct client *client, void *start, size_t size, bool 
         return NULL;
     /* Lined up with the process's huge pages, the card can use its large ones. */
     uint64_t skew = size >= HEDDLE_LARGE_PAGE_SIZE ? (uintptr_t)pages % HEDDLE_LARGE_PAGE_SIZE : 0;
-    return bind_buffer((struct region){.client = client, .handle = handle, .size = size}, skew, writable ? DRM_HEDDLE_BIND_WRITE : 0);
+    return bind_buffer((struct region){.client = client, .handle = handle, .size = size}, skew,
+                       writable ? DRM_HEDDLE_BIND_WRITE : 0);
 }
 
 /* Mappings that overlap are equal. */

@@ -112,7 +112,8 @@ cl_int format_check(const cl_image_format *format, cl_mem_object_type shape)
     const struct channel_type *type = type_of(*format);
     if (!order || !type || !(type->groups & order->group))
         return CL_INVALID_IMAGE_FORMAT_DESCRIPTOR;
-    if (order->group == DEPTHS && shape != CL_MEM_OBJECT_IMAGE2D && shape != CL_MEM_OBJECT_IMAGE2D_ARRAY)
+    if (order->group == DEPTHS && shape != CL_MEM_OBJECT_IMAGE2D &&
+        shape != CL_MEM_OBJECT_IMAGE2D_ARRAY)
         return CL_IMAGE_FORMAT_NOT_SUPPORTED;
     return order->channel_count ? CL_SUCCESS : CL_IMAGE_FORMAT_NOT_SUPPORTED;
 }
@@ -143,7 +144,10 @@ size_t format_texel_size(cl_image_format format)
 
 static cl_channel_order plain_order(cl_channel_order order)
 {
-    return order == CL_sRGBA ? CL_RGBA : order == CL_sBGRA ? CL_BGRA : order == CL_DEPTH ? CL_R : order;
+    return order == CL_sRGBA   ? CL_RGBA
+           : order == CL_sBGRA ? CL_BGRA
+           : order == CL_DEPTH ? CL_R
+                               : order;
 }
 
 bool formats_are_compatible(cl_image_format a, cl_image_format b)

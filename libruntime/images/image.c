@@ -124,7 +124,8 @@ static bool parent_suits(cl_mem parent, cl_mem_object_type type, cl_context cont
 static cl_int check_description(const cl_image_desc *description, cl_context context)
 {
     if (!description || !shape_of(description->image_type) || description->num_mip_levels ||
-        description->num_samples || !parent_suits(description->buffer, description->image_type, context))
+        description->num_samples ||
+        !parent_suits(description->buffer, description->image_type, context))
         return CL_INVALID_IMAGE_DESCRIPTOR;
     return CL_SUCCESS;
 }
@@ -160,9 +161,10 @@ static cl_int plan_image(struct memory_plan *plan, struct image_geometry *geomet
         return error;
 
     geometry->texel_size = format_texel_size(*format);
-    error = memory_is_image(plan->parent)
-                ? copy_geometry(geometry, as_image(plan->parent), *format, description)
-                : measure(geometry, shape_of(plan->type), description, plan->host_ptr || plan->parent);
+    error =
+        memory_is_image(plan->parent)
+            ? copy_geometry(geometry, as_image(plan->parent), *format, description)
+            : measure(geometry, shape_of(plan->type), description, plan->host_ptr || plan->parent);
     if (error)
         return error;
     plan->size = saturating_multiply(geometry->slice_pitch, geometry->extent[2]);

@@ -290,8 +290,7 @@ cl_int upload_contents(cl_mem memory, const void *bytes, size_t size)
     if (mapped != bytes) {
         memcpy(mapped, bytes, size);
         model_clock_spend(memory->context,
-                          storage_in_host(memory->storage) ? HOST_COPIES : HOST_WRITES_VRAM,
-                          size);
+                          storage_in_host(memory->storage) ? HOST_COPIES : HOST_WRITES_VRAM, size);
     }
     return CL_SUCCESS;
 }

@@ -63,8 +63,9 @@ static bool pin_everywhere(struct storage *storage, void *host)
         struct client *client = &storage->context->ports[i].client;
         struct block *block = &storage->blocks[i];
 
-        if (storage->is_shared ? !block_adopt(block, region_share(client, host, storage->size, false))
-                               : !block_pin(block, client, host, storage->size, true)) {
+        if (storage->is_shared
+                ? !block_adopt(block, region_share(client, host, storage->size, false))
+                : !block_pin(block, client, host, storage->size, true)) {
             free_blocks(storage);
             return false;
         }

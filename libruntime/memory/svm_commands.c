@@ -46,14 +46,17 @@ static cl_int free_pointers(struct command *command)
 }
 
 cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm_pointers,
-                        void *svm_pointers[], svm_deallocator pfn_free_func, void *user_data, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)
+                        void *svm_pointers[], svm_deallocator pfn_free_func, void *user_data,
+                        cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                        cl_event *event)
 {
     LOG_CALL();
     static const struct command_steps steps = {
         .before = free_pointers, .needs_completion = true, .calls_application = true};
-    struct request request = {command_queue, CL_COMMAND_SVM_FREE, num_events_in_wait_list, event_wait_list, event, false};
-    struct command_plan plan = {
-        .size = sizeof(struct disposal) + num_svm_pointers * sizeof(void *), .steps = &steps};
+    struct request request = {
+        command_queue, CL_COMMAND_SVM_FREE, num_events_in_wait_list, event_wait_list, event, false};
+    struct command_plan plan = {.size = sizeof(struct disposal) + num_svm_pointers * sizeof(void *),
+                                .steps = &steps};
 
     cl_int error = request_check(&request);
     if (error)
@@ -105,10 +108,13 @@ static cl_int enqueue_host_copy(const struct request *request, void *to, const v
 }
 
 cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy, void *dst_ptr,
-                          const void *src_ptr, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)
+                          const void *src_ptr, size_t size, cl_uint num_events_in_wait_list,
+                          const cl_event *event_wait_list, cl_event *event)
 {
     LOG_CALL();
-    struct request request = {command_queue, CL_COMMAND_SVM_MEMCPY, num_events_in_wait_list, event_wait_list, event, blocking_copy};
+    struct request request = {
+        command_queue, CL_COMMAND_SVM_MEMCPY, num_events_in_wait_list, event_wait_list,
+        event,         blocking_copy};
     const size_t box[] = {size, 1, 1};
 
     cl_int error = request_check(&request);
@@ -120,7 +126,8 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy,
         return CL_INVALID_VALUE;
 
     struct place to = locate(&request, dst_ptr), from = locate(&request, src_ptr);
-    if (smaller((uintptr_t)dst_ptr - (uintptr_t)src_ptr, (uintptr_t)src_ptr - (uintptr_t)dst_ptr) < size)
+    if (smaller((uintptr_t)dst_ptr - (uintptr_t)src_ptr, (uintptr_t)src_ptr - (uintptr_t)dst_ptr) <
+        size)
         error = CL_MEM_COPY_OVERLAP;
     else if ((to.memory && !holds(to, size)) || (from.memory && !holds(from, size)))
         error = CL_INVALID_VALUE;
@@ -138,10 +145,13 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy,
 }
 
 cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const void *pattern,
-                           size_t pattern_size, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)
+                           size_t pattern_size, size_t size, cl_uint num_events_in_wait_list,
+                           const cl_event *event_wait_list, cl_event *event)
 {
     LOG_CALL();
-    struct request request = {command_queue, CL_COMMAND_SVM_MEMFILL, num_events_in_wait_list, event_wait_list, event, false};
+    struct request request = {
+        command_queue, CL_COMMAND_SVM_MEMFILL, num_events_in_wait_list, event_wait_list, event,
+        false};
 
     cl_int error = request_check(&request);
     if (error)
@@ -162,10 +172,13 @@ cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const 
 /* Mapping and migrating. */
 
 cl_int clEnqueueSVMMap(cl_command_queue command_queue, cl_bool blocking_map, cl_map_flags flags,
-                       void *svm_ptr, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)
+                       void *svm_ptr, size_t size, cl_uint num_events_in_wait_list,
+                       const cl_event *event_wait_list, cl_event *event)
 {
     LOG_CALL();
-    struct request request = {command_queue, CL_COMMAND_SVM_MAP, num_events_in_wait_list, event_wait_list, event, blocking_map};
+    struct request request = {
+        command_queue, CL_COMMAND_SVM_MAP, num_events_in_wait_list, event_wait_list,
+        event,         blocking_map};
 
     cl_int error = request_check(&request);
     if (error)
@@ -179,10 +192,14 @@ cl_int clEnqueueSVMMap(cl_command_queue command_queue, cl_bool blocking_map, cl_
     return error;
 }
 
-cl_int clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)
+cl_int clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr,
+                         cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                         cl_event *event)
 {
     LOG_CALL();
-    struct request request = {command_queue, CL_COMMAND_SVM_UNMAP, num_events_in_wait_list, event_wait_list, event, false};
+    struct request request = {
+        command_queue, CL_COMMAND_SVM_UNMAP, num_events_in_wait_list, event_wait_list, event,
+        false};
 
     cl_int error = request_check(&request);
     if (error)
@@ -209,10 +226,13 @@ static bool add_migrant(struct command *command, const struct request *request, 
 
 cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_pointers,
                               const void **svm_pointers, const size_t *sizes,
-                              cl_mem_migration_flags flags, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)
+                              cl_mem_migration_flags flags, cl_uint num_events_in_wait_list,
+                              const cl_event *event_wait_list, cl_event *event)
 {
     LOG_CALL();
-    struct request request = {command_queue, CL_COMMAND_SVM_MIGRATE_MEM, num_events_in_wait_list, event_wait_list, event, false};
+    struct request request = {
+        command_queue, CL_COMMAND_SVM_MIGRATE_MEM, num_events_in_wait_list, event_wait_list, event,
+        false};
 
     cl_int error = request_check(&request);
     if (error)

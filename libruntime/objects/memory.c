@@ -200,7 +200,9 @@ cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_va
     case CL_MEM_ASSOCIATED_MEMOBJECT:
         return answer_pointer(query, memobj->parent);
     case CL_MEM_OFFSET:
-        return answer_size(query, memory_is_buffer(memobj) && memobj->parent ? memobj->origin - memobj->parent->origin : 0);
+        return answer_size(query, memory_is_buffer(memobj) && memobj->parent
+                                      ? memobj->origin - memobj->parent->origin
+                                      : 0);
     case CL_MEM_USES_SVM_POINTER:
         return answer_bool(query, storage_shared_pages(memobj->storage));
     case CL_MEM_PROPERTIES:
@@ -216,8 +218,7 @@ static cl_int check_migration(const struct request *request, cl_uint count, cons
     cl_int error = request_check(request);
     if (error)
         return error;
-    if (!count || !objects ||
-        (flags & ~MIGRATION_FLAGS))
+    if (!count || !objects || (flags & ~MIGRATION_FLAGS))
         return CL_INVALID_VALUE;
     for (cl_uint i = 0; i < count && !error; i++)
         error = request_check_memory(request, objects[i]);

@@ -31,7 +31,8 @@ bool arguments_init(struct arguments *arguments, const struct binary_kernel *sig
     };
     for (uint32_t i = 0; i < signature->argument_count; i++) {
         enum argument_kind kind = signature->arguments[i].kind;
-        if (kind == ARGUMENT_GLOBAL || kind == ARGUMENT_CONSTANT || kind == ARGUMENT_IMAGE || kind == ARGUMENT_PIPE)
+        if (kind == ARGUMENT_GLOBAL || kind == ARGUMENT_CONSTANT || kind == ARGUMENT_IMAGE ||
+            kind == ARGUMENT_PIPE)
             arguments->memory_count++;
         if (kind == ARGUMENT_IMAGE)
             arguments->payload_size += sizeof(struct heddle_image);
@@ -108,7 +109,8 @@ static cl_int set_image(struct argument *argument, const struct binary_argument 
     return CL_SUCCESS;
 }
 
-static cl_int set_pipe(struct argument *argument, cl_context context, size_t size, const void *value)
+static cl_int set_pipe(struct argument *argument, cl_context context, size_t size,
+                       const void *value)
 {
     cl_mem pipe;
 
@@ -176,7 +178,8 @@ cl_int arguments_set_shared(struct arguments *arguments, cl_context context, cl_
     if (index >= arguments->signature->argument_count)
         return CL_INVALID_ARG_INDEX;
     enum argument_kind kind = arguments->signature->arguments[index].kind;
-    if ((kind != ARGUMENT_GLOBAL && kind != ARGUMENT_CONSTANT) || !is_shared_or_null(context, pointer))
+    if ((kind != ARGUMENT_GLOBAL && kind != ARGUMENT_CONSTANT) ||
+        !is_shared_or_null(context, pointer))
         return CL_INVALID_ARG_VALUE;
     arguments->list[index] = (struct argument){.is_set = true, .shared = pointer};
     return CL_SUCCESS;
@@ -200,7 +203,9 @@ bool arguments_are_complete(const struct arguments *arguments, cl_context contex
 {
     for (uint32_t i = 0; i < arguments->signature->argument_count; i++) {
         const struct argument *argument = &arguments->list[i];
-        if (!argument->is_set || (argument->memory && !object_is(argument->memory, OBJECT_MEMORY)) || !is_shared_or_null(context, argument->shared))
+        if (!argument->is_set ||
+            (argument->memory && !object_is(argument->memory, OBJECT_MEMORY)) ||
+            !is_shared_or_null(context, argument->shared))
             return false;
     }
     return true;

@@ -226,7 +226,8 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
         return CL_INVALID_KERNEL;
     if (param_value_size && !param_value)
         return CL_INVALID_VALUE;
-    if (param_name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && param_value_size == sizeof(cl_bool))
+    if (param_name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM &&
+        param_value_size == sizeof(cl_bool))
         return *(const cl_bool *)param_value ? CL_INVALID_OPERATION : CL_SUCCESS;
     if (param_name != CL_KERNEL_EXEC_INFO_SVM_PTRS || param_value_size % sizeof(void *))
         return CL_INVALID_VALUE;

@@ -31,7 +31,10 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param
         return answer_pointer(query, kernel->program);
     case CL_KERNEL_ATTRIBUTES:
         /* The specification wants them only from source, though every binary has them. */
-        return answer_string(query, kernel->program->origin == PROGRAM_FROM_BINARY || kernel->program->origin == PROGRAM_FROM_SPIRV ? "" : signature->attributes);
+        return answer_string(query, kernel->program->origin == PROGRAM_FROM_BINARY ||
+                                            kernel->program->origin == PROGRAM_FROM_SPIRV
+                                        ? ""
+                                        : signature->attributes);
     default:
         return CL_INVALID_VALUE;
     }
@@ -42,7 +45,7 @@ static cl_kernel_arg_type_qualifier type_qualifiers(const struct binary_argument
     return (parameter->qualifiers & QUALIFIER_CONST ? CL_KERNEL_ARG_TYPE_CONST : 0) |
            (parameter->qualifiers & QUALIFIER_RESTRICT ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
            (parameter->qualifiers & QUALIFIER_VOLATILE ? CL_KERNEL_ARG_TYPE_VOLATILE : 0) |
- (parameter->kind == ARGUMENT_PIPE ? CL_KERNEL_ARG_TYPE_PIPE : 0);
+           (parameter->kind == ARGUMENT_PIPE ? CL_KERNEL_ARG_TYPE_PIPE : 0);
 }
 
 /* Binaries always have it, but OpenCL wants a build from source to ask for it. */

@@ -177,7 +177,8 @@ static cl_int enqueue_launch(const struct request *request, const struct argumen
 
     if (has_extents)
         plan.payload_size = extents_offset(arguments) +
-                            (arguments->signature->argument_count + arguments->indirect_count) * sizeof(struct heddle_extent);
+                            (arguments->signature->argument_count + arguments->indirect_count) *
+                                sizeof(struct heddle_extent);
 
     uint64_t image_address = module_load(variant->module, request->queue->port);
     if (!image_address)

@@ -86,13 +86,15 @@ static cl_int read_group(struct range *range, const size_t *group_size, cl_devic
     return CL_SUCCESS;
 }
 
-static bool group_is_valid(const struct range *range, const struct binary_kernel *code, uint32_t limit)
+static bool group_is_valid(const struct range *range, const struct binary_kernel *code,
+                           uint32_t limit)
 {
     const uint32_t *required = code->required_group_size;
 
     for (unsigned i = 0; i < 3; i++) {
         uint32_t size = range->group_size[i];
-        if (!size || size > limit || (range->size[i] % size && !code->is_non_uniform) || (required[i] && required[i] != size))
+        if (!size || size > limit || (range->size[i] % size && !code->is_non_uniform) ||
+            (required[i] && required[i] != size))
             return false;
     }
     return group_item_count(range) <= limit;

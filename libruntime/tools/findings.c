@@ -106,7 +106,8 @@ static void write_object(FILE *out, const struct subject *subject, uint64_t obje
     uint32_t name = HEDDLE_OBJECT_NAME(object);
 
     if (HEDDLE_OBJECT_KIND(object) != HEDDLE_OBJECT_ARGUMENT) {
-        fprintf(out, "%s variable '%s'", object & HEDDLE_OBJECT_WRITABLE ? "global" : variables[HEDDLE_OBJECT_KIND(object)],
+        fprintf(out, "%s variable '%s'",
+                object & HEDDLE_OBJECT_WRITABLE ? "global" : variables[HEDDLE_OBJECT_KIND(object)],
                 binary_string_at(subject->binary, name) ?: "");
     } else if (name < subject->kernel->argument_count) {
         const struct binary_argument *argument = &subject->kernel->arguments[name];
@@ -128,7 +129,8 @@ static void write_access(FILE *out, const struct subject *subject,
 
     fprintf(out, "%s %u byte%s at ", verb_of(&finding->deed), size, size == 1 ? "" : "s");
     if (finding->kind == HEDDLE_FINDING_STRAY_POINTER) {
-        fprintf(out, "%#llx, outside the memory of the kernel's arguments and of clSetKernelExecInfo\n",
+        fprintf(out,
+                "%#llx, outside the memory of the kernel's arguments and of clSetKernelExecInfo\n",
                 (unsigned long long)finding->offset);
         return;
     }
@@ -225,7 +227,8 @@ void findings_report(const struct command *launch, const struct heddle_inspectio
                 name);
     if (inspection->is_incomplete && is_new("", "incomplete %s", name))
         fprintf(stderr,
-                "heddle: kernel %s was only partly checked: it has too many findings or buffers, or touches "
+                "heddle: kernel %s was only partly checked: it has too many findings or buffers, "
+                "or touches "
                 "too much memory to follow its races\n",
                 name);
 }

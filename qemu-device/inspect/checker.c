@@ -86,7 +86,8 @@ static uint64_t divert(const struct checker *checker, uint64_t address, uint64_t
 }
 
 /* The upper half also has what the runtime and the builtins keep there, which is not followed. */
-static uint64_t check_stray(struct checker *checker, uint64_t address, const struct race_access *deed)
+static uint64_t check_stray(struct checker *checker, uint64_t address,
+                            const struct race_access *deed)
 {
     if (address < HEDDLE_VA_SHARED_START || address >= HEDDLE_VA_SHARED_END)
         return address;
@@ -106,7 +107,8 @@ static uint64_t check_access(struct checker *checker, uint64_t address,
     if (!(deed->access & (HEDDLE_CHECK_READS | HEDDLE_CHECK_WRITES)))
         return address;
     if (!object) {
-        *fuel -= (int32_t)((checker->objects.count + checker->objects.extent_count) / OBJECTS_FOR_FUEL);
+        *fuel -=
+            (int32_t)((checker->objects.count + checker->objects.extent_count) / OBJECTS_FOR_FUEL);
         object = objects_find(&checker->objects, address);
     }
     if (!object)
@@ -158,7 +160,8 @@ static void check_accesses(struct checker *checker, struct simt_warp *warp,
         struct race_access deed = deed_of(checker, warp, op, lane, warp->x[op->rs2][lane]);
 
         warp->context->fuel -= (int32_t)(HEDDLE_CHECK_SIZE(deed.access) / BYTES_FOR_FUEL);
-        warp->x[op->rs1][lane] = check_access(checker, warp->x[op->rs1][lane], &deed, &warp->context->fuel);
+        warp->x[op->rs1][lane] =
+            check_access(checker, warp->x[op->rs1][lane], &deed, &warp->context->fuel);
     }
     if (checker->races.has_given_up)
         note_incomplete(checker);
@@ -194,8 +197,8 @@ static void note_fences(struct checker *checker, const struct simt_warp *warp,
     unfenced[1] |= flags & HEDDLE_FENCE_GLOBAL ? 0 : mask;
 }
 
-static void note_order(struct checker *checker, const struct simt_warp *warp, const struct simt_op *op,
-                       uint32_t mask)
+static void note_order(struct checker *checker, const struct simt_warp *warp,
+                       const struct simt_op *op, uint32_t mask)
 {
     for (; mask; mask &= mask - 1) {
         unsigned lane = simt_first_lane(mask);

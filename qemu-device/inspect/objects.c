@@ -21,7 +21,8 @@ static struct heddle_extent extent_of(const struct objects *objects, uint64_t de
                                       uint64_t address)
 {
     if (HEDDLE_OBJECT_KIND(description) != HEDDLE_OBJECT_ARGUMENT) {
-        bool is_constant = HEDDLE_OBJECT_KIND(description) == HEDDLE_OBJECT_CONSTANT && !(description & HEDDLE_OBJECT_WRITABLE);
+        bool is_constant = HEDDLE_OBJECT_KIND(description) == HEDDLE_OBJECT_CONSTANT &&
+                           !(description & HEDDLE_OBJECT_WRITABLE);
 
         return (struct heddle_extent){.address = address,
                                       .size = HEDDLE_OBJECT_SIZE(description),
@@ -30,7 +31,8 @@ static struct heddle_extent extent_of(const struct objects *objects, uint64_t de
     for (unsigned i = 0; i < objects->extent_count; i++) {
         const struct heddle_extent *extent = &objects->extents[i];
 
-        if (extent->argument == HEDDLE_OBJECT_NAME(description) && address - extent->address <= extent->size)
+        if (extent->argument == HEDDLE_OBJECT_NAME(description) &&
+            address - extent->address <= extent->size)
             return *extent;
     }
     return (struct heddle_extent){0};

@@ -29,6 +29,7 @@ struct profiler {
     uint32_t row_count;
     struct blame blame;
     uint64_t sampled_dram_sectors;
+    uint64_t host_transactions;
 };
 
 static unsigned flops_of(const struct isa_info *info)
@@ -102,6 +103,7 @@ static void count_access(void *opaque, const struct warp_access *access, const s
     total->requests++;
     total->transactions += traffic.transactions;
     total->ideal += traffic.ideal;
+    profiler->host_transactions += access->in_host ? traffic.transactions : 0;
     profiler->sampled_dram_sectors += step->dram_sectors;
 }
 
@@ -140,6 +142,7 @@ static void publish(struct profiler *profiler)
         .dram_bytes = figure((double)profiler->sampled_dram_sectors * TRACE_SECTOR_SIZE *
                              inspector->launch.groups / estimate.sampled_groups),
         .registers = estimate.registers,
+        .host_transactions = min_u64(profiler->host_transactions, UINT32_MAX),
     };
     uint32_t published = 0;
 

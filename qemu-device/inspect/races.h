@@ -22,7 +22,8 @@ struct fence_times {
     uint32_t local;
 };
 
-/* A release takes effect at an atomic write after it, and an acquire at an atomic read before it. */
+/* A release takes effect at an atomic write after it, and an acquire at an atomic read before it.
+ */
 struct item_times {
     uint32_t releasing;
     uint32_t released;

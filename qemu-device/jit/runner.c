@@ -126,7 +126,8 @@ void jit_runner_begin_slice(struct jit_runner *runner, bool is_stalled)
     jit_forget_sites(runner);
     if (runner->respite)
         runner->respite--;
-    else if (is_stalled && runner->unit->live_count && is_whole(&runner->unit->context.batch) && jit_take_from_interpreter(runner))
+    else if (is_stalled && runner->unit->live_count && is_whole(&runner->unit->context.batch) &&
+             jit_take_from_interpreter(runner))
         enter(runner);
 }
 

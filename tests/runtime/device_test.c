@@ -83,16 +83,26 @@ END_TEST
 
 START_TEST(absent_features_are_refused)
 {
-    cl_mem buffer = clCreateBuffer(device_context(), 0, 4, NULL, NULL);
+    static const cl_queue_properties on_device[] = {
+        CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
+    cl_kernel kernel =
+        clCreateKernel(build_program("kernel void run(global int *p) {}"), "run", NULL);
+    cl_bitfield capabilities;
     cl_int error;
 
-    ck_assert_ptr_null(clSVMAlloc(device_context(), 0, 4, 0));
-    ck_assert_ptr_null(clCreatePipe(device_context(), 0, 4, 4, NULL, &error));
-    ck_assert_int_eq(error, CL_INVALID_OPERATION);
-    ck_assert_int_eq(clGetPipeInfo(buffer, CL_PIPE_PACKET_SIZE, 0, NULL, NULL),
-                     CL_INVALID_MEM_OBJECT);
-    ck_assert_ptr_null(clCreateProgramWithIL(device_context(), "il", 2, &error));
-    ck_assert_int_eq(error, CL_INVALID_OPERATION);
+    SUCCEEDS(clGetDeviceInfo(first_device(), CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
+                             sizeof(capabilities), &capabilities, NULL));
+    ck_assert_uint_eq(capabilities, 0);
+    clCreateCommandQueueWithProperties(device_context(), first_device(), on_device, &error);
+    ck_assert_int_eq(error, CL_INVALID_QUEUE_PROPERTIES);
+
+    SUCCEEDS(clGetDeviceInfo(first_device(), CL_DEVICE_SVM_CAPABILITIES, sizeof(capabilities),
+                             &capabilities, NULL));
+    ck_assert_uint_eq(capabilities & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM, 0);
+    ck_assert_int_eq(clSetKernelArgSVMPointer(kernel, 0, &error), CL_INVALID_ARG_VALUE);
+    ck_assert_int_eq(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM,
+                                         sizeof(cl_bool), &(cl_bool){CL_TRUE}),
+                     CL_INVALID_OPERATION);
 }
 END_TEST
 

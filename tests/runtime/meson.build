@@ -1,8 +1,15 @@
 # SPDX-License-Identifier: MIT
 # Hosted, a suite links the runtime directly. In the guest it goes through the ICD loader.
 runtime_options = ['--devices', '2', '--vram', '64M', '--']
-foreach name : ['device', 'event', 'kernel', 'memory', 'program']
+spirv_modules = []
+foreach name : ['constants', 'spaces']
+  spirv_modules += custom_target(input: name + '.spvasm', output: name + '.spv',
+    command: [find_program('spirv-as'), '--target-env', 'spv1.0', '@INPUT@', '-o', '@OUTPUT@'])
+endforeach
+
+foreach name : ['device', 'event', 'kernel', 'memory', 'program', 'spirv', 'svm']
   objects = static_library('runtime-' + name, name + '_test.c',
+    c_args: '-DSPIRV_FOLDER="@0@"'.format(meson.current_build_dir()),
     dependencies: device_dep, build_by_default: false)
   foreach place, library : {'hosted': opencl_dep, 'guest': dependency('OpenCL')}
     program = executable(name + '_test_' + place, link_whole: objects,
@@ -13,9 +20,9 @@ foreach name : ['device', 'event', 'kernel', 'memory', 'program']
         hosted ? ['LD_LIBRARY_PATH=' + stage_dir / 'lib'] : [],
         heddle, 'run', hosted ? ['--hosted'] : [], runtime_options, program,
       ],
-      protocol: 'tap', env: test_env, suite: 'runtime', timeout: 1800)
+      depends: spirv_modules, protocol: 'tap', env: test_env, suite: 'runtime', timeout: 1800)
     # The modelled clock changes how kernels are run and how pageable memory is copied.
-    if hosted and name != 'program'
+    if hosted and name not in ['program', 'spirv']
       test('runtime-' + name + '-modelled', find_program('env'),
         args: ['LD_LIBRARY_PATH=' + stage_dir / 'lib', heddle, 'run', '--hosted', '--clock', 'model',
           '--preset', files('staging.preset'), runtime_options, program],
@@ -28,7 +35,7 @@ endforeach
 tsan = '-fsanitize=thread'
 tsan_runtime = static_library('heddle-runtime-tsan', runtime_sources, c_args: tsan,
   include_directories: top_inc, dependencies: runtime_libraries, build_by_default: false)
-foreach name : ['device', 'event', 'memory']
+foreach name : ['device', 'event', 'memory', 'svm']
   program = executable(name + '_test_tsan', name + '_test.c', c_args: tsan, link_args: tsan,
     link_with: tsan_runtime, dependencies: [device_dep, runtime_libraries], build_by_default: false)
   foreach clock : name == 'event' ? ['real', 'model'] : ['real']

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Building, linking, saving and loading programs. */
 #include "tests/support/device.h"
+#include "uapi/heddle_binary.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,6 +73,9 @@ START_TEST(a_failed_build_leaves_a_log_and_the_application_alive)
                    "'f' is used but never defined");
     expect_failure("int f(int n) { return n ? f(n - 1) : 0; } kernel void run(int n) { f(n); }",
                    NULL, CL_BUILD_PROGRAM_FAILURE, "recursion");
+    expect_failure(
+        "kernel void run() { enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{}); }",
+        "-cl-std=CL2.0", CL_BUILD_PROGRAM_FAILURE, "needs device-side enqueue");
     expect_failure("#pragma clang __debug crash\n", NULL, CL_BUILD_PROGRAM_FAILURE, "crashed");
     ck_assert_int_eq(result_of(build_program(answer_source)), 42);
 }
@@ -122,16 +126,15 @@ START_TEST(a_foreign_binary_is_refused)
 }
 END_TEST
 
-/* Made by `heddle cc` from stored/source.cl. Never rebuild one: add the next version's beside it.
- */
+/* Each was made by `heddle cc` from the source beside it. Never rebuild one: add the next. */
 START_TEST(binaries_of_every_released_version_still_run)
 {
     char path[4096];
 
-    snprintf(path, sizeof(path), "%s/tests/runtime/stored/version-1.%s", getenv("HEDDLE_SOURCE"),
-             _i ? "object" : "executable");
+    snprintf(path, sizeof(path), "%s/tests/runtime/stored/version-%d.%s", getenv("HEDDLE_SOURCE"),
+             1 + _i / 2, _i % 2 ? "object" : "executable");
     size_t size = read_file(path);
-    if (_i)
+    if (_i % 2)
         size = save(clLinkProgram(device_context(), 0, NULL, NULL, 1,
                                   (cl_program[]){from_file(size, NULL)}, NULL, NULL, NULL));
     ck_assert_int_eq(result_of_file(size), 42);
@@ -176,6 +179,50 @@ START_TEST(arguments_are_described_if_the_build_asks)
 }
 END_TEST
 
+START_TEST(each_program_has_its_own_variables_and_keeps_them)
+{
+    static const char source[] = "int count = 40, zeros[5000], *last = &zeros[4999];"
+                                 "kernel void run(global int *out) { static global int step;"
+                                 "    *out = (count += ++step) + (*last)++; }";
+    cl_program first = build_program(source), second = build_program(source);
+    size_t size;
+
+    ck_assert_int_eq(result_of(first), 41);
+    ck_assert_int_eq(result_of(first), 44);
+    ck_assert_int_eq(result_of(second), 41);
+    ck_assert_int_eq(result_of_file(save(first)), 41);
+    SUCCEEDS(clGetProgramBuildInfo(first, first_device(),
+                                   CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, sizeof(size), &size,
+                                   NULL));
+    ck_assert(size >= 20016 && size < 20100);
+}
+END_TEST
+
+START_TEST(constants_stay_read_only_beside_variables)
+{
+    cl_program program =
+        build_program("int variable; constant int table[] = {1, 2};"
+                      "kernel void run(void) { *(global int *)(size_t)&table[variable++] = 3; }");
+
+    SUCCEEDS(clEnqueueTask(device_queue(), clCreateKernel(program, "run", NULL), 0, NULL, NULL));
+    ck_assert_int_eq(clFinish(device_queue()), CL_OUT_OF_RESOURCES);
+}
+END_TEST
+
+START_TEST(the_options_decide_whether_work_groups_may_differ)
+{
+    static const char *const options[] = {"-cl-std=CL2.0", "-cl-std=CL3.0", "-cl-std=CL1.2",
+                                          "-cl-std=CL3.0 -cl-uniform-work-group-size"};
+    cl_program program = from_source("kernel void run(void) {}");
+
+    SUCCEEDS(clBuildProgram(program, 0, NULL, options[_i], NULL, NULL));
+    ck_assert_int_eq(clEnqueueNDRangeKernel(device_queue(), clCreateKernel(program, "run", NULL), 1,
+                                            NULL, &(size_t){100}, &(size_t){64}, 0, NULL, NULL),
+                     _i < 2 ? CL_SUCCESS : CL_INVALID_WORK_GROUP_SIZE);
+    SUCCEEDS(clFinish(device_queue()));
+}
+END_TEST
+
 /* Together they would take twice the card's 64 MiB. */
 START_TEST(code_memory_is_reused_over_thousands_of_builds)
 {
@@ -194,9 +241,12 @@ Suite *test_suite(void)
     add_test(suite, a_failed_build_leaves_a_log_and_the_application_alive, 1);
     add_test(suite, a_damaged_binary_is_refused, 1);
     add_test(suite, a_foreign_binary_is_refused, 1);
-    add_test(suite, binaries_of_every_released_version_still_run, 2);
+    add_test(suite, binaries_of_every_released_version_still_run, 2 * HEDDLE_BINARY_VERSION);
     add_test(suite, objects_link_with_headers_and_libraries, 1);
     add_test(suite, arguments_are_described_if_the_build_asks, 2);
+    add_test(suite, each_program_has_its_own_variables_and_keeps_them, 1);
+    add_test(suite, constants_stay_read_only_beside_variables, 1);
+    add_test(suite, the_options_decide_whether_work_groups_may_differ, 4);
     add_test(suite, code_memory_is_reused_over_thousands_of_builds, 1);
     return suite;
 }

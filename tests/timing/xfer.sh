@@ -26,7 +26,7 @@ bandwidth_is gen4x16 to-device 25.50
 bandwidth_is gen4x16 to-host 26.77
 matches "a preset's name stays text in the CSV" "$(sed -n 2p links.csv)" '"'\''=<b>""x"",y",gen2x16,*'
 is "and in the report" "$(grep -c '<b>=&#60;b&#62;&#34;x&#34;,y</b>' links.html)" 1
-is "which draws each link in each plot" "$(grep -c '^<polyline' links.html)" $((3 * 24))
+is "which draws each link in each plot" "$(grep -c '^<polyline' links.html)" $((3 * 32))
 is "and needs no other file" "$(grep -ciE 'src=|href=|url\(|<script|[ ,'\''](nan|inf)' links.html)" 0
 
 matches "the default run boots a guest" "$(outcome "$heddle" xfer)" \
@@ -34,8 +34,14 @@ matches "the default run boots a guest" "$(outcome "$heddle" xfer)" \
 is "its columns say which clock they are on" "$(head -1 heddle-xfer.csv)" \
     "preset,link,experiment,series,parameter,bytes,modelled_us,modelled_submission_us,modelled_staging_us,$(
     )modelled_overhead_us,modelled_payload_us,wall_clock_us"
-is "parts are not negative, and only pageable memory is staged" \
-    "$(awk -F , 'NR > 1 && $8 != "" && ($8 < 0 || $10 < 0 || ($9 > 0) != ($4 == "pageable" && $6 > 4))' heddle-xfer.csv)" ""
+is "parts are not negative, and only pageable memory is staged, that of coarse-grained SVM too" \
+    "$(awk -F , 'NR > 1 && $8 != "" && ($8 < 0 || $10 < 0 || ($9 > 0) != ($4 ~ /pageable|svm-coarse/ && $6 > 4))' \
+        heddle-xfer.csv)" ""
+times_of() {
+    grep ",$1," heddle-xfer.csv | cut -d , -f 3,5-11
+}
+is "fine-grained SVM crosses the link as any host memory does" "$(times_of svm-fine)" "$(times_of zero-copy)"
+is "and each sweep has all its sizes" "$(times_of svm-fine | wc -l) $(times_of svm-coarse | wc -l)" "26 26"
 "$heddle" xfer --hosted --output hosted >/dev/null 2>&1
 is "hosted, the modelled figures are the same" "$(cut -d , -f 1-11 hosted.csv)" "$(cut -d , -f 1-11 heddle-xfer.csv)"
 

@@ -4,7 +4,7 @@
 launch=$(realpath "$1")
 # shellcheck source=tests/run/common.sh
 source "$(dirname "$0")/../run/common.sh"
-cp "$HEDDLE_SOURCE"/tests/tools/{planted,innocent}.cl .
+cp "$HEDDLE_SOURCE"/tests/tools/{planted,innocent}{,2}.cl .
 
 kernels_of() {
     sed -n 's/^kernel void \([a-z_]*\).*/\1/p' "$1"
@@ -17,14 +17,14 @@ check() {
     "$heddle" check --hosted "$launch" "$1" 128 64 "${@:2}"
 }
 
-# The comment of a kernel without one is in the function that it calls.
+# expected KERNEL [FILE]: the comment of a kernel without one is in the function that it calls.
 expected() {
     awk -v name="$1" '
         /^kernel void / { inside = $3 ~ "^" name "\\(" }
-        / \/\/ / { line = NR; sub(/.* \/\/ /, ""); report = "planted.cl:" line ": " $0 }
+        / \/\/ / { line = NR; sub(/.* \/\/ /, ""); report = FILENAME ":" line ": " $0 }
         report && (inside || !found) { found = report }
         { report = "" }
-        END { print found ", in kernel " name }' planted.cl
+        END { print found ", in kernel " name }' "${2:-planted.cl}"
 }
 
 check planted.cl "${planted[@]}" "${planted[@]}" >/dev/null 2>hosted
@@ -52,6 +52,45 @@ matches "a barrier names who missed it" "$(details return_before_a_barrier 3)" \
     "* (0, 0, 0) waits here* (63, 0, 0) has ended without it"
 matches "the first unwritten byte is found" "$(details half_copied 2)" "* (126, 0, 0) reads 4 bytes at offset 256 *"
 
+mapfile -t planted2 < <(kernels_of planted2.cl)
+check planted2.cl "${planted2[@]}" >/dev/null 2>newer
+for kernel in "${planted2[@]}"; do
+    is "$kernel is reported" "$(grep ", in kernel $kernel$" newer | uniq)" "$(expected "$kernel" planted2.cl)"
+done
+matches "a stray pointer says what the kernel was given" "$(<newer)" \
+    "*offset 400 of global variable 'counts'*offset 512 of an allocation of shared*at 0x*clSetKernelExecInfo*"
+is "in the guest too" "$("$heddle" check "$launch" planted2.cl 128 64 "${planted2[@]}" 2>&1 >/dev/null |
+    sed 's/0x[0-9a-f]*//')" "$(sed 's/0x[0-9a-f]*//' newer)"
+
+mapfile -t innocent2 < <(kernels_of innocent2.cl)
+plain=$("$heddle" run --hosted --engine jit "$launch" innocent2.cl 128 64 "${innocent2[@]}" 2>&1)
+is "correct kernels of OpenCL C 2.0 run" "$(cut -d ' ' -f 2 <<<"$plain" | xargs)" "7 0 6156 8 31 104 128 2 9"
+is "and the checker leaves them alone" "$(outcome check innocent2.cl "${innocent2[@]}")" "0 $plain"
+
+cat >unnamed.spvasm <<'END'
+OpCapability Addresses
+OpCapability Kernel
+OpMemoryModel Physical64 OpenCL
+OpEntryPoint Kernel %run "run"
+OpName %out "out"
+%void = OpTypeVoid
+%int = OpTypeInt 32 0
+%pointer = OpTypePointer CrossWorkgroup %int
+%signature = OpTypeFunction %void %pointer
+%index = OpConstant %int 128
+%run = OpFunction %void None %signature
+%out = OpFunctionParameter %pointer
+%start = OpLabel
+%past = OpPtrAccessChain %pointer %out %index
+OpStore %past %index
+OpReturn
+OpFunctionEnd
+END
+spirv-as --target-env spv1.0 unnamed.spvasm -o unnamed.spv
+"$heddle" cc -heddle-check unnamed.spv -o unnamed.bin
+matches "SPIR-V is checked without its lines" "$(outcome check unnamed.bin run)" \
+    "1 pc 0x*: access out of bounds, in kernel run*offset 512 of global buffer 'out'*"
+
 "$heddle" check --devices 2 "$launch" planted.cl 128 64 "${planted[@]}" >/dev/null 2>guest
 is "the guest reports the same" "$? $(<guest)" "1 $(<hosted)"
 
@@ -65,7 +104,7 @@ matches "correct kernels run" "$plain" "*aliases_are_equal: 7*hello?prints: 0"
 is "and give no report and the same results" "$(outcome check innocent.cl "${innocent[@]}")" "0 $plain"
 # The lessons are left out: they are made to be long.
 for example in vector_add squares image_shader moving_average task_graph transpose faster_transpose \
-    bilateral histogram matrix_product saved_binary; do
+    bilateral histogram matrix_product saved_binary shared_list pipeline warp_reduction; do
     is "nor does $example" "$("$heddle" check --hosted "$HEDDLE_STAGE/lib/heddle/examples/$example" 2>&1 >/dev/null)$?" 0
 done
 

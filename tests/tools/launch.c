@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * launch FILE ITEMS GROUP_SIZE KERNEL...: builds a source or loads a binary, runs each kernel, and
- * prints the first element of its `out`. An argument gets what its name asks for.
+ * prints the first element of its `out`. An argument gets what its name asks for. A source whose
+ * name ends in 2.cl is OpenCL C 2.0.
  */
 #include "examples/example.h"
 
@@ -90,9 +91,26 @@ static cl_mem buffer_named(const char *name, cl_mem out)
         return out;
     if (strcmp(name, "part") == 0)
         return part_of(create(CL_MEM_COPY_HOST_PTR, 3 * size));
+    if (strcmp(name, "packets") == 0)
+        return clCreatePipe(example.context, 0, sizeof(cl_int), items, NULL, NULL);
     if (strcmp(name, "kept") == 0)
         return kept = kept ?: create(0, size);
     return strcmp(name, "none") == 0 ? NULL : half_written(name);
+}
+
+/* Its first word points to another allocation, which the kernel is told of or not. */
+static void set_shared(cl_kernel kernel, cl_uint index, const char *name)
+{
+    void **root = (void **)clSVMAlloc(example.context, CL_MEM_SVM_FINE_GRAIN_BUFFER, size, 0);
+    void *far = clSVMAlloc(example.context, 0, size, 0);
+
+    check_status(root && far ? CL_SUCCESS : CL_OUT_OF_RESOURCES, "clSVMAlloc");
+    CHECK(clEnqueueSVMMemcpy(example.queue, CL_TRUE, far, numbers, size / 2, 0, NULL, NULL));
+    if (root)
+        *root = far;
+    CHECK(clSetKernelArgSVMPointer(kernel, index, (void *)root));
+    if (strcmp(name, "shared_untold") != 0)
+        CHECK(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof(far), (void *)&far));
 }
 
 static void run(cl_program program, const char *name)
@@ -112,6 +130,8 @@ static void run(cl_program program, const char *name)
             CHECK(clSetKernelArg(kernel, i, sizeof(count), &count));
         else if (strcmp(argument, "scratch") == 0)
             CHECK(clSetKernelArg(kernel, i, group_size * sizeof(cl_int), NULL));
+        else if (strncmp(argument, "shared", strlen("shared")) == 0)
+            set_shared(kernel, i, argument);
         else
             CHECK(
                 clSetKernelArg(kernel, i, sizeof(cl_mem), &(cl_mem){buffer_named(argument, out)}));
@@ -142,7 +162,10 @@ static cl_program load(const char *path)
                                                       (const unsigned char **)&start, NULL, &status)
                           : clCreateProgramWithSource(example.context, 1, &start, &length, &status);
     check_status(status, path);
-    CHECK(clBuildProgram(program, 0, NULL, "-cl-kernel-arg-info", NULL, NULL));
+    CHECK(clBuildProgram(program, 0, NULL,
+                         strstr(path, "2.cl") ? "-cl-kernel-arg-info -cl-std=CL2.0"
+                                              : "-cl-kernel-arg-info",
+                         NULL, NULL));
     return program;
 }
 

@@ -124,7 +124,8 @@ static void add_board(struct buffer *list, const struct run_options *options)
     add_option(list, "-accel", "tcg");
     add_option(list, "-cpu", options->cpu_model ? options->cpu_model : fastest_cpu);
     /* With room for only one processor, TCG's atomics would not be atomic to the card. */
-    add_option(list, "-smp", format("%" PRIu64 "%s", options->cpus, options->cpus == 1 ? ",maxcpus=2" : ""));
+    add_option(list, "-smp",
+               format("%" PRIu64 "%s", options->cpus, options->cpus == 1 ? ",maxcpus=2" : ""));
     add_option(list, "-m", format("%" PRIu64 "B", options->memory));
     /* Hot-plug by PCI Express's own means, which also tell of a surprise removal. */
     add_option(list, "-global", "ICH9-LPC.acpi-pci-hotplug-with-bridge-support=off");

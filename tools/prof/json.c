@@ -96,6 +96,7 @@ static json_object *describe_kernel(const struct profile *profile,
     put_count(object, "launches", kernel->launches);
     put_count(object, "modelled_ns", kernel->cost_ns);
     put_count(object, "dram_bytes", kernel->dram_bytes);
+    put_count(object, "host_transactions", kernel->host_transactions);
     put_counters(object, &kernel->counters);
     put(object, "longest_launch", describe_launch(kernel));
 

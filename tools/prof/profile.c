@@ -67,6 +67,7 @@ bool profile_add_launch(struct profile *profile, const char *name,
     kernel->launches++;
     kernel->cost_ns += launch->profile.cost_ns;
     kernel->dram_bytes += launch->profile.dram_bytes;
+    kernel->host_transactions += launch->profile.host_transactions;
     if (launch->profile.cost_ns > kernel->longest.profile.cost_ns)
         kernel->longest = *launch;
 

@@ -21,6 +21,7 @@ struct kernel_profile {
     uint64_t launches;
     uint64_t cost_ns;
     uint64_t dram_bytes;
+    uint64_t host_transactions;
     struct heddle_log_profile longest;
     struct heddle_counters counters;
 

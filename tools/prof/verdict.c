@@ -146,6 +146,8 @@ void kernel_facts(const struct kernel_profile *kernel, struct fact facts[KERNEL_
                ratio(all->lanes, all->instructions), all->divergent_branches, all->branches)},
         {"Global memory", label("%llu requests, %.3g transactions each", all->global.requests,
                                 ratio(all->global.transactions, all->global.requests))},
+        {"Host memory", label("%.0f%% of those transactions",
+                              100 * ratio(kernel->host_transactions, all->global.transactions))},
         {"Local memory", label("%llu requests, %llu bank conflicts", all->local.requests,
                                all->local.transactions - all->local.ideal)},
         {"DRAM", label("%s, at %.0f%% of its bandwidth", label_bytes(kernel->dram_bytes).text,

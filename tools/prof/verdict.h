@@ -14,7 +14,7 @@ struct label line_verdict(const struct kernel_profile *kernel, const struct line
 /* That of the costliest line, after its number. The caller owns it. */
 char *kernel_verdict(const struct profile *profile, const struct kernel_profile *kernel);
 
-#define KERNEL_FACTS 8
+#define KERNEL_FACTS 9
 
 struct fact {
     const char *name;

@@ -11,10 +11,14 @@
     X(TO_DEVICE_PINNED, "to-device", "pinned")                                                     \
     X(TO_DEVICE_MAPPED, "to-device", "mapped")                                                     \
     X(TO_DEVICE_ZERO_COPY, "to-device", "zero-copy")                                               \
+    X(TO_DEVICE_SVM_COARSE, "to-device", "svm-coarse")                                             \
+    X(TO_DEVICE_SVM_FINE, "to-device", "svm-fine")                                                 \
     X(TO_HOST_PAGEABLE, "to-host", "pageable")                                                     \
     X(TO_HOST_PINNED, "to-host", "pinned")                                                         \
     X(TO_HOST_MAPPED, "to-host", "mapped")                                                         \
     X(TO_HOST_ZERO_COPY, "to-host", "zero-copy")                                                   \
+    X(TO_HOST_SVM_COARSE, "to-host", "svm-coarse")                                                 \
+    X(TO_HOST_SVM_FINE, "to-host", "svm-fine")                                                     \
     X(PIECES, "pieces", "pinned")                                                                  \
     X(DUPLEX_IN_TURN, "duplex", "in turn")                                                         \
     X(DUPLEX_AT_ONCE, "duplex", "at once")                                                         \
@@ -35,6 +39,8 @@ enum mode {
     MODE_PINNED,
     MODE_MAPPED,
     MODE_ZERO_COPY,
+    MODE_SVM_COARSE,
+    MODE_SVM_FINE,
     MODE_COUNT,
 };
 

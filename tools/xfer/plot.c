@@ -4,7 +4,8 @@
 #include "tools/present/chart.h"
 
 /* Okabe and Ito's, which colour-blind readers can tell apart. */
-static const char *const colours[MODE_COUNT] = {"#d55e00", "#0072b2", "#009e73", "#cc79a7"};
+static const char *const colours[MODE_COUNT] = {"#d55e00", "#0072b2", "#009e73",
+                                                "#cc79a7", "#e69f00", "#56b4e9"};
 static const char *const dashes[MAX_LINKS] = {"none", "8 4", "2 3", "10 3 2 3", "14 8"};
 
 static const struct curve *curve_at(const struct plot *plot, const struct results *results,

@@ -48,6 +48,8 @@ struct launch {
     cl_mem arguments[3];
     size_t offset[2];
     size_t size[2];
+    /* In place of an argument that is NULL. */
+    void *shared[3];
 };
 
 static void launch(cl_command_queue queue, struct launch launch, const cl_event *after)
@@ -56,8 +58,12 @@ static void launch(cl_command_queue queue, struct launch launch, const cl_event 
     cl_kernel kernel = clCreateKernel(rig.program, launch.name, &status);
 
     check_status(status, "clCreateKernel");
-    for (cl_uint i = 0; i < 3 && launch.arguments[i]; i++)
-        CHECK(clSetKernelArg(kernel, i, sizeof(cl_mem), &launch.arguments[i]));
+    for (cl_uint i = 0; i < 3; i++) {
+        if (launch.arguments[i])
+            CHECK(clSetKernelArg(kernel, i, sizeof(cl_mem), &launch.arguments[i]));
+        else if (launch.shared[i])
+            CHECK(clSetKernelArgSVMPointer(kernel, i, launch.shared[i]));
+    }
     CHECK(clEnqueueNDRangeKernel(queue, kernel, launch.size[1] ? 2 : 1, launch.offset, launch.size,
                                  launch.size[1] ? (size_t[]){TILE, TILE} : NULL, after != NULL,
                                  after, rig_event(&rig)));
@@ -93,17 +99,37 @@ static void map_and_unmap(bool to_host, size_t size)
     CHECK(clEnqueueUnmapMemObject(rig.queues[0], rig.vram[0], pointer, 0, NULL, rig_event(&rig)));
 }
 
+static void map_and_unmap_shared(bool to_host, size_t size)
+{
+    CHECK(clEnqueueSVMMap(rig.queues[0], CL_TRUE,
+                          to_host ? CL_MAP_READ : CL_MAP_WRITE_INVALIDATE_REGION, rig.coarse, size,
+                          0, NULL, rig_event(&rig)));
+    CHECK(clEnqueueSVMUnmap(rig.queues[0], rig.coarse, 0, NULL, rig_event(&rig)));
+}
+
+static void copy_by_kernel(bool to_host, enum mode mode, size_t size)
+{
+    struct launch copy = {"copy", .size = {size / sizeof(float)}};
+
+    copy.arguments[to_host] = rig.vram[0];
+    if (mode == MODE_ZERO_COPY)
+        copy.arguments[!to_host] = rig.zero_copy;
+    else
+        copy.shared[!to_host] = rig.fine;
+    launch(rig.queues[0], copy, NULL);
+}
+
 static struct measurement transfer(bool to_host, enum mode mode, size_t size)
 {
     char *host = mode == MODE_PAGEABLE ? rig.pageable_memory : rig.pinned_memory[0];
-    cl_mem ends[] = {rig.vram[0], rig.zero_copy};
 
     rig_begin(&rig);
     if (mode == MODE_MAPPED)
         map_and_unmap(to_host, size);
-    else if (mode == MODE_ZERO_COPY)
-        launch(rig.queues[0],
-               (struct launch){"copy", {ends[to_host], ends[!to_host]}, .size = {size / 4}}, NULL);
+    else if (mode == MODE_SVM_COARSE)
+        map_and_unmap_shared(to_host, size);
+    else if (mode == MODE_ZERO_COPY || mode == MODE_SVM_FINE)
+        copy_by_kernel(to_host, mode, size);
     else if (to_host)
         download(rig.queues[0], rig.vram[0], host, 0, size, NULL);
     else
@@ -148,7 +174,8 @@ static void overlap(size_t chunks)
     for (size_t offset = 0; offset < OVERLAP_SIZE; offset += size) {
         upload(rig.queues[0], rig.vram[0], rig.pinned_memory[0], offset, size);
         launch(rig.queues[1],
-               (struct launch){"iterate", {rig.vram[1], rig.vram[0]}, {offset / 4}, {size / 4}},
+               (struct launch){
+                   "iterate", {rig.vram[1], rig.vram[0]}, {offset / 4}, .size = {size / 4}},
                last_event());
         download(rig.queues[2], rig.vram[1], rig.pinned_memory[1], offset, size, last_event());
     }

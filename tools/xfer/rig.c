@@ -40,7 +40,9 @@ static void create_memory(struct rig *rig)
     }
     rig->zero_copy = create_buffer(rig, CL_MEM_ALLOC_HOST_PTR);
     rig->pageable_memory = calloc(1, BUFFER_SIZE);
-    if (!rig->pageable_memory)
+    rig->coarse = clSVMAlloc(rig->context, 0, BUFFER_SIZE, 0);
+    rig->fine = clSVMAlloc(rig->context, CL_MEM_SVM_FINE_GRAIN_BUFFER, BUFFER_SIZE, 0);
+    if (!rig->pageable_memory || !rig->coarse || !rig->fine)
         die(EXIT_FAILURE, "out of memory");
 }
 

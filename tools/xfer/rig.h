@@ -29,6 +29,9 @@ struct rig {
     char *pinned_memory[2];
     cl_mem zero_copy;
     char *pageable_memory;
+    /* Shared virtual memory. */
+    void *coarse;
+    void *fine;
 
     /* The commands of the measurement in hand. */
     cl_event events[MAX_EVENTS];

@@ -66,7 +66,7 @@ void describe_aliasing(LLVMModuleRef module)
         .of_space[SPACE_CONSTANT] = make_tag(context, "constant", true),
     };
     bool has_barrier = LLVMGetNamedFunction(module, INTRINSIC_BARRIER) ||
- LLVMGetNamedFunction(module, INTRINSIC_WARP_BARRIER);
+                       LLVMGetNamedFunction(module, INTRINSIC_WARP_BARRIER);
     FOR_EACH_DEFINITION (function, module) {
         FOR_EACH_INSTRUCTION (instruction, function)
             tag_access(&tags, instruction);

@@ -35,7 +35,7 @@ static void report(struct job *job, LLVMValueRef global, const char *problem)
 static bool is_device_enqueue(const char *name)
 {
     static const char *const signs[] = {"__enqueue_kernel", "__get_kernel_", "get_default_queue",
-                                        "ndrange_", "ocl_clkevent", "create_user_event"};
+                                        "ndrange_",         "ocl_clkevent",  "create_user_event"};
     bool found = false;
     for (size_t i = 0; i < sizeof(signs) / sizeof(signs[0]); i++)
         found |= name[0] == '_' && strstr(name, signs[i]);

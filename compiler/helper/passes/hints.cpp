@@ -262,7 +262,7 @@ bool concernsChecker(const Function &builtin)
 {
     auto isPointer = [](const Argument &argument) { return argument.getType()->isPointerTy(); };
     return isBarrier(builtin) || builtin.getName().contains("work_group_") ||
- builtin.getName().contains("_of_warps") ||
+           builtin.getName().contains("_of_warps") ||
            (any_of(builtin.args(), isPointer) && !builtin.getName().contains("ocl_image"));
 }
 

@@ -66,14 +66,14 @@ void lower_intrinsics(struct job *job, LLVMModuleRef module);
 void measure_stacks(struct job *job, LLVMModuleRef module, struct kernel_list *kernels);
 
 /* The intrinsics: see builtins/intrinsics.h. Only entries.c calls the last. */
-#define INTRINSIC_PREFIX  "__heddle_"
-#define INTRINSIC_ID      INTRINSIC_PREFIX "id"
-#define INTRINSIC_SFU     INTRINSIC_PREFIX "sfu"
-#define INTRINSIC_BARRIER INTRINSIC_PREFIX "barrier"
+#define INTRINSIC_PREFIX       "__heddle_"
+#define INTRINSIC_ID           INTRINSIC_PREFIX "id"
+#define INTRINSIC_SFU          INTRINSIC_PREFIX "sfu"
+#define INTRINSIC_BARRIER      INTRINSIC_PREFIX "barrier"
 #define INTRINSIC_WARP_BARRIER INTRINSIC_PREFIX "warp_barrier"
-#define INTRINSIC_SHUFFLE INTRINSIC_PREFIX "shuffle"
-#define INTRINSIC_VOTE INTRINSIC_PREFIX "vote"
-#define INTRINSIC_EXIT    INTRINSIC_PREFIX "exit"
+#define INTRINSIC_SHUFFLE      INTRINSIC_PREFIX "shuffle"
+#define INTRINSIC_VOTE         INTRINSIC_PREFIX "vote"
+#define INTRINSIC_EXIT         INTRINSIC_PREFIX "exit"
 
 /* Clang makes each kernel a stub that calls a function with this prefix, as other kernels do. */
 #define KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"

@@ -11,7 +11,8 @@ void align_variables(LLVMModuleRef module)
     for (LLVMValueRef variable = LLVMGetFirstGlobal(module); variable;
          variable = LLVMGetNextGlobal(variable)) {
         LLVMValueRef value = LLVMGetInitializer(variable);
-        if (!value || LLVMIsGlobalConstant(variable) || LLVMGetLinkage(variable) == LLVMAppendingLinkage)
+        if (!value || LLVMIsGlobalConstant(variable) ||
+            LLVMGetLinkage(variable) == LLVMAppendingLinkage)
             continue;
         bool is_zero = LLVMIsNull(value) || LLVMIsUndef(value);
         LLVMSetSection(variable, is_zero ? ".bss" : ".data");

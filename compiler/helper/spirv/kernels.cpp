@@ -52,8 +52,9 @@ void callFmod(Instruction &remainder)
 
     FunctionCallee fmod =
         remainder.getModule()->getOrInsertFunction("_Z4fmod" + parameters, type, type, type);
-    remainder.replaceAllUsesWith(IRBuilder<>(&remainder).CreateCall(
-        fmod, {remainder.getOperand(0), remainder.getOperand(1)}));
+    remainder.replaceAllUsesWith(
+        IRBuilder<>(&remainder)
+            .CreateCall(fmod, {remainder.getOperand(0), remainder.getOperand(1)}));
     remainder.eraseFromParent();
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
-// The translator mangles a builtin's name with SPIR's address spaces, and guesses the qualifiers and
-// signs that SPIR-V does not record. So the library is searched for the nearest name of that type.
+// The translator mangles a builtin's name with SPIR's address spaces, and guesses the qualifiers
+// and signs that SPIR-V does not record. So the library is searched for the nearest name of that
+// type.
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 

@@ -53,10 +53,10 @@ class Copier final : public ValueMapTypeRemapper, public ValueMaterializer
     void declare(GlobalVariable &variable)
     {
         bool isConstant = variable.isConstant() || variable.getAddressSpace() == spirConstant;
-        auto *twin = new GlobalVariable(copy, remapType(variable.getValueType()),
-                                        isConstant, variable.getLinkage(), nullptr,
-                                        variable.getName(), nullptr, GlobalValue::NotThreadLocal,
-                                        ourSpace(variable.getAddressSpace()));
+        auto *twin =
+            new GlobalVariable(copy, remapType(variable.getValueType()), isConstant,
+                               variable.getLinkage(), nullptr, variable.getName(), nullptr,
+                               GlobalValue::NotThreadLocal, ourSpace(variable.getAddressSpace()));
         twin->setAlignment(variable.getAlign());
         twin->setDSOLocal(true);
         twin->copyMetadata(&variable, 0);

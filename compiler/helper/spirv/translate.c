@@ -24,9 +24,14 @@ static bool read_back(struct buffer *contents, int file, size_t limit)
 
 static void run_translator(struct job *job, const int files[STREAMS])
 {
-    static char *const arguments[] = {
-        SPIRV_TRANSLATOR, "-r", "--spirv-target-env=CL2.0", "--spirv-gen-kernel-arg-name-md",
-        "/proc/self/fd/0", "-o", "-", NULL};
+    static char *const arguments[] = {SPIRV_TRANSLATOR,
+                                      "-r",
+                                      "--spirv-target-env=CL2.0",
+                                      "--spirv-gen-kernel-arg-name-md",
+                                      "/proc/self/fd/0",
+                                      "-o",
+                                      "-",
+                                      NULL};
     posix_spawn_file_actions_t actions;
     pid_t child;
     int status = 0;
