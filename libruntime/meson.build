@@ -2,8 +2,9 @@
 runtime_sources = files(
   'absent.c', 'dispatch.c',
   'card/client.c', 'card/drivers.c', 'card/drm_driver.c', 'card/heap.c', 'card/region.c',
-  'commands/channel.c', 'commands/command.c', 'commands/graph.c', 'commands/job.c',
-  'commands/marker.c', 'commands/model_clock.c', 'commands/timeline.c',
+  'commands/channel.c', 'commands/command.c', 'commands/edges.c', 'commands/graph.c',
+  'commands/job.c', 'commands/marker.c', 'commands/model_clock.c', 'commands/timeline.c',
+  'commands/wait.c',
   'images/format.c', 'images/image.c', 'images/image_commands.c', 'images/sampler.c',
   'memory/copy.c', 'memory/host_transfer.c', 'memory/mapping.c', 'memory/place.c',
   'memory/storage.c', 'memory/svm.c', 'memory/svm_commands.c',

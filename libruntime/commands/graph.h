@@ -50,9 +50,12 @@ cl_int graph_wait_for_queue(cl_command_queue queue);
 
 /* Asks that the event's end be noticed at once, though no thread waits for it. */
 void graph_hurry(cl_event event);
+void graph_put_on_agenda(struct command *command);
 void graph_command_ended(struct command *command);
 /* Moves every command on as far as it can go. It releases the lock for host steps. */
 void graph_update(cl_context context);
+/* As graph_wait(). It releases the lock while it sleeps. */
+cl_int graph_attend(cl_event event);
 /* Call this before sleeping with the lock released. */
 void graph_post_disposals(cl_context context);
 
