@@ -1,33 +1,12 @@
 // SPDX-License-Identifier: MIT
+#include "tools/prof/members.h"
 #include "tools/prof/sources.h"
 #include "tools/prof/verdict.h"
 #include "tools/prof/views.h"
 
-#include <json.h>
 #include <stdlib.h>
 
 #define FORMAT_VERSION 1
-
-static void put_count(json_object *object, const char *key, uint64_t value)
-{
-    json_object_object_add(object, key, json_object_new_uint64(value));
-}
-
-static void put_number(json_object *object, const char *key, double value)
-{
-    json_object_object_add(object, key, json_object_new_double_s(value, label("%.9g", value).text));
-}
-
-static void put_text(json_object *object, const char *key, const char *text)
-{
-    json_object_object_add(object, key, text ? json_object_new_string(text) : NULL);
-}
-
-static json_object *put(json_object *object, const char *key, json_object *value)
-{
-    json_object_object_add(object, key, value);
-    return value;
-}
 
 static void put_counters(json_object *object, const struct heddle_counters *counters)
 {

@@ -20,7 +20,7 @@ bool backend_open(bool narrow_vectors);
 struct machine_code backend_compile(const char *dump_stem);
 void backend_close(void);
 
-/* image.c: lays out and relocates an object file. */
-struct machine_code link_object(const char *file, size_t size);
+/* In link.c. */
+struct machine_code link_object(char *file, size_t size);
 
 #endif
