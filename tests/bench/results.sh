@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: MIT
 # results.sh MEASURE: the benchmark's programs give correct results, on small problems.
 measure=$(realpath "$1")
-# shellcheck source=tests/run/common.sh
-source "$(dirname "$0")/../run/common.sh"
+# shellcheck source=tests/support/shell.sh
+source "$(dirname "$0")/../support/shell.sh"
 
 for list in workloads overheads; do
     matches "the $list are correct" \

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
-# shellcheck source=tests/run/common.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../run/common.sh"
+# shellcheck source=tests/support/shell.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../support/shell.sh"
 
 # listing ARGUMENT...: compiles, and prints the instructions or the complaint.
 listing() {

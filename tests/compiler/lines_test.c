@@ -18,7 +18,7 @@ static size_t file_size;
 static void read_executable(void)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof(path), "%s/tests/runtime/stored/version-1.executable",
+    snprintf(path, sizeof(path), "%s/tests/stable/samples/binaries/version-1.executable",
              getenv("HEDDLE_SOURCE"));
     FILE *stream = fopen(path, "rb");
 

@@ -27,7 +27,7 @@ run_fuzzer() {
     jit) FUZZ_OPTIONS=engine=jit run_libfuzzer "$1" instructions -max_len=512 ;;
     timing) FUZZ_OPTIONS=engine=interp,clock=model run_libfuzzer "$1" instructions -max_len=512 ;;
     tools) FUZZ_TOOLS=1 FUZZ_OPTIONS=engine=interp run_libfuzzer "$1" instructions -max_len=512 ;;
-    binaries) run_libfuzzer "$1" "$1" "$here/../runtime/stored" ;;
+    binaries) run_libfuzzer "$1" "$1" "$here/../stable/samples/binaries" ;;
     ioctls)
         "$HEDDLE_STAGE/bin/heddle" run --kernel debug --root --vram 64M --memory 1G -- \
             "$here/../driver/without-leaks.sh" "$programs/ioctls_fuzzer" "$seconds" "$seed"

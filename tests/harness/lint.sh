@@ -44,13 +44,13 @@ lint_licenses() {
             echo "$file: lacks the SPDX tag for $license"
             status=1
         fi
-    done < <(files "$c_files|\.(cl|sh|py|S|ld)$|(^|/)(Kbuild|Makefile|meson\.build)$")
+    done < <(files "$c_files|\.(cl|sh|bash|py|S|ld)$|(^|/)(Kbuild|Makefile|meson\.build)$")
     return "$status"
 }
 
 lint_shellcheck() {
     # shellcheck disable=SC2016  # awk expands these
-    files . | each awk '/^#!.*\/(env +)?(ba)?sh/ || FILENAME ~ /\.sh$/ { print FILENAME } { nextfile }' |
+    files . | each awk '/^#!.*\/(env +)?(ba)?sh/ || FILENAME ~ /\.(ba)?sh$/ { print FILENAME } { nextfile }' |
         each shellcheck --external-sources
 }
 

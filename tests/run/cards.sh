@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: MIT
 # The cards and their driver, as a command finds them.
 # shellcheck disable=SC2016 # quoted scripts are for the shell that heddle starts
-# shellcheck source=tests/run/common.sh
-source "$(dirname "$0")/common.sh"
+# shellcheck source=tests/support/shell.sh
+source "$(dirname "$0")/../support/shell.sh"
 
 PATH=$PATH:/sbin HEDDLE_HOSTED=1 "$heddle" run --devices 2 --compute-units 3 --vram 64M -- sh -c '
     stat -c "%n %a" /dev/accel/* >nodes

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: MIT
 # The command line, and hosted runs: all that needs no boot.
 # shellcheck disable=SC2016 # quoted scripts are for the shell that heddle starts
-# shellcheck source=tests/run/common.sh
-source "$(dirname "$0")/common.sh"
+# shellcheck source=tests/support/shell.sh
+source "$(dirname "$0")/../support/shell.sh"
 
 matches "--version" "$(outcome "$heddle" --version)" "0 heddle [0-9]*.[0-9]*"
 matches "--help lists the commands" "$(outcome "$heddle" --help)" "0 *run*cc*objdump*"
@@ -38,6 +38,6 @@ is "unless the caller chose" "$(OCL_ICD_VENDORS=/x "$heddle" run --hosted printe
 mkdir -p "$work/bare/bin" "$work/bare/lib/heddle"
 cp "$heddle" "$work/bare/bin"
 matches "a part that was not built" "$(outcome "$work/bare/bin/heddle" cc)" \
-    "125 heddle: $work/bare/lib/heddle/heddle-cc: No such file or directory; 'make' builds it"
+    "125 heddle: $work/bare/lib/heddle/heddle-cc: No such file or directory; 'heddle doctor' says how to mend that"
 ln -s /bin/echo "$work/bare/lib/heddle/heddle-cc"
 is "cc gets its arguments" "$(outcome "$work/bare/bin/heddle" cc 'a  b' -o c)" "0 a  b -o c"

@@ -2,11 +2,11 @@
 # SPDX-License-Identifier: MIT
 # The tools for work on the driver, as docs/driver-development.md shows them.
 # shellcheck disable=SC2016 # quoted scripts are for the shell that heddle starts
-# shellcheck source=tests/run/common.sh
-source "$(dirname "$0")/common.sh"
+# shellcheck source=tests/support/shell.sh
+source "$(dirname "$0")/../support/shell.sh"
 
 example=$HEDDLE_STAGE/lib/heddle/examples/vector_add
-stored=$HEDDLE_SOURCE/tests/run/stored/version-1.dump
+stored=$HEDDLE_SOURCE/tests/stable/samples/version-1.dump
 
 matches "the tutorial's changes still apply" \
     "$(outcome patch --dry-run --fuzz=0 -p1 -d "$HEDDLE_SOURCE" -i docs/tutorial.md)" "0 checking file *"

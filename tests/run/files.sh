@@ -4,8 +4,8 @@
 # shellcheck disable=SC2016 # quoted scripts are for the shell that heddle starts
 set -u
 write_mapped=$(realpath "$1")
-# shellcheck source=tests/run/common.sh
-source "$(dirname "$0")/common.sh"
+# shellcheck source=tests/support/shell.sh
+source "$(dirname "$0")/../support/shell.sh"
 
 # The name would break a command line or an option of QEMU that took it for more than text.
 here=$work/$'a b,readonly=on\n$c'

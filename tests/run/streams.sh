@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: MIT
 # Pipes that close, stall or fail, and signals.
 # shellcheck disable=SC2016 # quoted scripts are for the shell that heddle starts
-# shellcheck source=tests/run/common.sh
-source "$(dirname "$0")/common.sh"
+# shellcheck source=tests/support/shell.sh
+source "$(dirname "$0")/../support/shell.sh"
 
 printf 'one\ntwo\n' >lines
 {

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: MIT
 # A shell on a terminal, which script(1) provides.
 # shellcheck disable=SC2016 # quoted scripts are for the shell that heddle starts
-# shellcheck source=tests/run/common.sh
-source "$(dirname "$0")/common.sh"
+# shellcheck source=tests/support/shell.sh
+source "$(dirname "$0")/../support/shell.sh"
 
 # Types a line, and waits until the file that it makes has something in it.
 type_until() {

@@ -131,8 +131,8 @@ START_TEST(binaries_of_every_released_version_still_run)
 {
     char path[4096];
 
-    snprintf(path, sizeof(path), "%s/tests/runtime/stored/version-%d.%s", getenv("HEDDLE_SOURCE"),
-             1 + _i / 2, _i % 2 ? "object" : "executable");
+    snprintf(path, sizeof(path), "%s/tests/stable/samples/binaries/version-%d.%s",
+             getenv("HEDDLE_SOURCE"), 1 + _i / 2, _i % 2 ? "object" : "executable");
     size_t size = read_file(path);
     if (_i % 2)
         size = save(clLinkProgram(device_context(), 0, NULL, NULL, 1,

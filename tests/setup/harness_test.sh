@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
 # The harness must not lose a failure, of whatever kind.
-# shellcheck source=tests/setup/tap.sh
-source "$(dirname "$0")/tap.sh"
-harness=$source_dir/tests/harness
+# shellcheck source=tests/support/shell.sh
+source "$(dirname "$0")/../support/shell.sh"
+harness=$HEDDLE_SOURCE/tests/harness
 
 # program NAME SCRIPT TOTALS: a test program for a real Meson, and what the harness should count.
 declare -A totals
@@ -30,7 +30,7 @@ for name in "${!totals[@]}"; do
     jq -c --arg name "$name" 'select(.name == $name)' build/meson-logs/testlog.json |
         jq -r -f "$harness/cases.jq" >results
     summary=$("$harness/summary.sh" results)
-    expect "a program that $name" "${totals[$name]}" "${summary##*$'\n'} / $?"
+    is "a program that $name" "${summary##*$'\n'} / $?" "${totals[$name]}"
 done
 
 # crossing FILE INCLUDE HEADER: the layer check's status for FILE, which includes HEADER.
@@ -41,11 +41,11 @@ crossing() {
     echo $?
 }
 
-expect "a layer may include uapi" 0 "$(crossing firmware/a.c '"uapi/b.h"' uapi/b.h)"
-expect "a layer may include a public header" 0 \
-    "$(crossing libruntime/a.c '"compiler/compiler.h"' compiler/compiler.h)"
-expect "a private header is refused" 1 "$(crossing libruntime/a.c '"compiler/b.h"' compiler/b.h)"
-expect "a relative path is no way round" 1 "$(crossing kmod/core/a.c '"../b.h"' kmod/b.h)"
-expect "nor are angle brackets" 1 "$(crossing examples/a.c '<uapi/b.h>' uapi/b.h)"
-expect "the model may not include the glue" 1 \
-    "$(crossing qemu-device/a.c '"glue/b.h"' qemu-device/glue/b.h)"
+is "a layer may include uapi" "$(crossing firmware/a.c '"uapi/b.h"' uapi/b.h)" 0
+is "a layer may include a public header" \
+    "$(crossing libruntime/a.c '"compiler/compiler.h"' compiler/compiler.h)" 0
+is "a private header is refused" "$(crossing libruntime/a.c '"compiler/b.h"' compiler/b.h)" 1
+is "a relative path is no way round" "$(crossing kmod/core/a.c '"../b.h"' kmod/b.h)" 1
+is "nor are angle brackets" "$(crossing examples/a.c '<uapi/b.h>' uapi/b.h)" 1
+is "the model may not include the glue" \
+    "$(crossing qemu-device/a.c '"glue/b.h"' qemu-device/glue/b.h)" 1

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # The examples' classic lessons come out of the model, and come out the same every time.
-# shellcheck source=tests/run/common.sh
-source "$(dirname "$0")/../run/common.sh"
+# shellcheck source=tests/support/shell.sh
+source "$(dirname "$0")/../support/shell.sh"
 
 examples=$HEDDLE_STAGE/lib/heddle/examples
 

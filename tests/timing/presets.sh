@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # --preset, --link and --clock.
-# shellcheck source=tests/run/common.sh
-source "$(dirname "$0")/../run/common.sh"
+# shellcheck source=tests/support/shell.sh
+source "$(dirname "$0")/../support/shell.sh"
 
 # queries OPTION...
 queries() {

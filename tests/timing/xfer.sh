@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # `heddle xfer`, and the published bandwidths of three links.
-# shellcheck source=tests/run/common.sh
-source "$(dirname "$0")/../run/common.sh"
+# shellcheck source=tests/support/shell.sh
+source "$(dirname "$0")/../support/shell.sh"
 
 # bandwidth_is LINK EXPERIMENT GB_PER_SECOND
 bandwidth_is() {

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: MIT
 # check.sh LAUNCHER: `heddle check`.
 launch=$(realpath "$1")
-# shellcheck source=tests/run/common.sh
-source "$(dirname "$0")/../run/common.sh"
+# shellcheck source=tests/support/shell.sh
+source "$(dirname "$0")/../support/shell.sh"
 cp "$HEDDLE_SOURCE"/tests/tools/{planted,innocent}{,2}.cl .
 
 kernels_of() {

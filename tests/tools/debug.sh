@@ -3,8 +3,8 @@
 # debug.sh LAUNCHER: `heddle debug`, with the real GDB.
 # shellcheck disable=SC2016 # GDB's variables start with a dollar too
 launch=$(realpath "$1")
-# shellcheck source=tests/run/common.sh
-source "$(dirname "$0")/../run/common.sh"
+# shellcheck source=tests/support/shell.sh
+source "$(dirname "$0")/../support/shell.sh"
 cp "$HEDDLE_SOURCE/tests/tools/stepped.cl" .
 
 is_waiting() {

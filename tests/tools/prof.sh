@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: MIT
 # prof.sh LAUNCHER: `heddle prof`. The expected counts are worked out on paper.
 launch=$(realpath "$1")
-# shellcheck source=tests/run/common.sh
-source "$(dirname "$0")/../run/common.sh"
+# shellcheck source=tests/support/shell.sh
+source "$(dirname "$0")/../support/shell.sh"
 cp "$HEDDLE_SOURCE/tests/tools/counted.cl" .
 kernels=(strides vectors banks branches arithmetic arithmetic)
 

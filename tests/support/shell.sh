@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash disable=SC2034 # its variables are for the tests
-# Sourced by the tests of `heddle run`: a folder to work in, and results in TAP.
+# Sourced by the tests in shell: a folder to work in, and results in TAP.
 
 heddle=$HEDDLE_STAGE/bin/heddle
 work=$(mktemp -d /tmp/heddle-test.XXXXXX) || exit
