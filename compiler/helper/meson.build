@@ -29,7 +29,6 @@ helper_link_args += ['-no-pie', '-Wl,--gc-sections', '-static-libstdc++', '-stat
 
 clang_headers = run_command(clang, '-print-resource-dir', check: true).stdout().strip() / 'include'
 
-spirv_translator = find_program('llvm-spirv-15')
 spirv_tools = cc.find_library('SPIRV-Tools', static: true)
 
 executable('heddle-compiler',
@@ -43,7 +42,7 @@ executable('heddle-compiler',
   'spirv/validate.c',
   c_args: llvm_args + [
     '-Wno-c23-extensions', '--embed-dir=' + meson.project_source_root(),
-    '--embed-dir=' + clang_headers, '-DSPIRV_TRANSLATOR="@0@"'.format(spirv_translator.full_path()),
+    '--embed-dir=' + clang_headers,
   ],
   # These files only call into LLVM; optimising and describing its headers would gain nothing.
   cpp_args: llvm_args + ['-O1', '-g0', '-DNDEBUG', '-fno-exceptions'],

@@ -15,7 +15,7 @@ staged=$stage/lib/heddle/qemu
 options=(
     --target-list=x86_64-softmmu --with-devices-x86_64=heddle
     --without-default-features --without-default-devices
-    --enable-tcg --enable-kvm --enable-virtfs --enable-attr --enable-malloc-trim
+    --enable-tcg --enable-kvm --enable-virtfs --enable-attr --enable-malloc-trim --enable-slirp
     --enable-trace-backends=log
     --disable-download --disable-install-blobs --disable-fdt --disable-debug-info --disable-werror
 )

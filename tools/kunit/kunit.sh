@@ -35,7 +35,7 @@ done
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-farm=$stage/kmod/$("$top/tools/setup/guest.sh" "$kernel")
+farm=$kmod_builds/$("$top/tools/setup/guest.sh" "$kernel")
 
 print_results() {
     local source

@@ -26,11 +26,20 @@ die() {
 # Kbuild and QEMU's configure both refuse such paths, with less helpful words.
 [[ $cache != *[[:space:]:]* ]] ||
     die "the build cache '$cache' has a space or colon in its path: set HEDDLE_BUILD_CACHE"
+[[ $top != *:* ]] || die "search paths cannot name '$top', which has a colon: move the checkout"
+
+os_fact() {
+    sed -n "s/^$1=//p" /etc/os-release | tr -d '"'
+}
 
 # A short digest of standard input, to key a folder by what it was made from.
 digest() {
     sha256sum | cut -c1-12
 }
+
+# Where the driver is built: beside the rest, unless that has a space, which Kbuild cannot take.
+kmod_builds=$stage/kmod
+[[ $top != *[[:space:]]* ]] || kmod_builds=$cache/kmod-$(digest <<<"$top")
 
 # lock NAME: holds the cache's lock NAME until the calling (sub)shell ends.
 lock() {

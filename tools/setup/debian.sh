@@ -17,7 +17,7 @@ system_mirror() {
 archive_sources() {
     local signed='[arch=amd64 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
     local release mirror security
-    release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+    release=$(os_fact VERSION_CODENAME)
     mirror=$(system_mirror "$release|(old)*stable")
     [[ $mirror ]] || die "apt's sources name no Debian mirror for '$release'"
     if [[ $1 == host ]]; then

@@ -10,22 +10,20 @@ flavour=${1:?usage: guest.sh FLAVOUR|PATH [KBUILD_ARGUMENT...]}
 shift
 kernel=$("$top/tools/setup/kernel.sh" "$flavour")
 [[ $flavour != */* ]] || flavour=tree-$(realpath "$flavour" | digest)
-farm=$stage/kmod/$flavour
+farm=$kmod_builds/$flavour
 staged=$stage/lib/heddle/guest/$flavour
 module_list=$top/tools/setup/guest-modules.txt
 
 driver_sources() {
-    (cd "$top" && find Kbuild kmod uapi -type f 2>/dev/null | sort) || true
+    find Kbuild kmod uapi -type f | sort
 }
 
 # Linux 6.12 writes a module's objects beside its sources, so it is given links to them.
 build_driver() {
-    [[ $top != *[[:space:]:]* ]] || die "Kbuild cannot work in '$top', which has a space or colon"
     is_current "$farm/.kernel" "$kernel" || rm -rf "$farm"
     mkdir -p "$farm"
     echo "$kernel" >"$farm/.kernel"
     find "$farm" -type l -delete
-    [[ -f $top/Kbuild ]] || { : >"$farm/modules.order"; return; }
     cp -rs -t "$farm" "$top"/{Kbuild,kmod,uapi}
     say "Building the driver for the $flavour kernel"
     make -s -C "$kernel/build" M="$farm" -j "$jobs" KCFLAGS=-g "$@" modules >&2
@@ -83,7 +81,7 @@ stage_symbols() {
 key=$(cd "$top" && driver_sources |
     xargs -d '\n' stat -c '%n %y' "$kernel/vmlinux" "$module_list" tools/setup/guest.sh | digest)
 lock "guest-$flavour-$(digest <<<"$top")"
-if (($#)) || ! is_current "$staged/.stamp" "$key"; then
+if (($#)) || ! is_current "$staged/.stamp" "$key" || [[ ! -f $farm/heddle.ko ]]; then
     build_driver "$@"
     stage_root
     stage_symbols

@@ -9,9 +9,10 @@ goal=${2:?usage: packages.sh check|install GOAL}
 
 missing_packages() {
     dpkg-query --show --showformat='${Package} ${db:Status-Status}\n' |
-        awk -v goal="$goal" '
+        awk -v goal="$goal" -v release="$release" '
             NR == FNR { if ($2 == "installed") installed[$1]; next }
-            /^[a-z]/ && ($2 == "build" || $2 == goal) && !($1 in installed) { print $1 }
+            { sub("@" release "$", "", $1) }
+            $1 ~ /^[a-z][^@]*$/ && ($2 == "build" || $2 == goal) && !($1 in installed) { print $1 }
         ' - "$top/tools/setup/packages.txt"
 }
 
@@ -26,7 +27,9 @@ apt_get_as_root() {
     fi
 }
 
-command -v dpkg-query >/dev/null || die "set-up needs Debian 12; see docs/building.md"
+release=$(os_fact VERSION_ID)
+[[ $(os_fact ID)/$release/$(uname -m) == debian/1[23]/x86_64 ]] ||
+    die "set-up needs Debian 12 or 13 on x86-64, not $(os_fact PRETTY_NAME) on $(uname -m)"
 mapfile -t missing < <(missing_packages)
 ((${#missing[@]})) || exit 0
 advice="apt-get install --no-install-recommends ${missing[*]}"

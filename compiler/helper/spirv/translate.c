@@ -22,16 +22,24 @@ static bool read_back(struct buffer *contents, int file, size_t limit)
     return lseek(file, 0, SEEK_SET) == 0 && buffer_read(contents, file, limit);
 }
 
+/* Debian 12 has the first, and Debian 13 the second. */
+static char *find_translator(void)
+{
+    static char older[] = "/usr/bin/llvm-spirv-15", newer[] = "/usr/bin/llvm-spirv-19";
+
+    return access(older, X_OK) == 0 ? older : newer;
+}
+
 static void run_translator(struct job *job, const int files[STREAMS])
 {
-    static char *const arguments[] = {SPIRV_TRANSLATOR,
-                                      "-r",
-                                      "--spirv-target-env=CL2.0",
-                                      "--spirv-gen-kernel-arg-name-md",
-                                      "/proc/self/fd/0",
-                                      "-o",
-                                      "-",
-                                      NULL};
+    char *const arguments[] = {find_translator(),
+                               "-r",
+                               "--spirv-target-env=CL2.0",
+                               "--spirv-gen-kernel-arg-name-md",
+                               "/proc/self/fd/0",
+                               "-o",
+                               "-",
+                               NULL};
     posix_spawn_file_actions_t actions;
     pid_t child;
     int status = 0;
@@ -43,7 +51,8 @@ static void run_translator(struct job *job, const int files[STREAMS])
     int error = posix_spawn(&child, arguments[0], &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error) {
-        job_error(job, "cannot start the SPIR-V translator, %s: %s", arguments[0], strerror(error));
+        job_error(job, "cannot start the SPIR-V translator, llvm-spirv-15 or -19: %s",
+                  strerror(error));
         return;
     }
     TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
