@@ -6,7 +6,7 @@ SETUP := tools/setup
 # Side by side, one part's download or configure overlaps another's compiling.
 TOGETHER := --no-print-directory -j4
 
-.PHONY: all demo test conformance bench soak fuzz lint format clean help
+.PHONY: all demo install uninstall deb test conformance bench soak fuzz lint format clean help
 .PHONY: user test-build user-tests qemu guest-stock guest-debug
 
 all: ## Build all that `heddle run` needs; installs nothing
@@ -15,8 +15,19 @@ all: ## Build all that `heddle run` needs; installs nothing
 
 demo: ## Install missing packages, build, and run the examples in the guest
 	@$(SETUP)/packages.sh install build
-	@$(MAKE) $(TOGETHER) qemu guest-stock user
+	@$(MAKE) --no-print-directory all
 	build/bin/heddle run -- build/lib/heddle/examples/run-all
+
+install: ## Install missing packages, build, and install in PREFIX=/usr/local, below DESTDIR
+	@tools/package/install.sh install
+
+uninstall: ## Remove what `make install` put in PREFIX
+	@tools/package/install.sh uninstall
+
+deb: ## Install missing packages, build, and leave Debian packages in build/deb
+	@$(SETUP)/packages.sh install build
+	@$(MAKE) --no-print-directory all
+	@tools/package/deb.sh
 
 test: ## Install missing packages, build, lint and run every test; TESTS='--suite NAME' picks some
 	@$(SETUP)/packages.sh install test
@@ -40,13 +51,13 @@ bench: ## Measure Heddle beside its peers; BENCH='--peer NAME=PATH PART...' pick
 soak: ## Run 16 clients through kills, faults and resets; SECONDS_EACH=1200 SEED=1
 	@$(SETUP)/packages.sh install test
 	@$(MAKE) --no-print-directory test-build
-	@HEDDLE_STAGE='$(CURDIR)/build' tests/soak/soak.sh build/meson/tests/soak/soak \
+	@HEDDLE_STAGE="$$PWD/build" tests/soak/soak.sh build/meson/tests/soak/soak \
 		$(or $(SECONDS_EACH),1200) $(or $(SEED),1)
 
 fuzz: ## Run each fuzzer, or those in FUZZERS; SECONDS_EACH=600
 	@$(SETUP)/packages.sh install test
 	@$(MAKE) --no-print-directory test-build
-	@HEDDLE_STAGE='$(CURDIR)/build' tests/fuzz/fuzz.sh $(or $(SECONDS_EACH),600) 0 $(FUZZERS)
+	@HEDDLE_STAGE="$$PWD/build" tests/fuzz/fuzz.sh $(or $(SECONDS_EACH),600) 0 $(FUZZERS)
 
 lint: ## Run the linters; LINTERS='NAME...' picks some
 	@$(SETUP)/packages.sh check test

@@ -10,14 +10,16 @@
 
 static const char help[] =
     "Usage: heddle cc [OPTIONS] FILE... -o OUTPUT\n\n"
-    "Compiles OpenCL C to a binary for clCreateProgramWithBinary. Several files are compiled\n"
-    "one by one and linked; each may also be an object or a library. '-' is stdin or stdout.\n\n"
+    "Compiles OpenCL C or SPIR-V to a binary for clCreateProgramWithBinary. Several files are\n"
+    "compiled one by one and linked; each may also be an object or a library. '-' is stdin\n"
+    "or stdout.\n\n"
     "  -o OUTPUT           where to write the result\n"
     "  -c                  compile one source to an object, and do not link\n"
     "  -create-library     link to a library\n"
     "  -D NAME[=VALUE]     define a macro\n"
     "  -I FOLDER           look there for included files\n"
-    "  -cl-std=CL3.0, -cl-opt-disable, -g, -w, -Werror, and OpenCL's other build options";
+    "  -heddle-check       build for 'heddle check'\n\n"
+    "It also takes -cl-std=CL3.0, -cl-opt-disable, -g, -Werror and OpenCL's other build options.";
 
 struct command {
     const char *output;

@@ -49,11 +49,15 @@ void kernel_prepare(struct run_options *options)
     if (strcmp(options->kernel, "stock") == 0)
         return;
 
-    /* A staged tree that has been moved away from its source keeps the kernels that it has. */
-    char *script = stage_path("../tools/setup/guest.sh");
-    if (access(script, X_OK) == 0)
+    char *script = stage_source("tools/setup/guest.sh"),
+         *debug = stage_path("lib/heddle/guest/debug");
+
+    /* A build folder that has been moved away from its source keeps the kernels that it has. */
+    if (script)
         options->kernel = run_script(script, options->kernel);
-    else if (strchr(options->kernel, '/'))
-        die(EXIT_HEDDLE, "--kernel PATH needs Heddle's source, to build the driver");
+    else if (strchr(options->kernel, '/') || access(debug, F_OK) < 0)
+        die(EXIT_HEDDLE, "--kernel %s builds the driver, so use build/bin/heddle of a checkout",
+            options->kernel);
     free(script);
+    free(debug);
 }

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* The `heddle` command: it finds the subcommand, and hands over to it. */
 #include "tools/debug/debug.h"
+#include "tools/guest/buffer.h"
 #include "tools/heddle/check.h"
 #include "tools/heddle/dump.h"
 #include "tools/heddle/inject.h"
+#include "tools/heddle/inside.h"
 #include "tools/heddle/keeper.h"
 #include "tools/heddle/report.h"
 #include "tools/heddle/run.h"
@@ -19,21 +21,43 @@
 
 #define EXIT_USAGE 2
 
-/* Runs lib/heddle/heddle-NAME, for subcommands that link libraries too large to load each time. */
+static _Noreturn void become(char *program, char **argv)
+{
+    argv[0] = program;
+    execv(program, argv);
+    die(EXIT_HEDDLE, "cannot run %s: %m", program);
+}
+
+/* For subcommands that are scripts, or link libraries too large to load each time. */
 static int exec_helper(int argc, char **argv)
 {
     (void)argc;
-    argv[0] = stage_require("lib/heddle/heddle-%s", argv[0]);
-    execv(argv[0], argv);
-    die(EXIT_HEDDLE, "cannot run %s: %m", argv[0]);
+    become(stage_require("lib/heddle/heddle-%s", argv[0]), argv);
+}
+
+static int exec_qemu(int argc, char **argv)
+{
+    if (asks_for_help(argc, argv)) {
+        puts("Usage: heddle qemu [QEMU_OPTIONS]\n\n"
+             "Runs Heddle's QEMU, which has '-device heddle', for a guest image of your own.\n"
+             "'heddle qemu -help' lists QEMU's options.");
+        return EXIT_SUCCESS;
+    }
+    char *bios[] = {argv[0], "-L", stage_require("lib/heddle/qemu")};
+    struct buffer words = {0};
+
+    buffer_append(&words, (void *)bios, sizeof(bios));
+    buffer_append(&words, (void *)(argv + 1), argc * sizeof(*argv));
+    become(stage_require("lib/heddle/qemu/qemu-system-x86_64"), (char **)words.data);
 }
 
 static int exec_kunit(int argc, char **argv)
 {
     (void)argc;
-    argv[0] = stage_path("../tools/kunit/kunit.sh");
-    execv(argv[0], argv);
-    die(EXIT_HEDDLE, "'heddle kunit' needs Heddle's source: cannot run %s: %m", argv[0]);
+    char *script = stage_source("tools/kunit/kunit.sh");
+    if (!script)
+        die(EXIT_HEDDLE, "'heddle kunit' builds the driver, so use build/bin/heddle of a checkout");
+    become(script, argv);
 }
 
 static const struct subcommand {
@@ -54,6 +78,8 @@ static const struct subcommand {
     {"inject", inject_main, "make a card have a fault"},
     {"dump", dump_main, "decode the devcoredump of a hang"},
     {"kunit", exec_kunit, "rebuild the driver and run its KUnit suites"},
+    {"qemu", exec_qemu, "run QEMU with the card, for a guest image of your own"},
+    {"doctor", exec_helper, "say what is missing or broken, and how to mend it"},
     {0},
 };
 

@@ -4,7 +4,6 @@
 #include "tools/guest/path.h"
 #include "tools/heddle/report.h"
 
-#include <errno.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -20,6 +19,17 @@ char *stage_path(const char *relative)
     return format("%s/%s", dirname(dirname(program)), relative);
 }
 
+char *stage_source(const char *relative)
+{
+    /* What lies above an installed tree is anybody's. */
+    char *recipe = stage_path("meson/build.ninja"), *above = stage_path("..");
+    char *path = access(recipe, F_OK) == 0 ? format("%s/%s", above, relative) : NULL;
+
+    free(recipe);
+    free(above);
+    return path;
+}
+
 char *stage_require(const char *pattern, ...)
 {
     char relative[PATH_MAX];
@@ -30,6 +40,6 @@ char *stage_require(const char *pattern, ...)
 
     char *path = stage_path(relative);
     if (access(path, R_OK) < 0)
-        die(EXIT_HEDDLE, "%s: %m%s", path, errno == ENOENT ? "; 'make' builds it" : "");
+        die(EXIT_HEDDLE, "%s: %m; 'heddle doctor' says how to mend that", path);
     return path;
 }

@@ -5,7 +5,10 @@
 /* The full path of a part of Heddle, in the tree that holds this program. The caller owns it. */
 char *stage_path(const char *relative);
 
-/* The same, named in printf()'s manner. A part that is missing is fatal. */
+/* The same for a file of Heddle's source. NULL unless that tree is a checkout's build folder. */
+char *stage_source(const char *relative);
+
+/* A part, named in printf()'s manner. A part that is missing is fatal. */
 char *stage_require(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 
 #endif
