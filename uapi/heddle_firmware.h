@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
  * What the driver and the firmware agree on: the image, the mailbox and the
- * rings. A driver needs the same major version and at least its own minor.
+ * rings. A driver takes any image of its major version; a minor only adds.
  */
 #ifndef HEDDLE_FIRMWARE_H
 #define HEDDLE_FIRMWARE_H

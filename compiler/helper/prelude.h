@@ -6,3 +6,16 @@
 #define FP_FAST_FMAF     1
 #define FP_FAST_FMA      1
 #define FP_FAST_FMA_HALF 1
+
+/* OpenCL C 2.0 promises these, so "undeclared" would not name the cause. */
+#if __OPENCL_C_VERSION__ == 200
+#define __HEDDLE_ABSENT                                                                            \
+    __attribute__((unavailable("it needs device-side enqueue, which Heddle does not support")))
+typedef int ndrange_t __HEDDLE_ABSENT;
+enum {
+    get_default_queue __HEDDLE_ABSENT,
+    ndrange_1D __HEDDLE_ABSENT,
+    ndrange_2D __HEDDLE_ABSENT,
+    ndrange_3D __HEDDLE_ABSENT,
+};
+#endif

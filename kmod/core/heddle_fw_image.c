@@ -21,11 +21,9 @@ int heddle_fw_image_parse(struct heddle_fw_image *image, const void *file, size_
 		return refuse(image, "bad magic number %#x", header.magic);
 
 	image->version = VERSION(header.major, header.minor);
-	if (header.major != HEDDLE_FW_MAJOR ||
-	    image->version < VERSION(HEDDLE_FW_MAJOR, HEDDLE_FW_MINOR))
-		return refuse(image, "version %u.%u, but the driver needs %u.%u or a later %u.x",
-			      header.major, header.minor, HEDDLE_FW_MAJOR, HEDDLE_FW_MINOR,
-			      HEDDLE_FW_MAJOR);
+	if (header.major != HEDDLE_FW_MAJOR)
+		return refuse(image, "version %u.%u, but the driver needs %u.x",
+			      header.major, header.minor, HEDDLE_FW_MAJOR);
 	if (header.pad)
 		return refuse(image, "padding %#x is not zero", header.pad);
 	if (header.payload_offset < sizeof(header) || header.payload_offset > size)

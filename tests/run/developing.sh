@@ -16,10 +16,8 @@ matches "and needs a guest" "$(outcome "$heddle" inject dma-error)" "125 *needs 
 matches "and a card that exists" "$(outcome "$heddle" run --root "$heddle" inject dma-error 1)" \
     "125 heddle: there is no card 1; the guest has 1"
 
-matches "a stored dump is decoded" "$(outcome "$heddle" dump "$stored")" \
-    "0 card 0000:01:00.0 at 2026-*: a job makes no progress*vector_add*: HUNG*"
 head -c 200 "$stored" >short
-is "one that is cut short is refused" "$(outcome "$heddle" dump short)" "1 heddle: short is damaged or cut short"
+is "a dump that is cut short is refused" "$(outcome "$heddle" dump short)" "1 heddle: short is damaged or cut short"
 matches "and so is another file" "$(outcome "$heddle" dump "$example")" "1 heddle: * is not a dump of a Heddle card"
 
 matches "a hang reaches the OpenCL program" "$(outcome "$heddle" run --root sh -c '

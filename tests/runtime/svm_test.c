@@ -34,9 +34,10 @@ static void open_context(void)
         "kernel void follow(global int *global *p) { (*p)[get_global_id(0)]++; }"
         "kernel void where(global size_t *p) { *p = (size_t)p; }"
         "kernel void count(global atomic_int *p) {"
-        "    atomic_store_explicit(p + 1, 1, memory_order_release, memory_scope_all_devices);"
+        "    atomic_store_explicit(p + 1, 1, memory_order_release, memory_scope_all_svm_devices);"
         "    for (int i = 0; i < 1000; i++)"
-        "        atomic_fetch_add_explicit(p, 1, memory_order_relaxed, memory_scope_all_devices); "
+        "        atomic_fetch_add_explicit(p, 1, memory_order_relaxed,"
+        "                                  memory_scope_all_svm_devices);"
         "}";
     cl_device_id devices[2];
     size_t size;

@@ -43,7 +43,9 @@ static int exec_qemu(int argc, char **argv)
              "'heddle qemu -help' lists QEMU's options.");
         return EXIT_SUCCESS;
     }
-    char *bios[] = {argv[0], "-L", stage_require("lib/heddle/qemu")};
+    /* No ROM for booting from the network is shipped. */
+    char *bios[] = {argv[0], "-L", stage_require("lib/heddle/qemu"), "-global",
+                    "virtio-net-pci-base.romfile="};
     struct buffer words = {0};
 
     buffer_append(&words, (void *)bios, sizeof(bios));

@@ -11,8 +11,8 @@ describe_commands() {
         "$heddle" "$command" --help
     done | sed 's/\\/\\e/g; s/-/\\-/g' | awk '
         function flush() { if (repeated) print ".PP\nIt takes these options of \\fBrun\\fR:" repeated "."; repeated = "" }
-        /^Usage: / { flush(); print ".SS \"" substr($0, 8) "\""; command = $3; gap = ""; next }
-        /^$/ { gap = ".PP\n"; next }
+        /^Usage: / { flush(); print ".SS \"" substr($0, 8) "\""; command = $3; gap = ""; start = NR; next }
+        /^$/ { if (NR > start + 1) gap = ".PP\n"; next }
         /^Options.*:$/ && command != "run" { next }
         command == "run" { of_run[$0] }
         command != "run" && $0 in of_run {

@@ -31,7 +31,7 @@ static void report(struct job *job, LLVMValueRef global, const char *problem)
     buffer_free(&name);
 }
 
-/* OpenCL C 2.0 declares these whether the device has them or not. */
+/* Clang's own builtins, and a SPIR-V module, can name these whether the device has them or not. */
 static bool is_device_enqueue(const char *name)
 {
     static const char *const signs[] = {"__enqueue_kernel", "__get_kernel_", "get_default_queue",

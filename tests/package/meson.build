@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: MIT
+foreach name : ['install', 'deb', 'doctor']
+  test('package-' + name, find_program(name + '.sh'),
+    protocol: 'tap', env: test_env, suite: 'package', timeout: 600)
+endforeach
