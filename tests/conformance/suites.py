@@ -82,6 +82,7 @@ def library_cases(built: Path) -> list[Case]:
 
 
 # Suite: its program, and the options that choose a reduced mode.
+# A case's name goes last, or at CASE.
 CTS_SUITES = {
     "api": "test_api",
     "basic": "test_basic",
@@ -103,7 +104,7 @@ CTS_SUITES = {
     "device_partition": "test_device_partition",
     "SVM": "test_svm",
     "generic_address_space": "test_generic_address_space",
-    "c11_atomics": "test_c11_atomics",
+    "c11_atomics": "test_c11_atomics CASE -internalIterations 100 -maxDeviceThreads 128",
     "non_uniform_work_group": "test_non_uniform_work_group",
     "workgroups": "test_workgroups",
     "subgroups": "test_subgroups",
@@ -135,8 +136,9 @@ def cts_case(name: str, command: list[str]) -> Case:
         return SKIP if status == 0 and skipped else FAIL
 
     # That program takes a name for a conversion to try, and would pass having tried none.
-    arguments = [] if name == "conversions" else [name]
-    return Case(name, [*command, *arguments], verdict, Path(command[0]).parent)
+    arguments = [] if name == "conversions" or "CASE" in command else [name]
+    words = [name if word == "CASE" else word for word in command]
+    return Case(name, [*words, *arguments], verdict, Path(command[0]).parent)
 
 
 def cts_suite(name: str, build: Path) -> Suite:

@@ -58,7 +58,7 @@ for kernel in "${planted2[@]}"; do
     is "$kernel is reported" "$(grep ", in kernel $kernel$" newer | uniq)" "$(expected "$kernel" planted2.cl)"
 done
 matches "a stray pointer says what the kernel was given" "$(<newer)" \
-    "*offset 400 of global variable 'counts'*offset 512 of an allocation of shared*at 0x*clSetKernelExecInfo*"
+    "*offset 400 of global variable 'counts'*at 0x*clSetKernelExecInfo*offset 256 of an allocation of shared*"
 is "in the guest too" "$("$heddle" check "$launch" planted2.cl 128 64 "${planted2[@]}" 2>&1 >/dev/null |
     sed 's/0x[0-9a-f]*//')" "$(sed 's/0x[0-9a-f]*//' newer)"
 

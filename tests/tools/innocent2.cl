@@ -15,7 +15,8 @@ kernel void spaces_are_told_apart(global int *out, local int *scratch)
 {
     int own[2] = {0};
 
-    out[ID] = !!to_global(out) + 2 * !!to_local(scratch) + 4 * !!to_private(own) + 8 * !!to_global(own);
+    out[ID] = !!to_global(out) + 2 * !!to_local(scratch) + 4 * !!to_private(&own[0]) +
+              8 * !!to_global(&own[0]);
 }
 
 kernel void pointers_are_stored(global int *out)
