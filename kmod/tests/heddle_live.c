@@ -9,7 +9,8 @@
 
 #define USER_SIZE	SZ_16K
 
-u64 live_to_user(struct kunit *test, const void *bytes, size_t size)
+/* Copies bytes to user memory, and gives their address there. */
+static u64 live_to_user(struct kunit *test, const void *bytes, size_t size)
 {
 	struct live_client *client = live(test);
 	u8 __user *place;

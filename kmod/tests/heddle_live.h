@@ -61,8 +61,6 @@ static inline struct live_client *live(struct kunit *test)
 	return test->priv;
 }
 
-/* Copies bytes to user memory, and gives their address there. */
-u64 live_to_user(struct kunit *test, const void *bytes, size_t size);
 int live_ioctl(struct kunit *test, unsigned int request, void *args);
 /* The start of a text file. */
 const char *live_read_file(struct kunit *test, const char *path);

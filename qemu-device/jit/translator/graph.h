@@ -265,9 +265,6 @@ void choose_rows(struct graph *graph);
 struct range id_range(const struct graph *graph, int64_t id);
 void id_spread(const struct graph *graph, struct node *id);
 
-/* spread.c */
-bool or_is_addition(const struct node *node);
-
 static inline bool is_constant(const struct node *node)
 {
     return node->range.min == node->range.max;

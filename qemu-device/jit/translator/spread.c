@@ -34,7 +34,7 @@ static bool lies_under(const struct node *low, const struct node *high)
     return low->range.min >= 0 && bit_length(low->range.max) <= lane_zeros(high);
 }
 
-bool or_is_addition(const struct node *node)
+static bool or_is_addition(const struct node *node)
 {
     return lies_under(node->in[0], node->in[1]) || lies_under(node->in[1], node->in[0]);
 }
