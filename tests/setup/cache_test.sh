@@ -56,3 +56,23 @@ missing() {
 }
 is "a build names its missing packages" "$(missing build)" meson
 is "the tests name theirs too" "$(missing test)" "meson sparse"
+
+# On that system, an apt that knows the suites in SUITES, and prints any sources that it is given.
+install /dev/stdin bin/apt-get <<'SCRIPT'
+#!/bin/bash
+case $* in
+indextargets*) for suite in $SUITES; do echo "$suite main http://mirror.invalid/debian/"; done ;;
+*SourceList=*install*) [[ $* =~ SourceList=([^ ]*) ]] && tail -n 1 "${BASH_REMATCH[1]}" ;;
+*install*) echo "the system's" ;;
+esac
+SCRIPT
+install /dev/stdin bin/sudo <<<$'#!/bin/sh\nexec "$@"'
+sources_with() {
+    SUITES=$* PATH=$PWD/bin:$PATH "$HEDDLE_SOURCE/tools/setup/packages.sh" install build 2>>errors |
+        sed 's/.*] //'
+}
+is "packages come from the system's sources" "$(sources_with stable stable-security)" "the system's"
+expected="the system's"
+[[ $(script 'os_fact VERSION_ID') != 12 ]] ||
+    expected="http://mirror.invalid/debian-security bookworm-security main"
+is "and on a bare Debian 12 from its security archive too" "$(sources_with stable)" "$expected"

@@ -14,6 +14,10 @@ system_mirror() {
         awk -v suite="^($1)\$" '$1 ~ suite && $2 == "main" && $3 !~ /^cdrom:/ && !found++ { print $3 }'
 }
 
+system_security_mirror() {
+    system_mirror "($(os_fact VERSION_CODENAME)|(old)*stable)-security"
+}
+
 archive_sources() {
     local signed='[arch=amd64 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
     local release mirror security
@@ -21,7 +25,7 @@ archive_sources() {
     mirror=$(system_mirror "$release|(old)*stable")
     [[ $mirror ]] || die "apt's sources name no Debian mirror for '$release'"
     if [[ $1 == host ]]; then
-        security=$(system_mirror "($release|(old)*stable)-security")
+        security=$(system_security_mirror)
         echo "deb $signed $mirror $release main"
         echo "deb $signed ${security:-${mirror%/}-security} $release-security main"
     else
