@@ -75,7 +75,7 @@ enum heddle_finding_kind {
 	HEDDLE_FINDING_RACE,
 	HEDDLE_FINDING_BARRIER_MISSED,	/* the other work-item ended */
 	HEDDLE_FINDING_BARRIERS_DIFFER,
-	HEDDLE_FINDING_STRAY_POINTER,	/* to no shared memory of the launch; @offset is the address */
+	HEDDLE_FINDING_STRAY_POINTER,	/* @offset is in no shared memory of the launch */
 	HEDDLE_FINDING_COUNT
 };
 

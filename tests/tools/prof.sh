@@ -59,10 +59,10 @@ kernel void shared_sum(global int *out, global int *shared)
     out[get_global_id(0)] = sub_group_reduce_add(shared[get_global_id(0)]);
 }
 END
-"$heddle" prof --hosted --output newer "$launch" newer2.cl 1000 128 shared_sum >/dev/null 2>newer
+"$heddle" prof --hosted --output newer "$launch" newer2.cl 1000 128 shared_sum >/dev/null 2>newer-summary
 is "accesses to shared memory in the host are told apart, in a range with a short warp" \
     "$(of_kernel shared_sum '.global_requests, .global_transactions, .host_transactions' newer.json)" "64 250 125"
-matches "and the summary has their share" "$(<newer)" "*Host memory *50% of those*"
+matches "and the summary has their share" "$(<newer-summary)" "*Host memory *50% of those*"
 
 "$heddle" prof --output guest --clock model "$launch" counted.cl 1024 128 "${kernels[@]}" >/dev/null 2>&1
 is "the guest gives the same profile" "$(<guest.json)" "$(<heddle-prof.json)"

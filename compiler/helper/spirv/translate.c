@@ -86,17 +86,19 @@ static LLVMModuleRef read_bitcode(struct job *job, int file)
 
 LLVMModuleRef spirv_translate(struct job *job)
 {
+    LLVMModuleRef module = NULL;
     int files[STREAMS];
     bool is_ready = true;
 
     for (int stream = 0; stream < STREAMS; stream++)
         is_ready &= (files[stream] = memfd_create("translation", MFD_CLOEXEC)) >= 0;
-    if (is_ready && write_all(files[STDIN_FILENO], job->request->source))
+    if (is_ready && write_all(files[STDIN_FILENO], job->request->source)) {
         run_translator(job, files);
-    else
+        if (!job->failed)
+            module = read_bitcode(job, files[STDOUT_FILENO]);
+    } else {
         job_error(job, "cannot hand the module to the SPIR-V translator: %s", strerror(errno));
-
-    LLVMModuleRef module = job->failed ? NULL : read_bitcode(job, files[STDOUT_FILENO]);
+    }
     for (int stream = 0; stream < STREAMS; stream++)
         close(files[stream]);
     return module;
