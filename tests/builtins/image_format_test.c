@@ -15,10 +15,10 @@ static const struct {
     cl_channel_order order;
     const char *channels;
 } orders[] = {
-    {CL_R, "r"},         {CL_A, "a"},         {CL_RG, "rg"},     {CL_RA, "ra"},
-    {CL_RGB, "rgb"},     {CL_RGBA, "rgba"},   {CL_BGRA, "bgra"}, {CL_ARGB, "argb"},
-    {CL_INTENSITY, "I"}, {CL_LUMINANCE, "L"}, {CL_Rx, "r"},      {CL_RGx, "rg"},
-    {CL_RGBx, "rgb"},
+    {CL_R, "r"},         {CL_A, "a"},         {CL_RG, "rg"},      {CL_RA, "ra"},
+    {CL_RGB, "rgb"},     {CL_RGBA, "rgba"},   {CL_BGRA, "bgra"},  {CL_ARGB, "argb"},
+    {CL_INTENSITY, "I"}, {CL_LUMINANCE, "L"}, {CL_Rx, "r"},       {CL_RGx, "rg"},
+    {CL_RGBx, "rgb"},    {CL_sRGBA, "rgba"},  {CL_sBGRA, "bgra"},
 };
 
 static const struct encoding {
@@ -112,6 +112,21 @@ static bool holds(char channel, int component)
     return channel == "rgba"[component] || channel == 'I' || (channel == 'L' && component < 3);
 }
 
+/* Alpha, which comes last both in memory and in a colour, stays linear. */
+static bool is_srgb(const struct format *format, size_t channel)
+{
+    cl_channel_order order = format->id.image_channel_order;
+
+    return (order == CL_sRGBA || order == CL_sBGRA) && channel < 3;
+}
+
+static number srgb_of(number linear)
+{
+    number c = fminl(fmaxl(linear, 0), 1);
+
+    return c < 0.0031308L ? 12.92L * c : 1.055L * powl(c, 1 / 2.4L) - 0.055L;
+}
+
 static number read_component(const struct format *format, size_t texel, int component)
 {
     for (size_t c = 0; format->channels[c]; c++) {
@@ -132,6 +147,8 @@ static number written_channel(const struct format *format, size_t texel, size_t 
     while (!holds(format->channels[channel], component))
         component++;
     number value = load_number(&types[format->encoding->colour], colours, 4 * texel + component);
+    if (is_srgb(format, channel))
+        return srgb_of(value) * type.highest;
     if (normalised(format->encoding))
         value = (float)(value * type.highest);
     return round_to(&type, value, rintl);
@@ -170,11 +187,14 @@ static void check_reads(cl_program program, const struct format *format)
                      i < 64 ? extremes[i % COUNT_OF(extremes)] : (uint16_t)random_bits());
     run(program, format, "read");
     for (size_t i = 0; i < COUNT_OF(colours); i++) {
+        number found = load_number(colour, colours, i);
         number wanted = read_component(format, i / 4, i % 4);
         bool inexact = normalised(format->encoding) && wanted != rintl(wanted);
 
-        expect(format, load_number(colour, colours, i), wanted,
-               inexact ? 1.5 * ulp_at(colour, wanted) : 0);
+        if (is_srgb(format, i % 4))
+            expect(format, srgb_of(found), wanted, 0.5 / 255);
+        else
+            expect(format, found, wanted, inexact ? 1.5 * ulp_at(colour, wanted) : 0);
     }
 }
 
@@ -190,7 +210,8 @@ static void check_writes(cl_program program, const struct format *format)
     run(program, format, "write");
     for (size_t texel = 0; texel < TEXELS; texel++)
         for (size_t c = 0; format->channels[c]; c++)
-            expect(format, stored_channel(format, texel, c), written_channel(format, texel, c), 0);
+            expect(format, stored_channel(format, texel, c), written_channel(format, texel, c),
+                   is_srgb(format, c) ? 0.6 : 0);
 }
 
 static void for_each_format(cl_mem_flags use, void (*check)(cl_program, const struct format *))

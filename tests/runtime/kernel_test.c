@@ -148,7 +148,7 @@ END_TEST
 START_TEST(every_item_of_a_range_runs_once)
 {
     static const size_t offset[] = {5, 0, 2}, size[] = {6, 7, 5},
-                        groups[][3] = {{3, 7, 1}, {1, 1, 5}};
+                        groups[][3] = {{3, 7, 1}, {1, 1, 5}, {4, 2, 3}};
     cl_kernel kernel = clCreateKernel(
         build_program(
             "kernel void run(global int *out) { out[get_global_linear_id()] +="
@@ -158,13 +158,10 @@ START_TEST(every_item_of_a_range_runs_once)
 
     SUCCEEDS(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer));
     SUCCEEDS(clEnqueueNDRangeKernel(device_queue(), kernel, 3, offset, size,
-                                    _i < 2 ? groups[_i] : NULL, 0, NULL, NULL));
+                                    _i < 3 ? groups[_i] : NULL, 0, NULL, NULL));
     SUCCEEDS(clEnqueueReadBuffer(device_queue(), buffer, 1, 0, sizeof(out), out, 0, NULL, NULL));
     for (int i = 0; i < ITEMS; i++)
         ck_assert_int_eq(out[i], i < 210 ? 5 + i % 6 + i / 6 % 7 * 100 + (2 + i / 42) * 10000 : 0);
-    ck_assert_int_eq(clEnqueueNDRangeKernel(device_queue(), kernel, 3, NULL, size,
-                                            (size_t[]){4, 1, 1}, 0, NULL, NULL),
-                     CL_INVALID_WORK_GROUP_SIZE);
 }
 END_TEST
 
@@ -259,7 +256,7 @@ Suite *test_suite(void)
     add_test(suite, local_arguments_are_aligned_and_apart, 1);
     add_test(suite, dimensions_above_two_have_their_defaults, 1);
     add_test(suite, large_private_state_survives_a_barrier, 1);
-    add_test(suite, every_item_of_a_range_runs_once, 3);
+    add_test(suite, every_item_of_a_range_runs_once, 4);
     add_test(suite, subnormals_are_kept_as_the_device_says, 1);
     add_test(suite, a_small_overrun_of_a_tiny_allocation_does_no_harm, 1);
     add_test(suite, printf_formats_vectors, 1);
