@@ -44,6 +44,6 @@ is "and asks for the firmware that is shipped" \
 
 unpack host heddle
 matches "heddle qemu finds its BIOS, and has the card, a disk and a network" "$(outcome host/usr/bin/heddle qemu -M q35 -S \
-    -nodefaults -display none -monitor stdio -device pcie-root-port,id=slot -device heddle,bus=slot \
+    -nodefaults -display none -monitor stdio -device pcie-root-port,id=port0 -device heddle,bus=port0 \
     -drive if=virtio,driver=null-co -nic user,model=virtio <<<$'info qtree\nquit')" \
     "0 *dev: virtio-blk-pci*dev: heddle*dev: virtio-net-pci*"
