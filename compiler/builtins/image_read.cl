@@ -96,13 +96,11 @@ static float3 from_srgb(float3 c)
     return c <= 0.04045f ? c / 12.92f : native_powr((c + 0.055f) / 1.055f, 2.4f);
 }
 
-/* NULL stands for the border, whose colour is that of a texel with no bit set, or a depth of 1. */
+/* NULL stands for the border, whose colour is that of a texel with no bit set. */
 OUT_OF_LINE uint4 decode(descriptor image, const global uint *texel, uint one)
 {
     uint4 channels = texel ? unpack(load_texel(texel, image->texel_size), image->channel_type) : 0;
 
-    if (!texel && image->channel_order == CLK_DEPTH)
-        channels.x = one;
     if (is_srgb(image->channel_order))
         channels.xyz = as_uint3(from_srgb(as_float3(channels.xyz)));
     return to_rgba(channels, image->channel_order, one);

@@ -80,7 +80,7 @@ START_TEST(every_srgb_byte_is_decoded_and_encoded_again)
 }
 END_TEST
 
-START_TEST(depths_are_filtered_and_their_border_is_far)
+START_TEST(depths_are_filtered_and_their_border_is_zero)
 {
     cl_mem image =
         create_image((cl_image_format){CL_DEPTH, _i ? CL_FLOAT : CL_UNORM_INT16}, 2, 1, 0, NULL);
@@ -91,14 +91,14 @@ START_TEST(depths_are_filtered_and_their_border_is_far)
                                        "CLK_ADDRESS_CLAMP | CLK_NORMALIZED_COORDS_FALSE;"
                                        "    out[0] = read_imagef(image, blend, (float2)(1, 0.5f));"
                                        "    out[1] = read_imagef(image, blend, (float2)(9, 9)); }");
-    cl_float out[2] = {0};
+    cl_float out[2] = {-1, -1};
 
     SUCCEEDS(clEnqueueFillImage(device_queue(), image, &(cl_float){0.2F}, (size_t[3]){0},
                                 (size_t[]){2, 1, 1}, 0, NULL, NULL));
     run_kernel(program, "put", 1, 0, (struct argument[]){HANDLE(image), {0}});
     run_kernel(program, "get", 1, 0, (struct argument[]){HANDLE(image), BUFFER(out), {0}});
     ck_assert_double_eq_tol(out[0], 0.4, 1e-5);
-    ck_assert_double_eq(out[1], 1);
+    ck_assert_double_eq(out[1], 0);
 }
 END_TEST
 
@@ -108,6 +108,6 @@ Suite *test_suite(void)
 
     add_test(suite, a_kernel_changes_a_buffer_through_an_image, 1);
     add_test(suite, every_srgb_byte_is_decoded_and_encoded_again, 1);
-    add_test(suite, depths_are_filtered_and_their_border_is_far, 2);
+    add_test(suite, depths_are_filtered_and_their_border_is_zero, 2);
     return suite;
 }
