@@ -6,6 +6,7 @@
 # An archive is "host" (this machine's release with its security updates) or "trixie".
 
 downloads=$cache/downloads
+signed='[arch=amd64 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
 
 # system_mirror SUITE_PATTERN: the address from which the system gets a matching suite.
 system_mirror() {
@@ -18,16 +19,27 @@ system_security_mirror() {
     system_mirror "($(os_fact VERSION_CODENAME)|(old)*stable)-security"
 }
 
-archive_sources() {
-    local signed='[arch=amd64 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
-    local release mirror security
+main_mirror() {
+    local release mirror
     release=$(os_fact VERSION_CODENAME)
     mirror=$(system_mirror "$release|(old)*stable")
     [[ $mirror ]] || die "apt's sources name no Debian mirror for '$release'"
+    echo "$mirror"
+}
+
+security_source() {
+    local mirror security
+    mirror=$(main_mirror) || exit
+    security=$(system_security_mirror)
+    echo "deb $signed ${security:-${mirror%/}-security} $(os_fact VERSION_CODENAME)-security main"
+}
+
+archive_sources() {
+    local mirror
+    mirror=$(main_mirror) || exit
     if [[ $1 == host ]]; then
-        security=$(system_security_mirror)
-        echo "deb $signed $mirror $release main"
-        echo "deb $signed ${security:-${mirror%/}-security} $release-security main"
+        echo "deb $signed $mirror $(os_fact VERSION_CODENAME) main"
+        security_source
     else
         echo "deb $signed $mirror $1 main"
         echo "deb-src $signed $mirror $1 main"

@@ -46,7 +46,7 @@ install_missing_with_security_archive() {
     mkdir -p "$scratch/lists/partial"
     {
         [[ ! -f /etc/apt/sources.list ]] || awk 1 /etc/apt/sources.list
-        archive_sources host | tail -n 1
+        security_source
     } >"$scratch/sources.list"
     install_missing -o "Dir::Etc::SourceList=$scratch/sources.list" \
         -o "Dir::State::Lists=$scratch/lists" -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache=
