@@ -31,23 +31,20 @@ report_each() {
     done
 }
 
-# check_coverage OUTPUT PERCENT WHAT
+# check_coverage ROW PERCENT WHAT
 check_coverage() {
-    local total
-    total=$(awk '$1 == "total" { print int($NF) }' <<<"$1")
-    grep '^kmod/\|^total' <<<"$1" | sed 's/^/# /'
-    report $((${total:-0} < $2)) "$3 $2% of the driver's lines"
+    local percent
+    percent=$(awk -v row="^$1 .*%$" '$0 ~ row { print int($NF) }' <<<"$output")
+    report $((${percent:-0} < $2)) "$3 $2% of the driver's lines"
 }
-
-output=$("$HEDDLE_STAGE/bin/heddle" kunit --raw --coverage </dev/null)
-report $? "the KUnit suites pass, and the kernel reports no bug"
-report_each < <(awk "$flatten" <<<"$output")
-grep -E 'EXPECT|ASSERT' -A 3 <<<"$output" | sed 's/^/# /'
-check_coverage "$output" 70 "the KUnit suites run"
 
 output=$("$HEDDLE_STAGE/bin/heddle" kunit --raw --coverage -- \
     "$HEDDLE_SOURCE/tests/driver/without-leaks.sh" "$1" </dev/null)
-report $? "the ioctl tests pass, and the kernel reports no bug or leak"
+report $? "the KUnit suites and the ioctl tests pass, and the kernel reports no bug or leak"
+report_each < <(awk "$flatten" <<<"$output")
+grep -E 'EXPECT|ASSERT' -A 3 <<<"$output" | sed 's/^/# /'
 report_each < <(sed -n 's/^ok [0-9]* - /0 /p; s/^not ok [0-9]* - /1 /p' <<<"$output")
-check_coverage "$output" 90 "with the ioctl tests, they run"
+grep '^kmod/\|^suites alone\|^total' <<<"$output" | sed 's/^/# /'
+check_coverage "suites alone" 70 "the KUnit suites run"
+check_coverage total 90 "with the ioctl tests, they run"
 echo "1..$count"

@@ -7,6 +7,10 @@ output=$1 farm=$2 filter=$3
 shift 3
 debug=/sys/kernel/debug
 
+save_counts() {
+    [ ! -d $debug/gcov ] || cp -r "$debug/gcov/$farm" "$output/$1"
+}
+
 # Loading the module runs the suites that the filter lets through.
 /sbin/rmmod heddle
 [ ! -d $debug/gcov ] || echo >$debug/gcov/reset
@@ -17,6 +21,9 @@ printf none >/sys/module/kunit/parameters/filter_glob
 dmesg --notime >"$output/results"
 
 status=0
-[ $# = 0 ] || "$@" || status=$?
-[ ! -d $debug/gcov ] || cp -r "$debug/gcov/$farm" "$output/counts"
+if [ $# != 0 ]; then
+    save_counts counts-of-suites
+    "$@" || status=$?
+fi
+save_counts counts
 exit $status

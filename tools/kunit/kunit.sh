@@ -49,8 +49,9 @@ print_results() {
     fi
 }
 
-print_coverage() {
-    (cd "$farm" && gcov --no-output "$work"/counts/kmod/{,core/}*.gcda) | awk '
+# coverage_table COUNTS NAME_OF_THE_SUM
+coverage_table() {
+    (cd "$farm" && gcov --no-output "$work/$1"/kmod/{,core/}*.gcda) | awk -v sum="$2" '
         /^File / { file = $0; sub(/^.*kmod\//, "kmod/", file); sub(/.$/, "", file) }
         /^Lines executed/ && file ~ /^kmod\/.*\.c$/ {
             split($2, percent, /[:%]/)
@@ -58,7 +59,14 @@ print_coverage() {
             printf "%-30s %5d of %5d lines %6.1f%%\n", file, ran, $4, percent[2]
             all_ran += ran; all += $4; file = ""
         }
-        END { printf "%-30s %5d of %5d lines %6.1f%%\n", "total", all_ran, all, 100 * all_ran / all }'
+        END { printf "%-30s %5d of %5d lines %6.1f%%\n", sum, all_ran, all, 100 * all_ran / all }'
+}
+
+print_coverage() {
+    if [[ -d $work/counts-of-suites ]]; then
+        coverage_table counts-of-suites "suites alone" | tail -n 1
+    fi
+    coverage_table counts total
 }
 
 status=0
