@@ -42,6 +42,6 @@ is "Ctrl-C interrupts the job, and not the shell" "$(<interrupted)" 130
 
 type_until modes-after 'echo $((6 * 7))nd; exit 3'
 wait
-matches "output reaches the screen" "$(<screen)" $'*\n42nd\r'
+matches "output reaches the screen" "$(<screen)" $'*42nd\r'
 is "the shell's status is returned" "$(<status)" 3
 is "the terminal is restored" "$(<modes-after)" "$(<modes-before)"

@@ -86,8 +86,11 @@ get_source() {
     echo "$cache/linux-source-$version"
 }
 
+# The PVH entry in enlighten.c runs before KASAN is set up, so it must not call memcmp(), as it
+# would with GCC 14.
 kbuild() {
     make -C "$source" O="$dir/build" KBUILD_KCONFIG="$dir/Kconfig" -j "$jobs" \
+        CFLAGS_enlighten.o=-minline-all-stringops \
         CFLAGS_pciehp_{pci,hpc}.o="-include $dir/pciehp-lockdep.h" "$@"
 }
 
@@ -113,7 +116,7 @@ build_flavour() {
     [[ -f $fragment ]] || die "no kernel flavour '$flavour': there is no $fragment"
     source=$(get_source)
     dir=$cache/linux-$flavour-$(digest <<<"$source")
-    key=$(cat "$fragment" "$top"/tools/setup/{debug.Kconfig,pciehp-lockdep.h} | digest)
+    key=$(declare -f kbuild | cat - "$fragment" "$top"/tools/setup/{debug.Kconfig,pciehp-lockdep.h} | digest)
     # Only Kbuild can tell whether the user's tree has changed.
     if ! is_current "$dir/.stamp" "$key" || [[ ${KERNEL_TREE:-} ]]; then
         "$top/tools/setup/packages.sh" check debug
