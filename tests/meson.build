@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 # Every test speaks TAP. Those that need whole programs use the tree staged in build/.
+# Long tests have a priority, so that none is left to run alone at the end.
 stage_dir = meson.project_build_root() / '..'
 heddle = stage_dir / 'bin' / 'heddle'
 test_env = environment({

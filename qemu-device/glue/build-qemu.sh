@@ -45,25 +45,13 @@ link_user_source() {
         -exec cp -rs -t "$1/source" {} +
 }
 
-# TCG keeps a device's number in the memory map in its TLB. While one CPU moves a BAR, another may
-# look that number up in the new map, and reach the wrong device. This keeps the device itself.
-mend_mmio_race() {
-    grep -q 'section = iotlb_to_section(cpu, xlat, attrs);' "$1/accel/tcg/cputlb.c" || return 0
-    sed -i 's/^    hwaddr xlat_section;/&\n    struct MemoryRegionSection *section;/' \
-        "$1/include/hw/core/cpu.h"
-    sed -i -e 's/^    full->phys_addr = paddr_page;/&\n    full->section = section;/' \
-        -e 's/^io_prepare(hwaddr \*out_offset, /&MemoryRegionSection *kept, /' \
-        -e 's/= io_prepare(&mr_offset, /&full->section, /' \
-        -e 's/section = iotlb_to_section(cpu, xlat, attrs);/section = kept;/' "$1/accel/tcg/cputlb.c"
-}
-
 # sed -i replaces a link by a file, so the user's tree stays as it was.
 prepare_source() {
     if [[ ${QEMU_TREE:-} ]]; then link_user_source "$1"; else unpack_debian_source "$1"; fi
     sed -i "\$a subdir('heddle')" "$1/source/hw/meson.build"
     sed -i "\$a source heddle/Kconfig" "$1/source/hw/Kconfig"
     sed -i "s|^\( *\)'hw/misc',|&\n\1'hw/heddle',|" "$1/source/meson.build"
-    mend_mmio_race "$1/source"
+    "$glue/mend-tcg.sh" "$1/source"
     cp "$glue/devices.mak" "$1/source/configs/devices/x86_64-softmmu/heddle.mak"
 }
 
@@ -101,7 +89,7 @@ compile() (
 )
 
 configuration() {
-    echo "${QEMU_TREE:-}" "${options[@]}" "$(declare -f mend_mmio_race)" | cat - "$glue/devices.mak" | digest
+    echo "${QEMU_TREE:-}" "${options[@]}" | cat - "$glue"/{devices.mak,mend-tcg.sh} | digest
 }
 
 if [[ ${QEMU_TREE:-} ]]; then

@@ -32,4 +32,4 @@ fuzzers += executable('ioctls_fuzzer', 'ioctls.c',
   include_directories: top_inc, dependencies: [libdrm_dep, threads_dep], build_by_default: false)
 
 test('fuzz', find_program('fuzz.sh'), args: ['10', '1'], depends: [fuzzers, test_driver_files],
-  protocol: 'tap', env: test_env, suite: 'fuzz', timeout: 1800)
+  protocol: 'tap', env: test_env, suite: 'fuzz', timeout: 1800, priority: 5)
