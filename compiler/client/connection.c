@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: MIT
-/*
- * We are a guest in the application, so we use no signals and leave no child for it to find. The
- * process that we spawn forks the real helper and exits at once. From then on the socket is the
- * only tie: each side learns of the other's end by its closing.
- */
+/* One helper serves the whole process, a request at a time. It starts at the first. */
 #include "compiler/client/connection.h"
 
 #include "compiler/common/protocol.h"
+#include "uapi/heddle_helper.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -14,18 +11,16 @@
 #include <limits.h>
 #include <link.h>
 #include <pthread.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define HELPER_NAME    "heddle-compiler"
 #define MAX_LAST_WORDS (64U << 10)
+
+_Static_assert(PROTOCOL_SOCKET == HEDDLE_HELPER_SOCKET, "the helper finds its socket");
 
 static char helper_path[PATH_MAX + sizeof("/heddle/" HELPER_NAME)];
 
@@ -45,14 +40,19 @@ static void close_descriptor(int *fd)
 
 static void disconnect(void)
 {
-    close_descriptor(&helper_socket);
+    int socket = helper_socket;
+
+    helper_socket = -1;
+    if (socket >= 0)
+        heddle_helper_stop(socket);
     close_descriptor(&helper_output);
 }
 
 /* The helper stays the parent's, and the thread that may hold the lock does not exist here. */
 static void forget_after_fork(void)
 {
-    disconnect();
+    helper_socket = -1;
+    close_descriptor(&helper_output);
     pthread_mutex_init(&lock, NULL);
 }
 
@@ -97,68 +97,19 @@ const char *connection_helper_path(void)
     return helper_path;
 }
 
-/* Keeps clear of the numbers that the helper is given, which an application may have closed. */
-static int move_up(int fd)
-{
-    if (fd < 0 || fd > PROTOCOL_SOCKET)
-        return fd;
-    int moved = fcntl(fd, F_DUPFD_CLOEXEC, PROTOCOL_SOCKET + 1);
-    close(fd);
-    return moved;
-}
-
-/* Returns an errno. The helper inherits no signal state, descriptor or environment. */
-static int spawn_helper(int socket)
-{
-    sigset_t none;
-    sigset_t all;
-    sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSID);
-
-    /* The arguments tell whoever lists processes which application this one serves. */
-    char client[16];
-    snprintf(client, sizeof(client), "%d", getpid());
-    char *arguments[] = {helper_path, "--serve", client, NULL};
-    char *environment[] = {NULL};
-
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    int error = ENOMEM;
-    pid_t child = 0;
-    if (!posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) &&
-        !posix_spawn_file_actions_adddup2(&actions, helper_output, STDOUT_FILENO) &&
-        !posix_spawn_file_actions_adddup2(&actions, helper_output, STDERR_FILENO) &&
-        !posix_spawn_file_actions_adddup2(&actions, socket, PROTOCOL_SOCKET) &&
-        !posix_spawn_file_actions_addclosefrom_np(&actions, PROTOCOL_SOCKET + 1))
-        error = posix_spawn(&child, helper_path, &actions, &attributes, arguments, environment);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-
-    /* It does no harm if the application reaps the child first, or ignores SIGCHLD. */
-    if (!error)
-        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-    return error;
-}
-
 /* Returns NULL, or what went wrong. */
 static const char *start_helper(void)
 {
-    int pair[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0)
+    /* The arguments tell whoever lists processes which application this one serves. */
+    char client[16];
+    snprintf(client, sizeof(client), "%d", getpid());
+
+    helper_output = heddle_helper_move_up(memfd_create(HELPER_NAME, MFD_CLOEXEC));
+    if (helper_output >= 0)
+        helper_socket = heddle_helper_start((char *[]){helper_path, "--serve", client, NULL},
+                                            (char *[]){NULL}, helper_output);
+    if (helper_socket < 0)
         return strerror(errno);
-    helper_socket = move_up(pair[0]);
-    int theirs = move_up(pair[1]);
-    helper_output = move_up(memfd_create(HELPER_NAME, MFD_CLOEXEC));
-    int error = helper_socket < 0 || theirs < 0 || helper_output < 0 ? errno : spawn_helper(theirs);
-    close_descriptor(&theirs);
-    if (error)
-        return strerror(error);
 
     struct buffer greeting = {0};
     const char *problem = NULL;

@@ -79,13 +79,6 @@ int main(int argc, char **argv)
         fputs("heddle-compiler: the OpenCL runtime starts this program; try 'heddle cc'\n", stderr);
         return 2;
     }
-    /* Leave the application no child: see client/connection.c. */
-    pid_t child = fork();
-    if (child < 0)
-        perror("fork");
-    if (child != 0)
-        _exit(child < 0);
-
     /* A crash is reported in the build log, and leaves no core file in the user's directory. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     /* Keep the heap from one build to the next: page faults are dear, above all in a guest. */

@@ -121,7 +121,7 @@ static void translate(struct jit *jit, struct jit_kernel *kernel)
     bool alive = jit_translate(jit->socket, &request, program->words, &translation);
     pthread_mutex_lock(&jit->lock);
     if (!alive) {
-        close(jit->socket);
+        jit_translator_stop(jit->socket);
         jit->socket = -1;
     }
     host_trace(jit->host, HEDDLE_TRACE_TRANSLATION, program->entry,
@@ -204,7 +204,7 @@ void jit_destroy(struct jit *jit)
     host_thread_join(&jit->thread);
 
     if (jit->socket >= 0)
-        close(jit->socket);
+        jit_translator_stop(jit->socket);
     trim(jit, 0, 0);
     pthread_cond_destroy(&jit->changed);
     pthread_mutex_destroy(&jit->lock);

@@ -2,21 +2,20 @@
 #include "qemu-device/jit/translation.h"
 
 #include "qemu-device/jit/stream.h"
+#include "uapi/heddle_helper.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 
 /* A compute unit holds a state for each warp, and the scratch memory. */
 #define MAX_STATE_SIZE   (128U << 10)
 #define MAX_SCRATCH_SIZE (1U << 20)
+
+_Static_assert(JIT_SOCKET == HEDDLE_HELPER_SOCKET, "the translator finds its socket");
 
 static char program[PATH_MAX + sizeof(JIT_PROGRAM)];
 
@@ -32,56 +31,20 @@ __attribute__((constructor)) static void find_translator(void)
         memcpy(strrchr(program, '/') + 1, JIT_PROGRAM, sizeof(JIT_PROGRAM));
 }
 
-/* Returns an errno. The process forks the real translator and ends at once. */
-static int spawn(int socket)
+int jit_translator_start(void)
 {
     const char *dump = getenv(JIT_DUMP_VARIABLE);
     char setting[PATH_MAX];
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t none, all;
-    pid_t child;
 
     snprintf(setting, sizeof(setting), JIT_DUMP_VARIABLE "=%s", dump ? dump : "");
-    sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSID);
-
     /* It holds none of the application's pipes open, unless it may have dumps to explain. */
-    posix_spawn_file_actions_init(&actions);
-    int error = posix_spawn_file_actions_adddup2(&actions, socket, JIT_SOCKET);
-    for (int fd = 0; !error && fd < (dump ? STDERR_FILENO : JIT_SOCKET); fd++)
-        error = posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
-    if (!error)
-        error = posix_spawn_file_actions_addclosefrom_np(&actions, JIT_SOCKET + 1);
-    if (!error)
-        error = posix_spawn(&child, program, &actions, &attributes,
-                            (char *[]){program, "--serve", NULL}, (char *[]){setting, NULL});
-    if (!error)
-        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return error;
+    return heddle_helper_start((char *[]){program, "--serve", NULL}, (char *[]){setting, NULL},
+                               dump ? STDERR_FILENO : HEDDLE_HELPER_SILENT);
 }
 
-int jit_translator_start(void)
+void jit_translator_stop(int socket)
 {
-    int pair[2];
-
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0)
-        return -1;
-
-    int error = spawn(pair[1]);
-    close(pair[1]);
-    if (!error)
-        return pair[0];
-    close(pair[0]);
-    errno = error;
-    return -1;
+    heddle_helper_stop(socket);
 }
 
 static void *receive_table(int socket, struct jit_translation *translation, size_t size)

@@ -18,6 +18,7 @@ struct jit_translation {
 
 /* Starts the translator that lies beside the model. Returns its socket, or -1 and sets errno. */
 int jit_translator_start(void);
+void jit_translator_stop(int socket);
 
 /* False if the translator is of no further use. If it merely refused, *translation is NULL. */
 bool jit_translate(int socket, const struct jit_request *request, const uint32_t *words,

@@ -126,11 +126,6 @@ int main(int argc, char **argv)
         fputs(JIT_PROGRAM ": the card starts this program by itself\n", stderr);
         return 2;
     }
-    /* Leave a hosted application no child to find. */
-    pid_t child = fork();
-    if (child != 0)
-        _exit(child < 0);
-
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     setrlimit(RLIMIT_DATA, &(struct rlimit){MAX_MEMORY, MAX_MEMORY});
     while (serve_one())
