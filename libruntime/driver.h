@@ -25,7 +25,10 @@ struct driver_job {
 };
 
 struct driver {
-    /* Counting cards, opening one and get_info start no thread, so a process may fork after. */
+    /*
+     * A forked child may open the cards that its parent counted. An inherited file in which nothing
+     * had been made is as good as a new one. Any other must be neither used nor closed.
+     */
     unsigned (*count_cards)(void);
     int (*open)(unsigned card, struct driver_file **file);
     /* Ends the file's jobs and frees all that it owns. Unmap its buffers first. */

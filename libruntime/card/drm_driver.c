@@ -2,9 +2,12 @@
 /* The driver interface as ioctls on /dev/accel/accelN. */
 #include "libruntime/card/drivers.h"
 
+#include "libruntime/support/list.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,16 +19,61 @@
 #define MAX_NODES 256
 
 struct driver_file {
-    int fd;
+    struct list link;
+    unsigned card;
+    /* After a fork it is -1 in the child, until the file is used. */
+    _Atomic int fd;
 };
+
+/* Guards the list of files and their opening. fork() waits for it. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct list files = {&files, &files};
 
 /* Each card's node, fixed when the cards are counted so that an unplug renumbers nothing. */
 static char *nodes[MAX_NODES];
 static unsigned node_count;
 
+static void lock_files(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void unlock_files(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+/* A child must not keep its parent's buffers and jobs alive. */
+static void close_inherited(void)
+{
+    for (struct list *link = files.next; link != &files; link = link->next) {
+        struct driver_file *file = CONTAINER_OF(link, struct driver_file, link);
+
+        close(file->fd);
+        file->fd = -1;
+    }
+    unlock_files();
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(lock_files, unlock_files, close_inherited);
+}
+
+static int descriptor_of(struct driver_file *file)
+{
+    if (file->fd < 0) {
+        lock_files();
+        if (file->fd < 0)
+            file->fd = open(nodes[file->card], O_RDWR | O_CLOEXEC);
+        unlock_files();
+    }
+    return file->fd;
+}
+
 static int call(struct driver_file *file, unsigned long request, void *argument)
 {
-    return drmIoctl(file->fd, request, argument) ? -errno : 0;
+    return drmIoctl(descriptor_of(file), request, argument) ? -errno : 0;
 }
 
 static bool is_heddle(const char *node)
@@ -61,26 +109,31 @@ static unsigned drm_count_cards(void)
     return node_count;
 }
 
+static void drm_close(struct driver_file *file)
+{
+    lock_files();
+    list_remove(&file->link);
+    close(file->fd);
+    unlock_files();
+    free(file);
+}
+
 static int drm_open(unsigned card, struct driver_file **file)
 {
     if (card >= node_count)
         return -ENODEV;
-    int fd = open(nodes[card], O_RDWR | O_CLOEXEC);
-    if (fd < 0)
-        return -errno;
     *file = malloc(sizeof(**file));
-    if (!*file) {
-        close(fd);
+    if (!*file)
         return -ENOMEM;
-    }
-    (*file)->fd = fd;
-    return 0;
-}
+    **file = (struct driver_file){.card = card, .fd = -1};
+    lock_files();
+    list_append(&files, &(*file)->link);
+    unlock_files();
 
-static void drm_close(struct driver_file *file)
-{
-    close(file->fd);
-    free(file);
+    int error = descriptor_of(*file) < 0 ? -errno : 0;
+    if (error)
+        drm_close(*file);
+    return error;
 }
 
 static int drm_get_info(struct driver_file *file, struct drm_heddle_get_info *info)
@@ -177,7 +230,7 @@ static int drm_submit(struct driver_file *file, const struct driver_job *job)
 
 static int drm_sync_create(struct driver_file *file, uint32_t *sync)
 {
-    return drmSyncobjCreate(file->fd, 0, sync) ? -errno : 0;
+    return drmSyncobjCreate(descriptor_of(file), 0, sync) ? -errno : 0;
 }
 
 static void drm_sync_destroy(struct driver_file *file, uint32_t sync)

@@ -110,6 +110,8 @@ uint64_t command_use(struct command *command, cl_mem memory, size_t offset, size
     offset += memory->origin;
     command->uses[command->use_count++] =
         (struct use){memory->storage, object_hold(memory), offset, size, access};
+    if (access & USE_WRITE)
+        storage_note_write(memory->storage);
     if (storage_in_host(memory->storage))
         command->host_use |= HOST_USED_BY_CARD | (access & USE_WRITE ? HOST_WRITTEN : 0);
     if (!block) {

@@ -36,6 +36,7 @@ void graph_finish(struct graph *graph)
 
 void graph_lock(cl_context context)
 {
+    claim_take(&context->claim);
     pthread_mutex_lock(&context->graph.lock);
 }
 

@@ -43,6 +43,19 @@ static struct list order = {&order, &order};
 /* Some programs take a time of zero for a missing one. */
 static uint64_t host_time = NS_PER_SECOND;
 
+/* A child would wait for ever for the durations of its parent's commands. */
+static void forget_parent(void)
+{
+    pthread_mutex_init(&lock, NULL);
+    pthread_cond_init(&progress, NULL);
+    list_init(&order);
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_parent);
+}
+
 /* Tracks. */
 
 static void remove_gap(struct track *track, unsigned index)

@@ -41,7 +41,8 @@ static cl_sampler create_sampler(cl_context context, struct settings settings, c
     if (!settings_are_valid(settings))
         return refuse(CL_INVALID_VALUE, errcode_ret);
 
-    cl_sampler sampler = object_create(OBJECT_SAMPLER, sizeof(*sampler), destroy_sampler);
+    cl_sampler sampler =
+        object_create(OBJECT_SAMPLER, &context->claim, sizeof(*sampler), destroy_sampler);
     if (!sampler)
         return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
     sampler->context = object_hold(context);
@@ -123,7 +124,7 @@ cl_int clGetSamplerInfo(cl_sampler sampler, cl_sampler_info param_name, size_t p
     LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
-    if (!object_is(sampler, OBJECT_SAMPLER))
+    if (!object_exists(sampler, OBJECT_SAMPLER))
         return CL_INVALID_SAMPLER;
     switch (param_name) {
     case CL_SAMPLER_REFERENCE_COUNT:

@@ -2,13 +2,19 @@
 /*
  * An object in host memory is mapped where it lies. One in VRAM is copied out, to the memory that
  * the application gave or else to a block that the card can reach, and copied back if written.
+ *
+ * The application's memory may be a constant table or a file that it only reads. So it is left
+ * alone while it is up to date, and if it cannot be written, a block takes its place.
  */
 #include "libruntime/memory/host_transfer.h"
 #include "libruntime/memory/transfer.h"
 #include "libruntime/tools/log.h"
 
+#include <linux/futex.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define WRITING_FLAGS (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)
 
@@ -20,6 +26,8 @@ struct mapping {
     size_t box[3];
     cl_map_flags flags;
     char *pointer;
+    /* The bytes at the pointer are up to date already. */
+    bool is_current;
     /* Memory of its own, if it needs any. */
     struct block block;
     size_t capacity;
@@ -48,13 +56,39 @@ void mappings_free(cl_mem memory)
     free_mapping(memory->spare_mapping);
 }
 
+/* The kernel adds zero to the word, atomically, or says that it cannot. */
+static bool is_writable(const char *byte)
+{
+    uint32_t unused = 0;
+
+    return syscall(SYS_futex, &unused, FUTEX_WAKE_OP_PRIVATE, 0, 0, (uintptr_t)byte & ~3UL,
+                   FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0)) >= 0;
+}
+
+static bool can_use_host_ptr(struct mapping *mapping)
+{
+    cl_mem memory = mapping->place.memory;
+    const char *first = memory->host_ptr + mapping->place.layout.offset;
+
+    /* Behind a user event, a write that is enqueued later may run first. */
+    mapping->is_current =
+        storage_is_pristine(memory->storage) && !memory->context->unset_user_events;
+    if ((mapping->is_current && !(mapping->flags & WRITING_FLAGS)) ||
+        storage_in_host(memory->storage) || storage_shared_pages(memory->storage) ||
+        (is_writable(first) &&
+         is_writable(first + layout_span(mapping->place.layout, mapping->box) - 1)))
+        return true;
+    mapping->is_current = false;
+    return false;
+}
+
 static char *find_room(struct mapping *mapping, struct port *port)
 {
     cl_mem memory = mapping->place.memory;
     size_t offset = mapping->place.layout.offset;
     char *in_host = storage_in_host(memory->storage);
 
-    if (memory->host_ptr)
+    if (memory->host_ptr && can_use_host_ptr(mapping))
         return memory->host_ptr + offset;
     if (in_host)
         return in_host + memory->origin + offset;
@@ -144,8 +178,9 @@ static struct mapping *take_mapping(cl_mem memory, const void *pointer)
 
 static cl_int enqueue_move(const struct request *request, struct mapping *mapping, bool to_host)
 {
-    bool is_needed = to_host ? !(mapping->flags & CL_MAP_WRITE_INVALIDATE_REGION)
-                             : mapping->flags & WRITING_FLAGS;
+    bool is_needed =
+        to_host ? !(mapping->flags & CL_MAP_WRITE_INVALIDATE_REGION) && !mapping->is_current
+                : mapping->flags & WRITING_FLAGS;
     struct host_transfer transfer = {
         .place = mapping->place,
         .box = {mapping->box[0], mapping->box[1], mapping->box[2]},
@@ -215,6 +250,8 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, vo
         command_queue, CL_COMMAND_UNMAP_MEM_OBJECT, num_events_in_wait_list, event_wait_list, event,
         false};
 
+    if (object_is_inherited(command_queue, OBJECT_QUEUE))
+        return event_skip_command(command_queue, request.type, event);
     cl_int error = request_check_with(&request, memobj);
     return error ? error : enqueue_unmap(&request, memobj, mapped_ptr);
 }

@@ -27,6 +27,7 @@ struct storage {
     /* What it has taken from the process, or NULL. */
     char *pages;
     bool is_shared;
+    atomic_bool is_pristine;
 
     /* Guards the rest. */
     pthread_mutex_t lock;
@@ -158,6 +159,21 @@ void storage_destroy(struct storage *storage)
     pthread_mutex_destroy(&storage->lock);
     free(storage->spans);
     free(storage);
+}
+
+void storage_note_write(struct storage *storage)
+{
+    atomic_store_explicit(&storage->is_pristine, false, memory_order_relaxed);
+}
+
+bool storage_is_pristine(const struct storage *storage)
+{
+    return storage->is_pristine;
+}
+
+void storage_mark_pristine(struct storage *storage)
+{
+    storage->is_pristine = true;
 }
 
 char *storage_in_host(const struct storage *storage)

@@ -27,6 +27,12 @@ struct storage *storage_create_shared(cl_context context, size_t size, bool is_f
 char *storage_shared_pages(const struct storage *storage);
 void storage_destroy(struct storage *storage);
 
+/* A command that may write it has been made. */
+void storage_note_write(struct storage *storage);
+/* Whether it still holds just what it was made with. */
+bool storage_is_pristine(const struct storage *storage);
+void storage_mark_pristine(struct storage *storage);
+
 /* Where the bytes lie if they are in host memory, which all cards share; otherwise NULL. */
 char *storage_in_host(const struct storage *storage);
 /* A card's copy, which is allocated at first use. NULL if there is no room for it. */

@@ -79,7 +79,8 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
 void clSVMFree(cl_context context, void *svm_pointer)
 {
     LOG_CALL();
-    if (!object_is(context, OBJECT_CONTEXT) || !svm_pointer)
+    if (object_is_inherited(context, OBJECT_CONTEXT) || !object_is(context, OBJECT_CONTEXT) ||
+        !svm_pointer)
         return;
 
     graph_lock(context);

@@ -58,6 +58,8 @@ cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm_pointers
     struct command_plan plan = {.size = sizeof(struct disposal) + num_svm_pointers * sizeof(void *),
                                 .steps = &steps};
 
+    if (object_is_inherited(command_queue, OBJECT_QUEUE))
+        return event_skip_command(command_queue, request.type, event);
     cl_int error = request_check(&request);
     if (error)
         return error;
@@ -201,6 +203,8 @@ cl_int clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr,
         command_queue, CL_COMMAND_SVM_UNMAP, num_events_in_wait_list, event_wait_list, event,
         false};
 
+    if (object_is_inherited(command_queue, OBJECT_QUEUE))
+        return event_skip_command(command_queue, request.type, event);
     cl_int error = request_check(&request);
     if (error)
         return error;

@@ -137,9 +137,10 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_
         if (!object_is(devices[i], OBJECT_DEVICE))
             return refuse(CL_INVALID_DEVICE, errcode_ret);
 
-    cl_context context = object_create(OBJECT_CONTEXT, sizeof(*context), destroy_context);
+    cl_context context = object_create(OBJECT_CONTEXT, NULL, sizeof(*context), destroy_context);
     if (!context)
         return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
+    context->object.claim = &context->claim;
     graph_init(&context->graph);
     if (properties)
         memcpy(context->properties, properties, property_count * sizeof(*properties));
@@ -195,7 +196,7 @@ cl_int clGetContextInfo(cl_context context, cl_context_info param_name, size_t p
     LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
-    if (!object_is(context, OBJECT_CONTEXT))
+    if (!object_exists(context, OBJECT_CONTEXT))
         return CL_INVALID_CONTEXT;
     switch (param_name) {
     case CL_CONTEXT_REFERENCE_COUNT:

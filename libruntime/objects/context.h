@@ -19,6 +19,7 @@ typedef void(CL_CALLBACK *context_notify)(const char *message, const void *priva
 
 struct _cl_context {
     struct object object;
+    struct claim claim;
     cl_uint device_count;
     cl_device_id *devices;
     unsigned port_count;
@@ -29,6 +30,7 @@ struct _cl_context {
     context_notify notify;
     void *user_data;
     struct graph graph;
+    atomic_size_t unset_user_events;
     /* Its shared virtual memory, in a tsearch() tree that the graph's lock guards. */
     void *shared;
 };

@@ -93,7 +93,7 @@ static cl_device_id create_sub_device(cl_device_id parent, const struct partitio
                                       cl_uint index)
 {
     bool equally = plan->properties[0] == CL_DEVICE_PARTITION_EQUALLY;
-    cl_device_id device = object_create(OBJECT_DEVICE, sizeof(*device), destroy_sub_device);
+    cl_device_id device = object_create(OBJECT_DEVICE, NULL, sizeof(*device), destroy_sub_device);
     if (!device)
         return NULL;
     device->card = parent->card;

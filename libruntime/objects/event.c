@@ -30,9 +30,10 @@ static void destroy_event(struct object *object)
 
 void *event_create(cl_context context, cl_command_queue queue, cl_command_type type, size_t size)
 {
-    cl_event event = object_create(OBJECT_EVENT, size, destroy_event);
+    cl_event event = object_create(OBJECT_EVENT, &context->claim, size, destroy_event);
     if (!event)
         return NULL;
+    claim_take(&context->claim);
     event->context = object_hold(context);
     event->queue = queue ? object_hold(queue) : NULL;
     event->type = type;
@@ -109,8 +110,10 @@ cl_event clCreateUserEvent(cl_context context, cl_int *errcode_ret)
     if (!object_is(context, OBJECT_CONTEXT))
         return refuse(CL_INVALID_CONTEXT, errcode_ret);
     cl_event event = event_create(context, NULL, CL_COMMAND_USER, sizeof(*event));
-    if (event && model_clock_add_user_event(event))
+    if (event && model_clock_add_user_event(event)) {
+        context->unset_user_events++;
         return succeed(event, errcode_ret);
+    }
     object_drop(event);
     return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
 }
@@ -125,6 +128,7 @@ cl_int clSetUserEventStatus(cl_event event, cl_int execution_status)
 
     object_hold(event);
     bool was_unset = graph_set_user_event(event, execution_status);
+    event->context->unset_user_events -= was_unset;
     object_drop(event);
     return was_unset ? CL_SUCCESS : CL_INVALID_OPERATION;
 }
@@ -141,6 +145,28 @@ cl_int clReleaseEvent(cl_event event)
     return object_release(event, OBJECT_EVENT) ? CL_SUCCESS : CL_INVALID_EVENT;
 }
 
+cl_int event_skip_command(cl_command_queue queue, cl_command_type type, cl_event *event)
+{
+    if (!event)
+        return CL_SUCCESS;
+    *event = object_create(OBJECT_EVENT, queue->object.claim, sizeof(**event), NULL);
+    if (!*event)
+        return CL_OUT_OF_HOST_MEMORY;
+    (*event)->context = queue->context;
+    (*event)->queue = queue;
+    (*event)->type = type;
+    (*event)->status = CL_COMPLETE;
+    return CL_SUCCESS;
+}
+
+/* What had not finished at a fork never does in the child. */
+static cl_int status_of(cl_event event, cl_int (*observe)(cl_event event))
+{
+    if (!object_is_inherited(event, OBJECT_EVENT))
+        return observe(event);
+    return event_has_finished(event) ? event->status : CL_INVALID_EVENT;
+}
+
 cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
 {
     LOG_CALL();
@@ -149,7 +175,7 @@ cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
     if (!num_events || !event_list)
         return CL_INVALID_VALUE;
     for (cl_uint i = 0; i < num_events; i++) {
-        if (!object_is(event_list[i], OBJECT_EVENT))
+        if (!object_exists(event_list[i], OBJECT_EVENT))
             return CL_INVALID_EVENT;
         if (event_list[i]->context != event_list[0]->context)
             return CL_INVALID_CONTEXT;
@@ -160,7 +186,7 @@ cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
         object_hold(event_list[i]);
     /* The last usually finishes last, and then the others need no sleep. */
     for (cl_uint i = num_events; i--;) {
-        if (graph_wait(event_list[i]) < 0)
+        if (status_of(event_list[i], graph_wait) < 0)
             error = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
         object_drop(event_list[i]);
     }
@@ -173,7 +199,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_val
     LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
-    if (!object_is(event, OBJECT_EVENT))
+    if (!object_exists(event, OBJECT_EVENT))
         return CL_INVALID_EVENT;
     switch (param_name) {
     case CL_EVENT_COMMAND_QUEUE:
@@ -183,7 +209,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_val
     case CL_EVENT_COMMAND_TYPE:
         return answer_uint(query, event->type);
     case CL_EVENT_COMMAND_EXECUTION_STATUS:
-        return answer_int(query, graph_poll(event));
+        return answer_int(query, status_of(event, graph_poll));
     case CL_EVENT_REFERENCE_COUNT:
         return answer_uint(query, event->object.references);
     default:
@@ -198,9 +224,9 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name,
     LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
-    if (!object_is(event, OBJECT_EVENT))
+    if (!object_exists(event, OBJECT_EVENT))
         return CL_INVALID_EVENT;
-    if (!event->is_profiled || graph_poll(event) != CL_COMPLETE)
+    if (!event->is_profiled || !object_is(event, OBJECT_EVENT) || graph_poll(event) != CL_COMPLETE)
         return CL_PROFILING_INFO_NOT_AVAILABLE;
 
     struct event_times times = event->model.work ? model_clock_times(event) : event->times;

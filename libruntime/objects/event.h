@@ -37,6 +37,9 @@ struct _cl_event {
 /* Returns a zeroed structure that starts with an event, or NULL. */
 void *event_create(cl_context context, cl_command_queue queue, cl_command_type type, size_t size);
 
+/* For a command that only cleans up, on an inherited queue: it is complete without running. */
+cl_int event_skip_command(cl_command_queue queue, cl_command_type type, cl_event *event);
+
 static inline bool event_has_finished(const struct _cl_event *event)
 {
     return event->status <= CL_COMPLETE;

@@ -114,17 +114,21 @@ static cl_int create_storage(cl_mem memory, void *host_ptr)
         return CL_MEM_OBJECT_ALLOCATION_FAILURE;
     if (memory->flags & CL_MEM_USE_HOST_PTR)
         memory->host_ptr = host_ptr;
-    return host_ptr ? upload_contents(memory, host_ptr, memory->size) : CL_SUCCESS;
+    cl_int error = host_ptr ? upload_contents(memory, host_ptr, memory->size) : CL_SUCCESS;
+    if (memory->host_ptr)
+        storage_mark_pristine(memory->storage);
+    return error;
 }
 
 void *memory_create(const struct memory_plan *plan, cl_int *errcode_ret)
 {
     cl_int error = CL_SUCCESS;
 
-    cl_mem memory =
-        object_create(OBJECT_MEMORY, larger(plan->object_size, sizeof(*memory)), destroy_memory);
+    cl_mem memory = object_create(OBJECT_MEMORY, &plan->context->claim,
+                                  larger(plan->object_size, sizeof(*memory)), destroy_memory);
     if (!memory)
         return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
+    claim_take(&plan->context->claim);
     memory->context = object_hold(plan->context);
     memory->type = plan->type;
     memory->flags = plan->flags;
@@ -167,6 +171,8 @@ cl_int clSetMemObjectDestructorCallback(cl_mem memobj, memory_destructor pfn_not
 
 static cl_uint count_mappings(cl_mem memory)
 {
+    if (object_is_inherited(memory, OBJECT_MEMORY))
+        return memory->map_count;
     graph_lock(memory->context);
     cl_uint count = memory->map_count;
     graph_unlock(memory->context);
@@ -180,7 +186,7 @@ cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_va
     static const cl_mem_properties end_of_list = 0;
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
-    if (!object_is(memobj, OBJECT_MEMORY))
+    if (!object_exists(memobj, OBJECT_MEMORY))
         return CL_INVALID_MEM_OBJECT;
     switch (param_name) {
     case CL_MEM_TYPE:
@@ -200,7 +206,7 @@ cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_va
     case CL_MEM_ASSOCIATED_MEMOBJECT:
         return answer_pointer(query, memobj->parent);
     case CL_MEM_OFFSET:
-        return answer_size(query, memory_is_buffer(memobj) && memobj->parent
+        return answer_size(query, memobj->type == CL_MEM_OBJECT_BUFFER && memobj->parent
                                       ? memobj->origin - memobj->parent->origin
                                       : 0);
     case CL_MEM_USES_SVM_POINTER:

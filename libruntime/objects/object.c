@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "libruntime/objects/object.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Destroyed objects keep their memory for a while, so that a stale handle is refused. */
@@ -29,13 +30,15 @@ static void dispose(struct task *task)
     quarantine(object);
 }
 
-void *object_create(enum object_type type, size_t size, void (*destroy)(struct object *object))
+void *object_create(enum object_type type, const struct claim *claim, size_t size,
+                    void (*destroy)(struct object *object))
 {
     struct object *object = calloc(1, size);
     if (!object)
         return NULL;
     object->dispatch = &dispatch_table;
     object->type = type;
+    object->claim = claim;
     atomic_init(&object->references, 1);
     atomic_init(&object->holds, 1);
     object->destroy = destroy;
@@ -43,9 +46,19 @@ void *object_create(enum object_type type, size_t size, void (*destroy)(struct o
     return object;
 }
 
+bool object_refuse_inherited(void)
+{
+    static atomic_uint told_generation;
+
+    if (atomic_exchange(&told_generation, process_generation) != process_generation)
+        fputs("heddle: a forked child cannot use its parent's context, and needs a new one\n",
+              stderr);
+    return false;
+}
+
 bool object_retain(void *handle, enum object_type type)
 {
-    if (!object_is(handle, type))
+    if (!object_exists(handle, type))
         return false;
     struct object *object = object_hold(handle);
     object->references++;
@@ -54,7 +67,9 @@ bool object_retain(void *handle, enum object_type type)
 
 bool object_release(void *handle, enum object_type type)
 {
-    if (!object_is(handle, type))
+    if (object_is_inherited(handle, type))
+        return true;
+    if (!object_exists(handle, type))
         return false;
     struct object *object = handle;
     unsigned references = object->references;

@@ -7,6 +7,7 @@
 #define HEDDLE_RUNTIME_OBJECT_H
 
 #include "libruntime/support/opencl.h"
+#include "libruntime/support/process.h"
 #include "libruntime/support/worker.h"
 
 #include <stdatomic.h>
@@ -32,6 +33,8 @@ struct object {
     /* The ICD loader looks for this first in every handle. */
     const cl_icd_dispatch *dispatch;
     enum object_type type;
+    /* Its context's. NULL for a platform or a device, which any process may use. */
+    const struct claim *claim;
     atomic_uint references;
     /* The references, and every use by another object or a command. */
     atomic_uint holds;
@@ -42,12 +45,31 @@ struct object {
 };
 
 /* Returns a zeroed object with one reference, or NULL. */
-void *object_create(enum object_type type, size_t size, void (*destroy)(struct object *object));
+void *object_create(enum object_type type, const struct claim *claim, size_t size,
+                    void (*destroy)(struct object *object));
 
-static inline bool object_is(const void *handle, enum object_type type)
+/* Whether a handle is good for a query, which a forked child may make of its parent's objects. */
+static inline bool object_exists(const void *handle, enum object_type type)
 {
     const struct object *object = handle;
     return object && object->dispatch == &dispatch_table && object->type == type;
+}
+
+/* Whether it is an ancestor's. Calls that only clean up then succeed, and do nothing. */
+static inline bool object_is_inherited(const void *handle, enum object_type type)
+{
+    const struct object *object = handle;
+    return object_exists(handle, type) && object->claim && claim_is_inherited(object->claim);
+}
+
+/* Says once, on standard error, why inherited objects are refused. Returns false. */
+bool object_refuse_inherited(void);
+
+/* Whether a handle is good for any call. */
+static inline bool object_is(const void *handle, enum object_type type)
+{
+    return object_is_inherited(handle, type) ? object_refuse_inherited()
+                                             : object_exists(handle, type);
 }
 
 /* The application's side. These return false for a bad handle. */

@@ -33,6 +33,8 @@ static void find_cards(void)
     const struct driver *driver = driver_choose();
     unsigned count = driver ? driver->count_cards() : 0;
 
+    /* A child runs this again if it was forked meanwhile. */
+    card_count = 0;
     for (unsigned number = 0; number < count && card_count < MAX_CARDS; number++) {
         struct card *card = &cards[card_count];
         *card = (struct card){.driver = driver, .number = number};

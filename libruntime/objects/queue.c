@@ -46,7 +46,8 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
     if (error)
         return refuse(error, errcode_ret);
 
-    cl_command_queue queue = object_create(OBJECT_QUEUE, sizeof(*queue), destroy_queue);
+    cl_command_queue queue =
+        object_create(OBJECT_QUEUE, &context->claim, sizeof(*queue), destroy_queue);
     if (!queue)
         return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
     queue->context = object_hold(context);
@@ -144,7 +145,7 @@ cl_int clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_in
     LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
-    if (!object_is(command_queue, OBJECT_QUEUE))
+    if (!object_exists(command_queue, OBJECT_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
     switch (param_name) {
     case CL_QUEUE_CONTEXT:
@@ -167,19 +168,26 @@ cl_int clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_in
     }
 }
 
+/* Whether this process can have put nothing in a queue. */
+static bool is_unused_here(cl_command_queue queue)
+{
+    return !claim_is_taken(queue->object.claim) || claim_is_inherited(queue->object.claim);
+}
+
 cl_int clFlush(cl_command_queue command_queue)
 {
     LOG_CALL();
-    if (!object_is(command_queue, OBJECT_QUEUE))
+    if (!object_exists(command_queue, OBJECT_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
-    graph_flush(command_queue->context);
+    if (!is_unused_here(command_queue))
+        graph_flush(command_queue->context);
     return CL_SUCCESS;
 }
 
 cl_int clFinish(cl_command_queue command_queue)
 {
     LOG_CALL();
-    if (!object_is(command_queue, OBJECT_QUEUE))
+    if (!object_exists(command_queue, OBJECT_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
-    return graph_wait_for_queue(command_queue);
+    return is_unused_here(command_queue) ? CL_SUCCESS : graph_wait_for_queue(command_queue);
 }

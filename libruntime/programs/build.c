@@ -128,7 +128,7 @@ static bool claim_builds(const struct order *order)
 {
     cl_program program = order->program;
 
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     bool is_free = !program->kernel_count;
     for (cl_uint i = 0; i < program->device_count; i++)
         if (is_ordered(order, i) && program->builds[i].status == CL_BUILD_IN_PROGRESS)
@@ -136,7 +136,7 @@ static bool claim_builds(const struct order *order)
     for (cl_uint i = 0; is_free && i < program->device_count; i++)
         if (is_ordered(order, i))
             program->builds[i].status = CL_BUILD_IN_PROGRESS;
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
     return is_free;
 }
 
@@ -150,10 +150,10 @@ static void record_outcome(const struct order *order, cl_uint index, const struc
         .module = outcome->module ? object_hold(outcome->module) : NULL,
     };
 
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     struct build old = program->builds[index];
     program->builds[index] = build;
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
     build_finish(&old);
 }
 
@@ -290,14 +290,14 @@ static bool add_input(struct inputs *inputs, cl_program program, cl_device_id de
     if (index < 0)
         return true;
 
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     const struct build *build = &program->builds[index];
     bool is_settled = build->status != CL_BUILD_IN_PROGRESS;
     if (build->module && !module_is_executable(build->module)) {
         inputs->modules[inputs->count] = object_hold(build->module);
         inputs->files[inputs->count++] = file_of(build->module);
     }
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
     return is_settled;
 }
 

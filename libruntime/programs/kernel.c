@@ -44,18 +44,18 @@ const struct variant *kernel_queried_variant(cl_kernel kernel, cl_device_id *dev
 static const struct binary *attach_to(cl_program program)
 {
     object_hold(program);
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     program->kernel_count++;
     const struct binary *executable = program_executable(program);
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
     return executable;
 }
 
 static void detach_from(cl_program program)
 {
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     program->kernel_count--;
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
     object_drop(program);
 }
 
@@ -84,13 +84,13 @@ static void find_variants(cl_kernel kernel, const char *name)
 {
     cl_program program = kernel->program;
 
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     for (cl_uint i = 0; i < program->device_count; i++) {
         struct module *module = program->builds[i].module;
         if (build_is_runnable(&program->builds[i]))
             kernel->variants[i] = (struct variant){module, module_find_kernel(module, name)};
     }
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
 }
 
 static cl_int define_kernel(cl_kernel kernel, const char *name)
@@ -118,7 +118,7 @@ cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *er
         return refuse(CL_INVALID_VALUE, errcode_ret);
 
     size_t size = sizeof(struct _cl_kernel) + program->device_count * sizeof(struct variant);
-    cl_kernel kernel = object_create(OBJECT_KERNEL, size, destroy_kernel);
+    cl_kernel kernel = object_create(OBJECT_KERNEL, program->object.claim, size, destroy_kernel);
     if (!kernel)
         return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
     kernel->program = program;

@@ -14,7 +14,7 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param
     LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
-    if (!object_is(kernel, OBJECT_KERNEL))
+    if (!object_exists(kernel, OBJECT_KERNEL))
         return CL_INVALID_KERNEL;
     const struct binary_kernel *signature = kernel->arguments.signature;
 
@@ -81,7 +81,7 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info
     };
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
-    if (!object_is(kernel, OBJECT_KERNEL))
+    if (!object_exists(kernel, OBJECT_KERNEL))
         return CL_INVALID_KERNEL;
     if (arg_indx >= kernel->arguments.signature->argument_count)
         return CL_INVALID_ARG_INDEX;
@@ -112,7 +112,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
     LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
-    if (!object_is(kernel, OBJECT_KERNEL))
+    if (!object_exists(kernel, OBJECT_KERNEL))
         return CL_INVALID_KERNEL;
     const struct variant *variant = kernel_queried_variant(kernel, &device);
     if (!variant)

@@ -52,7 +52,7 @@ cl_int module_create(cl_context context, struct compiler_blob file, struct modul
     size_t size = sizeof(struct module) + context->port_count * sizeof(struct block);
 
     *reason = "there is not enough memory for the binary";
-    struct module *made = object_create(OBJECT_MODULE, size, destroy_module);
+    struct module *made = object_create(OBJECT_MODULE, &context->claim, size, destroy_module);
     if (!made)
         return CL_OUT_OF_HOST_MEMORY;
     made->context = object_hold(context);
@@ -88,6 +88,7 @@ uint64_t module_load(struct module *module, struct port *port)
 {
     struct block *image = &module->images[port->index];
 
+    claim_take(&module->context->claim);
     pthread_mutex_lock(&module->lock);
     if (!image->address && allocate_image(image, &port->client, module->binary)) {
         void *mapped = block_map(image);

@@ -8,6 +8,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+void programs_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void programs_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+/* A child may use a program whose context nobody has claimed, and query any other. */
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(programs_lock, programs_unlock, programs_unlock);
+}
+
 cl_int check_device_list(const cl_device_id *list, cl_uint count, const cl_device_id *allowed,
                          cl_uint allowed_count)
 {
@@ -32,7 +50,6 @@ static void destroy_program(struct object *object)
 
     for (cl_uint i = 0; i < program->device_count; i++)
         build_finish(&program->builds[i]);
-    pthread_mutex_destroy(&program->lock);
     free(program->source);
     free(program->spirv);
     free(program->specialised);
@@ -47,15 +64,15 @@ cl_program program_create(cl_context context, enum program_origin origin,
         device_count = context->device_count;
     }
     size_t size_for_device = sizeof(struct build) + sizeof(cl_device_id);
-    cl_program program = object_create(
-        OBJECT_PROGRAM, sizeof(*program) + device_count * size_for_device, destroy_program);
+    cl_program program =
+        object_create(OBJECT_PROGRAM, &context->claim,
+                      sizeof(*program) + device_count * size_for_device, destroy_program);
     if (!program)
         return NULL;
 
     program->context = object_hold(context);
     program->origin = origin;
     program->devices = (cl_device_id *)&program->builds[device_count];
-    pthread_mutex_init(&program->lock, NULL);
     for (cl_uint i = 0; i < device_count; i++) {
         if (device_index(devices[i], program->devices, program->device_count) >= 0)
             continue;

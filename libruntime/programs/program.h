@@ -33,13 +33,17 @@ struct _cl_program {
     cl_uint device_count;
     cl_device_id *devices;
 
-    /* The lock guards the rest. It is never held while the compiler runs. */
-    pthread_mutex_t lock;
+    /* programs_lock() guards the rest. */
+
     /* No build may begin while there are kernels. */
     unsigned kernel_count;
     /* One for each device. */
     struct build builds[];
 };
+
+/* One lock for all programs. It is never held while the compiler runs. */
+void programs_lock(void);
+void programs_unlock(void);
 
 /* Checks a list that may be absent against the devices that it may name. */
 cl_int check_device_list(const cl_device_id *list, cl_uint count, const cl_device_id *allowed,

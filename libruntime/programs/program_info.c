@@ -93,11 +93,11 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, size_t p
     LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
-    if (!object_is(program, OBJECT_PROGRAM))
+    if (!object_exists(program, OBJECT_PROGRAM))
         return CL_INVALID_PROGRAM;
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     cl_int error = answer_program(query, program, param_name);
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
     return error;
 }
 
@@ -134,13 +134,13 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device,
     LOG_CALL();
     struct query query = {param_value_size, param_value, param_value_size_ret};
 
-    if (!object_is(program, OBJECT_PROGRAM))
+    if (!object_exists(program, OBJECT_PROGRAM))
         return CL_INVALID_PROGRAM;
     int index = device_index(device, program->devices, program->device_count);
     if (index < 0)
         return CL_INVALID_DEVICE;
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     cl_int error = answer_build(query, &program->builds[index], param_name);
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
     return error;
 }

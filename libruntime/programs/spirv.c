@@ -69,11 +69,11 @@ cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, s
     if (!spec_value)
         return CL_INVALID_VALUE;
 
-    pthread_mutex_lock(&program->lock);
+    programs_lock();
     enum specialisation result =
         spirv_specialise(program->specialised, program->spirv_size / sizeof(uint32_t), spec_id,
                          (struct compiler_blob){spec_value, spec_size});
-    pthread_mutex_unlock(&program->lock);
+    programs_unlock();
     if (result == SPECIALISED)
         return CL_SUCCESS;
     return result == NO_SUCH_CONSTANT ? CL_INVALID_SPEC_ID : CL_INVALID_VALUE;

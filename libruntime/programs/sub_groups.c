@@ -50,7 +50,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
     struct query query = {param_value_size, param_value, param_value_size_ret};
     const size_t *input = input_value;
 
-    if (!object_is(kernel, OBJECT_KERNEL))
+    if (!object_exists(kernel, OBJECT_KERNEL))
         return CL_INVALID_KERNEL;
     const struct variant *variant = kernel_queried_variant(kernel, &device);
     if (!variant)

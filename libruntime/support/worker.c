@@ -21,10 +21,11 @@ struct pool {
     unsigned idle_count;
 };
 
-static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_mutex_t lock;
 static struct pool pools[LANE_COUNT];
 static _Thread_local bool is_worker;
+/* The signals that the application had blocked when it loaded the runtime. */
+static sigset_t application_mask;
 
 static void reset_pools(void)
 {
@@ -39,11 +40,21 @@ static void reset_pools(void)
     }
 }
 
-static void init_pools(void)
+/* A child has none of its parent's threads. If a callback forked it, it is not one of ours either.
+ */
+static void start_afresh(void)
 {
     reset_pools();
-    /* A child has none of its parent's threads. */
-    pthread_atfork(NULL, NULL, reset_pools);
+    if (is_worker)
+        pthread_sigmask(SIG_SETMASK, &application_mask, NULL);
+    is_worker = false;
+}
+
+__attribute__((constructor)) static void init_pools(void)
+{
+    reset_pools();
+    pthread_sigmask(SIG_SETMASK, NULL, &application_mask);
+    pthread_atfork(NULL, NULL, start_afresh);
 }
 
 static void *work(void *argument)
@@ -90,7 +101,6 @@ void worker_post(enum lane lane, struct task *task)
 {
     struct pool *pool = &pools[lane];
 
-    pthread_once(&once, init_pools);
     pthread_mutex_lock(&lock);
     list_append(&pool->tasks, &task->link);
     pool->task_count++;
@@ -105,7 +115,6 @@ void worker_catch_up(enum lane lane)
     struct pool *pool = &pools[lane];
     uint64_t deadline = monotonic_ns() + NS_PER_SECOND;
 
-    pthread_once(&once, init_pools);
     pthread_mutex_lock(&lock);
     while (pool->task_count || pool->idle_count < pool->thread_count)
         if (!wait_until(&pool->rested, &lock, deadline))

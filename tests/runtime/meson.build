@@ -7,7 +7,7 @@ foreach name : ['constants', 'spaces']
     command: [find_program('spirv-as'), '--target-env', 'spv1.0', '@INPUT@', '-o', '@OUTPUT@'])
 endforeach
 
-foreach name : ['device', 'event', 'kernel', 'memory', 'program', 'spirv', 'svm']
+foreach name : ['device', 'event', 'kernel', 'memory', 'process', 'program', 'spirv', 'svm']
   objects = static_library('runtime-' + name, name + '_test.c',
     c_args: '-DSPIRV_FOLDER="@0@"'.format(meson.current_build_dir()),
     dependencies: device_dep, build_by_default: false)

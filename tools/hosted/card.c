@@ -160,7 +160,7 @@ int card_start(struct card *card)
     return error;
 }
 
-/* The model lives only long enough to be asked, so that no thread is left to prevent a fork. */
+/* The model lives only long enough to be asked, so a program that only asks gets no threads. */
 static bool probe(struct card *card)
 {
     struct heddle_hw *hw = &card->hw;
@@ -185,19 +185,40 @@ static bool probe(struct card *card)
     return true;
 }
 
-static bool plug_card(struct card *card, const struct heddle_model_config *config)
+/* Leaves the card as it is before its first use, with all of its VRAM free. */
+static bool init_card(struct card *card)
 {
     pthread_mutex_init(&card->lock, NULL);
     pthread_cond_init(&card->job_ended, NULL);
     sem_init(&card->interrupts, 0, 0);
+    card->model = NULL;
+    memset(card->queues, 0, sizeof(card->queues));
+    return vram_init(&card->vram, card->config.vram_size) == 0;
+}
+
+/* A child has none of the model's threads, so it gets new cards and abandons its parent's. */
+static void replace_cards(void)
+{
+    for (unsigned i = 0; i < card_count; i++)
+        init_card(&cards[i]);
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, replace_cards);
+}
+
+static bool plug_card(struct card *card, const struct heddle_model_config *config)
+{
     card->config = *config;
     card->config.vram = mmap(NULL, config->vram_size, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (card->config.vram == MAP_FAILED || vram_init(&card->vram, config->vram_size) != 0) {
+    if (card->config.vram == MAP_FAILED || !init_card(card)) {
         fprintf(stderr, "heddle: cannot reserve %" PRIu64 " bytes of VRAM\n", config->vram_size);
         return false;
     }
     madvise(card->config.vram, config->vram_size, MADV_HUGEPAGE);
+    madvise(card->config.vram, config->vram_size, MADV_WIPEONFORK);
     return probe(card);
 }
 
