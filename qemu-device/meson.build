@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
+subdir('guest')
 subdir('isa')
 subdir('preset')
 subdir('simt')

@@ -3,7 +3,6 @@ json_dep = dependency('json-c', include_type: 'system')
 
 subdir('cc')
 subdir('doctor')
-subdir('guest')
 subdir('present')
 subdir('debug')
 subdir('prof')

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tests/support/check_main.h"
-#include "tools/heddle/options.h"
+#include "tools/heddle/options/options.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* What the host works out before a boot. */
+#include "qemu-device/guest/protocol/path.h"
+#include "qemu-device/guest/protocol/plan.h"
 #include "tests/support/check_main.h"
-#include "tools/guest/path.h"
-#include "tools/guest/plan.h"
-#include "tools/heddle/folders.h"
-#include "tools/heddle/machine.h"
+#include "tools/heddle/machine/folders.h"
+#include "tools/heddle/machine/machine.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Both ends of a stream in one process: input pipe -> source -> socket -> sink -> output pipe. */
+#include "qemu-device/guest/protocol/stream.h"
 #include "tests/support/check_main.h"
-#include "tools/guest/stream.h"
 
 #include <errno.h>
 #include <fcntl.h>

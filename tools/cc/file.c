@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tools/cc/file.h"
 
-#include "tools/heddle/report.h"
+#include "tools/heddle/common/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* heddle cc: the compiler that clBuildProgram uses, on the command line. */
 #include "tools/cc/file.h"
-#include "tools/heddle/report.h"
+#include "tools/heddle/common/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 binary_tool_dep = declare_dependency(
-  link_with: static_library('binary-tool', 'file.c', '../heddle/report.c',
+  link_with: static_library('binary-tool', 'file.c', '../heddle/common/report.c',
     include_directories: top_inc),
   dependencies: compiler_dep)
 

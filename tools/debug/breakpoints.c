@@ -3,7 +3,7 @@
 
 #include "tools/debug/condition.h"
 #include "tools/debug/remote.h"
-#include "tools/heddle/report.h"
+#include "tools/heddle/common/report.h"
 
 #include <stdlib.h>
 #include <string.h>

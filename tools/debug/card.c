@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tools/debug/card.h"
 
-#include "tools/heddle/report.h"
+#include "tools/heddle/common/report.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,10 +2,10 @@
 /* `heddle debug`: runs the command up to its first kernel, and then waits for GDB. */
 #include "tools/debug/debug.h"
 
+#include "qemu-device/guest/protocol/path.h"
 #include "tools/debug/session.h"
-#include "tools/guest/path.h"
-#include "tools/heddle/report.h"
-#include "tools/heddle/watch.h"
+#include "tools/heddle/common/report.h"
+#include "tools/heddle/run/watch.h"
 #include "tools/present/output.h"
 
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "compiler/compiler.h"
+#include "qemu-device/guest/protocol/buffer.h"
+#include "qemu-device/guest/protocol/path.h"
 #include "tools/debug/session.h"
-#include "tools/guest/buffer.h"
-#include "tools/guest/path.h"
-#include "tools/heddle/report.h"
+#include "tools/heddle/common/report.h"
 #include "tools/present/html.h"
 #include "uapi/heddle_tools.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Turns the cards' stops into GDB's. Those that GDB did not ask for pass unseen. */
 #include "tools/debug/session.h"
-#include "tools/heddle/report.h"
-#include "tools/heddle/watch.h"
+#include "tools/heddle/common/report.h"
+#include "tools/heddle/run/watch.h"
 
 #include <errno.h>
 #include <poll.h>

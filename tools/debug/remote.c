@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tools/debug/remote.h"
 
-#include "tools/guest/buffer.h"
+#include "qemu-device/guest/protocol/buffer.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -2,8 +2,8 @@
 /* Answers GDB's packets: see "GDB Remote Serial Protocol" in its manual. */
 #include "tools/debug/registers.h"
 #include "tools/debug/session.h"
-#include "tools/heddle/report.h"
-#include "tools/heddle/watch.h"
+#include "tools/heddle/common/report.h"
+#include "tools/heddle/run/watch.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,20 @@
 # SPDX-License-Identifier: MIT
-# All but main(), so that the tests can link it.
+# Each folder may include those above it in this list. All but main(), so that the tests can link it.
 heddle_tool = static_library('heddle-tool',
-  'check.c', 'control.c', 'debugger.c', 'dump.c', 'folders.c', 'guest.c', 'initramfs.c', 'inject.c',
-  'inside.c', 'keeper.c', 'kept.c', 'kernel.c', 'log.c', 'machine.c', 'options.c', 'planner.c',
-  'preset_file.c', 'program.c', 'qemu.c', 'qmp.c', 'report.c', 'request.c', 'run.c', 'session.c',
-  'smi.c', 'stage.c', 'terminal.c', 'watch.c', preset_sources,
+  # Messages, and the parts of the installed tree.
+  'common/report.c', 'common/stage.c', 'common/startup.c',
+  # The command line, and preset files.
+  'options/options.c', 'options/preset_file.c', preset_sources,
+  # Booting a guest, and watching it.
+  'machine/control.c', 'machine/debugger.c', 'machine/folders.c', 'machine/guest.c',
+  'machine/initramfs.c', 'machine/kernel.c', 'machine/log.c', 'machine/machine.c',
+  'machine/planner.c', 'machine/qemu.c', 'machine/qmp.c',
+  # `heddle up` and `heddle down`.
+  'keep/keeper.c', 'keep/kept.c',
+  # `heddle run`, alone or under a tool.
+  'run/program.c', 'run/request.c', 'run/run.c', 'run/session.c', 'run/terminal.c', 'run/watch.c',
+  # The small subcommands.
+  'commands/check.c', 'commands/dump.c', 'commands/inject.c', 'commands/inside.c', 'commands/smi.c',
   include_directories: top_inc,
   link_with: guest_protocol,
   dependencies: [dependency('libkmod'), json_dep])

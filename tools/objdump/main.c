@@ -3,7 +3,7 @@
 #include "qemu-device/isa/decode.h"
 #include "qemu-device/isa/disassemble.h"
 #include "tools/cc/file.h"
-#include "tools/heddle/report.h"
+#include "tools/heddle/common/report.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "tools/present/output.h"
 
-#include "tools/guest/path.h"
-#include "tools/heddle/report.h"
+#include "qemu-device/guest/protocol/path.h"
+#include "tools/heddle/common/report.h"
 
 #include <libgen.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "tools/prof/log.h"
 
-#include "tools/guest/buffer.h"
-#include "tools/heddle/report.h"
+#include "qemu-device/guest/protocol/buffer.h"
+#include "tools/heddle/common/report.h"
 #include "tools/prof/sources.h"
 
 #include <search.h>

@@ -2,8 +2,8 @@
 /* `heddle prof`: runs the command, then reads what its processes have logged. */
 #include "tools/prof/prof.h"
 
-#include "tools/heddle/report.h"
-#include "tools/heddle/watch.h"
+#include "tools/heddle/common/report.h"
+#include "tools/heddle/run/watch.h"
 #include "tools/present/output.h"
 #include "tools/prof/log.h"
 #include "tools/prof/views.h"

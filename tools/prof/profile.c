@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "tools/prof/profile.h"
 
-#include "tools/guest/buffer.h"
-#include "tools/guest/path.h"
-#include "tools/heddle/report.h"
+#include "qemu-device/guest/protocol/buffer.h"
+#include "qemu-device/guest/protocol/path.h"
+#include "tools/heddle/common/report.h"
 #include "tools/prof/sources.h"
 #include "uapi/heddle_isa.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "tools/prof/sources.h"
 
-#include "tools/guest/buffer.h"
-#include "tools/guest/path.h"
+#include "qemu-device/guest/protocol/buffer.h"
+#include "qemu-device/guest/protocol/path.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tools/prof/verdict.h"
 
-#include "tools/guest/path.h"
+#include "qemu-device/guest/protocol/path.h"
 #include "tools/prof/sources.h"
 #include "uapi/heddle_isa.h"
 

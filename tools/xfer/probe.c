@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The experiments of `heddle xfer`, as an OpenCL program. */
-#include "tools/heddle/report.h"
+#include "tools/heddle/common/report.h"
 #include "tools/xfer/rig.h"
 
 #include <math.h>

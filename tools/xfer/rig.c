@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tools/xfer/rig.h"
 
-#include "tools/heddle/report.h"
+#include "tools/heddle/common/report.h"
 #include "uapi/heddle_link.h"
 #include "uapi/heddle_opencl.h"
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* `heddle xfer`: runs the probe once for each link, and presents its measurements. */
 #include "tools/xfer/xfer.h"
-#include "tools/heddle/options.h"
-#include "tools/heddle/report.h"
-#include "tools/heddle/stage.h"
+#include "tools/heddle/common/report.h"
+#include "tools/heddle/common/stage.h"
+#include "tools/heddle/options/options.h"
 #include "tools/present/output.h"
 #include "tools/xfer/csv.h"
 #include "tools/xfer/html.h"

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: MIT
+/* `heddle up` and `heddle down`. The keeper owns a guest, and relays for each `heddle run`. */
+#include "tools/heddle/keep/keeper.h"
+
+#include "qemu-device/guest/protocol/path.h"
+#include "qemu-device/guest/protocol/relay.h"
+#include "tools/heddle/common/report.h"
+#include "tools/heddle/common/startup.h"
+#include "tools/heddle/keep/kept.h"
+#include "tools/heddle/machine/guest.h"
+#include "tools/heddle/machine/kernel.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct keeper {
+    struct guest guest;
+    struct relay relay;
+    int listener;
+    int signals; /* a signalfd */
+    int starter; /* a pipe to the waiting `heddle up`; -1 once the guest is ready */
+};
+
+enum {
+    WAIT_GUEST = RELAY_WAITS,
+    WAIT_LISTENER = WAIT_GUEST + GUEST_WAITS,
+    WAIT_SIGNALS,
+    WAIT_COUNT,
+};
+
+static bool is_booting(const struct keeper *keeper)
+{
+    return keeper->starter >= 0;
+}
+
+static _Noreturn void end(struct keeper *keeper, const char *reason)
+{
+    close(keeper->listener);
+    for (unsigned slot = 0; slot < SLOT_COUNT; slot++) {
+        if (keeper->relay.branches[slot].channel.fd >= 0)
+            channel_fail(&keeper->relay.branches[slot].channel, reason);
+    }
+    die(EXIT_HEDDLE, "%s", reason);
+}
+
+/* Until now, the terminal's Ctrl-C could end the boot, and a failure could be printed. */
+static void detach(struct keeper *keeper)
+{
+    int null = open("/dev/null", O_RDWR);
+    if (null < 0 || chdir("/") < 0 || setsid() < 0)
+        die(EXIT_HEDDLE, "cannot go into the background: %m");
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        dup2(null, fd);
+    close(null);
+    if (write(keeper->starter, "", 1) < 0)
+        exit(EXIT_HEDDLE);
+    close(keeper->starter);
+    keeper->starter = -1;
+}
+
+static void admit(struct keeper *keeper)
+{
+    struct channel caller = {.fd = accept4(keeper->listener, NULL, NULL, SOCK_NONBLOCK)};
+    if (caller.fd < 0)
+        return;
+    for (unsigned slot = 0; slot < SLOT_COUNT; slot++) {
+        if (relay_slot_is_free(&keeper->relay, slot)) {
+            relay_connect(&keeper->relay, slot, caller.fd);
+            channel_send(&keeper->relay.trunk,
+                         (struct frame_header){.type = FRAME_OPEN, .slot = slot}, NULL);
+            return;
+        }
+    }
+    char *reason = format("the guest that is up runs %d commands at most", SLOT_COUNT);
+    channel_fail(&caller, reason);
+    channel_close(&caller);
+    free(reason);
+}
+
+static enum trouble receive(struct keeper *keeper)
+{
+    struct frame frame;
+    enum receive_result result;
+
+    while ((result = channel_receive(&keeper->relay.trunk, &frame)) == RECEIVED_FRAME) {
+        if (is_booting(keeper) && frame.header.type == FRAME_READY)
+            detach(keeper);
+        else if (!relay_accept(&keeper->relay, &frame))
+            return TROUBLE_GARBLED;
+    }
+    return result == RECEIVED_GARBAGE ? TROUBLE_GARBLED : TROUBLE_NONE;
+}
+
+/* Once the guest is ready, it is each command's caller that minds its silence. */
+static enum trouble step(struct keeper *keeper)
+{
+    struct pollfd waits[WAIT_COUNT] = {
+        [WAIT_LISTENER] = {is_booting(keeper) ? -1 : keeper->listener, POLLIN, 0},
+        [WAIT_SIGNALS] = {keeper->signals, POLLIN, 0},
+    };
+    relay_pollfds(&keeper->relay, waits);
+    guest_pollfds(&keeper->guest, &waits[WAIT_GUEST]);
+    if (poll(waits, WAIT_COUNT, is_booting(keeper) ? SILENCE_LIMIT * 1000 : -1) == 0)
+        return TROUBLE_SILENT;
+
+    if (waits[WAIT_SIGNALS].revents) {
+        guest_stop(&keeper->guest);
+        end(keeper, "the guest was ended, as by 'heddle down'");
+    }
+    guest_attend(&keeper->guest, &waits[WAIT_GUEST]);
+    bool connected = relay_transfer(&keeper->relay, waits);
+    enum trouble trouble = receive(keeper);
+    if (waits[WAIT_LISTENER].revents)
+        admit(keeper);
+    return connected ? trouble : TROUBLE_GONE;
+}
+
+static int watch_for_end(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGTERM);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+    signal(SIGPIPE, SIG_IGN);
+
+    int fd = signalfd(-1, &set, SFD_CLOEXEC);
+    if (fd < 0)
+        die(EXIT_HEDDLE, "cannot watch for signals: %m");
+    return fd;
+}
+
+static _Noreturn void keep(struct run_options *options, int starter)
+{
+    static struct keeper keeper;
+
+    keeper.starter = starter;
+    keeper.signals = watch_for_end();
+    keeper.listener = kept_listen(options);
+    if (keeper.listener < 0) {
+        /* Connecting checks that it has the settings that were asked for. */
+        kept_connect(options);
+        report("a guest is up already");
+        exit(EXIT_SUCCESS);
+    }
+    relay_init(&keeper.relay, guest_boot(&keeper.guest, options, &(struct folders){0}));
+
+    enum trouble trouble;
+    while ((trouble = step(&keeper)) == TROUBLE_NONE)
+        continue;
+    end(&keeper, guest_fail(&keeper.guest, trouble));
+}
+
+int up_main(int argc, char **argv)
+{
+    struct run_options options;
+    const char *complaint = options_parse_up(&options, argc, argv);
+    if (complaint)
+        die(EXIT_HEDDLE, "%s", complaint);
+    if (options.help) {
+        options_print_up_help();
+        return EXIT_SUCCESS;
+    }
+
+    /* The keeper outlives its caller, who may be waiting for a pipe to close. */
+    closefrom(STDERR_FILENO + 1);
+    fill_standard_descriptors();
+    kernel_prepare(&options);
+    signal(SIGCHLD, SIG_DFL);
+    int ends[2];
+    pid_t pid = pipe2(ends, O_CLOEXEC) < 0 ? -1 : fork();
+    if (pid < 0)
+        die(EXIT_HEDDLE, "cannot start the guest's keeper: %m");
+    close(ends[pid != 0]);
+    if (pid == 0)
+        keep(&options, ends[1]);
+
+    char ready;
+    int status;
+    if (read(ends[0], &ready, 1) == 1)
+        return EXIT_SUCCESS;
+    return waitpid(pid, &status, 0) == pid && WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_HEDDLE;
+}
+
+int down_main(int argc, char **argv)
+{
+    if (asks_for_help(argc, argv))
+        puts("Usage: heddle down\n\nEnds the guest that 'heddle up' started, and its commands.");
+    else if (argc > 1)
+        die(EXIT_HEDDLE, "'heddle down' takes no arguments");
+    else if (!kept_end())
+        report("no guest is up");
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: MIT
+/* Watches a guest from outside, so as to say why it stopped. */
+#include "tools/heddle/machine/guest.h"
+
+#include "qemu-device/guest/protocol/path.h"
+#include "qemu-device/guest/protocol/protocol.h"
+#include "tools/heddle/machine/debugger.h"
+
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+int guest_boot(struct guest *guest, const struct run_options *options,
+               const struct folders *folders)
+{
+    qemu_start(&guest->qemu, options, folders);
+    guest->options = options;
+    guest->qmp.fd = guest->qemu.links[LINK_QMP];
+    guest->control.fd = guest->qemu.links[LINK_CONTROL];
+    guest->console.fd = guest->qemu.links[LINK_CONSOLE];
+    guest->console.echo = options->verbose;
+    guest->messages.fd = guest->qemu.links[LINK_MESSAGES];
+    guest->messages.echo = options->verbose || options->traces.count;
+    return guest->qemu.links[LINK_PORT];
+}
+
+void guest_pollfds(const struct guest *guest, struct pollfd *waits)
+{
+    waits[0] = (struct pollfd){guest->console.fd, POLLIN, 0};
+    waits[1] = (struct pollfd){guest->messages.fd, POLLIN, 0};
+    waits[2] = (struct pollfd){guest->control.fd, POLLIN, 0};
+}
+
+void guest_attend(struct guest *guest, const struct pollfd *waits)
+{
+    if (waits[0].revents)
+        log_read(&guest->log, &guest->console);
+    if (waits[1].revents)
+        log_read(&guest->log, &guest->messages);
+    if (waits[2].revents)
+        control_serve(&guest->control, &guest->qmp, guest->options);
+}
+
+int guest_stop(struct guest *guest)
+{
+    int status = qemu_stop(&guest->qemu);
+    if (guest->options->qmp)
+        unlink(guest->options->qmp);
+    debugger_clean_up();
+    while (log_read(&guest->log, &guest->console) || log_read(&guest->log, &guest->messages))
+        continue;
+    return status;
+}
+
+/* QEMU closes the port before it exits, so let it finish: its own status tells what happened. */
+static void await_last_words(struct guest *guest)
+{
+    struct pollfd messages = {guest->messages.fd, POLLIN, 0};
+    while (guest->messages.fd >= 0 && poll(&messages, 1, HEARTBEAT_SECONDS * 1000) > 0)
+        log_read(&guest->log, &guest->messages);
+}
+
+const char *trouble_describe(enum trouble trouble)
+{
+    if (trouble == TROUBLE_SILENT)
+        return format("the guest has not answered for %d seconds", SILENCE_LIMIT);
+    if (trouble == TROUBLE_GARBLED)
+        return "the guest broke the protocol";
+    return "the guest stopped before the command had ended";
+}
+
+static const char *explain(const struct guest *guest, enum trouble trouble, int qemu_status)
+{
+    if (guest->log.cause)
+        return guest->log.cause;
+    if (trouble == TROUBLE_GONE && WIFSIGNALED(qemu_status))
+        return format("QEMU died (%s)", strsignal(WTERMSIG(qemu_status)));
+    if (trouble == TROUBLE_GONE && WEXITSTATUS(qemu_status) != 0)
+        return format("QEMU failed (%s)", guest->messages.last_line);
+    return trouble_describe(trouble);
+}
+
+static char *name_log(const struct guest *guest, const char *reason)
+{
+    char *path = log_save(&guest->log);
+    return path ? format("%s; the log is in %s", reason, path)
+                : format("%s; cannot save the log: %m", reason);
+}
+
+char *guest_fail(struct guest *guest, enum trouble trouble)
+{
+    if (trouble == TROUBLE_GONE)
+        await_last_words(guest);
+    return name_log(guest, explain(guest, trouble, guest_stop(guest)));
+}
+
+char *guest_find_bug(const struct guest *guest)
+{
+    return guest->log.bug ? name_log(guest, guest->log.bug) : NULL;
+}

@@ -1,0 +1,405 @@
+// SPDX-License-Identifier: MIT
+/* The options of `heddle run` and `heddle up`. One table drives the parsing, the checks and the
+ * help. */
+#include "tools/heddle/options/options.h"
+
+#include "qemu-device/guest/protocol/path.h"
+#include "qemu-device/guest/protocol/plan.h"
+#include "qemu-device/model.h"
+#include "tools/heddle/options/preset_file.h"
+#include "uapi/heddle_regs.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MIB (UINT64_C(1) << 20)
+#define GIB (UINT64_C(1) << 30)
+
+/* The guest's memory comes in the same steps as the card's. */
+#define SIZE_STEP HEDDLE_VRAM_GRANULE
+
+enum value_kind {
+    FLAG,
+    COUNT,
+    SIZE,
+    TEXT,
+    LIST,
+};
+
+#define FIELD(name) offsetof(struct run_options, name)
+
+static const struct option_spec {
+    const char *name;
+    const char *value_name;
+    size_t field;
+    enum value_kind kind;
+    bool needs_guest;
+    uint64_t min, max;
+    const char *help;
+} specs[] = {
+    {"--devices", "N", FIELD(devices), COUNT, false, 0, 8, "cards (default 1)"},
+    {"--compute-units", "N", FIELD(compute_units), COUNT, false, 1, HEDDLE_MAX_COMPUTE_UNITS,
+     "compute units of each card (default 4)"},
+    {"--vram", "SIZE", FIELD(vram), SIZE, false, HEDDLE_MIN_VRAM_SIZE, HEDDLE_MAX_VRAM_SIZE,
+     "memory of each card (default 1G)"},
+    {"--threads", "N", FIELD(threads), COUNT, false, 1, HEDDLE_MAX_THREADS,
+     "host threads that run each card's compute units"},
+    {"--engine", "NAME", FIELD(engine), TEXT, false, 0, 0,
+     "'interp' or 'jit'; 'auto' (the default) translates hot kernels"},
+    {"--preset", "NAME", FIELD(preset), TEXT, false, 0, 0,
+     "the GPU to stand for: 'tesla', 'fermi', 'h200' or a file"},
+    {"--link", "LINK", FIELD(link), TEXT, false, 0, 0,
+     "its PCIe link, from gen1x1 to gen5x16 (default: the preset's)"},
+    {"--clock", "NAME", FIELD(clock), TEXT, false, 0, 0,
+     "the time that profiling reports: 'real' (the default) or 'model'"},
+    {"--hosted", "", FIELD(hosted), FLAG, false, 0, 0,
+     "no guest: the cards run inside the program's process"},
+    {"--help", "", FIELD(help), FLAG, false, 0, 0, "show this text"},
+    {"--memory", "SIZE", FIELD(memory), SIZE, true, 256 * MIB, 256 * GIB,
+     "the guest's memory (default 4G)"},
+    {"--cpus", "N", FIELD(cpus), COUNT, true, 1, 64, "the guest's processors (default 2)"},
+    {"--cpu-model", "NAME", FIELD(cpu_model), TEXT, true, 0, 0,
+     "QEMU's name for them; 'max' has AVX2"},
+    {"--kernel", "NAME", FIELD(kernel), TEXT, true, 0, 0,
+     "'stock' (the default), 'debug', or the path of a Linux tree"},
+    {"--iommu", "", FIELD(iommu), FLAG, true, 0, 0, "put the cards behind an IOMMU"},
+    {"--qmp", "SOCKET", FIELD(qmp), TEXT, true, 0, 0, "offer QEMU's machine protocol at this path"},
+    {"--gdb", "", FIELD(gdb), FLAG, true, 0, 0, "wait for GDB, to debug the driver"},
+    {"--root", "", FIELD(root), FLAG, true, 0, 0, "be root in the guest, though not on the host"},
+    {"--share", "DIR", FIELD(shares), LIST, true, 0, 0, "make another folder writable; repeatable"},
+    {"--trace", "PATTERN", FIELD(traces), LIST, true, 0, 0,
+     "print matching QEMU trace events on stderr; repeatable"},
+    {"--verbose", "", FIELD(verbose), FLAG, true, 0, 0, "print the guest's console on stderr"},
+    {0},
+};
+
+static const struct {
+    const char *command;
+    struct option_spec spec;
+} own_specs[] = {
+    {"prof",
+     {"--output", "NAME", FIELD(output), TEXT, false, 0, 0,
+      "of the three files, which are replaced (default: heddle-prof)"}},
+    {"debug",
+     {"--socket", "PATH", FIELD(socket), TEXT, false, 0, 0,
+      "where GDB connects (default: in a temporary folder)"}},
+};
+
+/* NULL if the command has none. */
+static const struct option_spec *own_spec(const char *command)
+{
+    for (size_t i = 0; i < sizeof(own_specs) / sizeof(own_specs[0]); i++) {
+        if (strcmp(own_specs[i].command, command) == 0)
+            return &own_specs[i].spec;
+    }
+    return NULL;
+}
+
+static bool is_number(const struct option_spec *spec)
+{
+    return spec->kind == COUNT || spec->kind == SIZE;
+}
+
+/* Each option with a single value describes the machine. */
+static bool is_settled_by_boot(const struct option_spec *spec)
+{
+    return is_number(spec) || spec->kind == TEXT || spec->field == FIELD(iommu);
+}
+
+static bool suits_up(const struct option_spec *spec)
+{
+    return is_settled_by_boot(spec) || spec->field == FIELD(verbose) || spec->field == FIELD(help);
+}
+
+static uint32_t bit_of(const struct option_spec *spec)
+{
+    return 1U << (spec - specs);
+}
+
+static void print_option(const struct option_spec *spec)
+{
+    printf("  %s %-*s %s\n", spec->name, 18 - (int)strlen(spec->name), spec->value_name,
+           spec->help);
+}
+
+static void print_options(bool needs_guest)
+{
+    for (const struct option_spec *spec = specs; spec->name; spec++) {
+        if (spec->needs_guest == needs_guest)
+            print_option(spec);
+    }
+}
+
+void options_print_up_help(void)
+{
+    puts("Usage: heddle up [OPTIONS]\n\n"
+         "Boots a guest and keeps it running until 'heddle down'. Meanwhile, 'heddle run' uses "
+         "it.\n\n"
+         "Options:");
+    for (const struct option_spec *spec = specs; spec->name; spec++) {
+        if (suits_up(spec))
+            print_option(spec);
+    }
+}
+
+void options_print_help(const char *command)
+{
+    puts("\nOptions:");
+    if (own_spec(command))
+        print_option(own_spec(command));
+    print_options(false);
+    puts("\nOptions that need a guest:");
+    print_options(true);
+    puts("\nThe exit status is the program's; 125 if Heddle failed, 126 if the program cannot\n"
+         "be executed, and 127 if it was not found.");
+}
+
+/* Returns what follows the digits, or NULL if there are none or too many. */
+static const char *parse_digits(const char *text, uint64_t *number)
+{
+    if (!isdigit((unsigned char)text[0]))
+        return NULL;
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, 10);
+    return errno ? NULL : end;
+}
+
+bool parse_size(const char *text, uint64_t *size)
+{
+    static const char units[] = "KMGT";
+    const char *suffix = parse_digits(text, size);
+    if (!suffix || !*suffix)
+        return suffix != NULL;
+
+    const char *unit = strchr(units, toupper((unsigned char)*suffix++));
+    if (!unit || (*suffix && strcasecmp(suffix, "B") != 0 && strcasecmp(suffix, "iB") != 0))
+        return false;
+    return !__builtin_mul_overflow(*size, UINT64_C(1024) << (10 * (unit - units)), size);
+}
+
+static char *set_count(const struct option_spec *spec, const char *text, uint64_t *count)
+{
+    const char *end = parse_digits(text, count);
+    if (end && !*end && *count >= spec->min && *count <= spec->max)
+        return NULL;
+    return format("%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'", spec->name,
+                  spec->min, spec->max, text);
+}
+
+static char *set_size(const struct option_spec *spec, const char *text, uint64_t *size)
+{
+    if (parse_size(text, size) && *size >= spec->min && *size <= spec->max &&
+        *size % SIZE_STEP == 0)
+        return NULL;
+    return format("%s takes a multiple of %lluM from %" PRIu64 "M to %" PRIu64 "G, not '%s'",
+                  spec->name, SIZE_STEP / MIB, spec->min / MIB, spec->max / GIB, text);
+}
+
+static char *add_to_list(const struct option_spec *spec, const char *text, struct option_list *list)
+{
+    if (list->count == MAX_REPEATS)
+        return format("%s may be given %d times at most", spec->name, MAX_REPEATS);
+    list->values[list->count++] = text;
+    return NULL;
+}
+
+static char *set_option(struct run_options *options, const struct option_spec *spec,
+                        const char *text)
+{
+    void *field = (char *)options + spec->field;
+    if (spec->kind == FLAG) {
+        *(bool *)field = true;
+        return text ? format("%s takes no value", spec->name) : NULL;
+    }
+    if (!text || !*text)
+        return format("%s needs a value: %s %s", spec->name, spec->name, spec->value_name);
+
+    switch (spec->kind) {
+    case COUNT:
+        return set_count(spec, text, field);
+    case SIZE:
+        return set_size(spec, text, field);
+    case LIST:
+        return add_to_list(spec, text, field);
+    default:
+        *(const char **)field = text;
+        return NULL;
+    }
+}
+
+static bool is_named(const struct option_spec *spec, const char *word)
+{
+    size_t length = strcspn(word, "=");
+
+    return spec && strlen(spec->name) == length && strncmp(spec->name, word, length) == 0;
+}
+
+static const struct option_spec *find_spec(const char *word)
+{
+    if (strcmp(word, "-h") == 0)
+        word = "--help";
+    for (const struct option_spec *spec = specs; spec->name; spec++) {
+        if (is_named(spec, word))
+            return spec;
+    }
+    return NULL;
+}
+
+static char *check_together(const struct run_options *options, const char *guest_option)
+{
+    if (options->hosted && guest_option)
+        return format("%s needs a guest, so it cannot go with --hosted", guest_option);
+    if (options->hosted && !options->devices)
+        return format("--devices 0 needs a guest, so it cannot go with --hosted");
+    if (strcmp(options->engine, "auto") != 0 && strcmp(options->engine, "interp") != 0 &&
+        strcmp(options->engine, "jit") != 0)
+        return format("--engine takes 'auto', 'interp' or 'jit', not '%s'", options->engine);
+    if (strcmp(options->clock, "real") != 0 && strcmp(options->clock, "model") != 0)
+        return format("--clock takes 'real' or 'model', not '%s'", options->clock);
+    if (strcmp(options->kernel, "stock") != 0 && strcmp(options->kernel, "debug") != 0 &&
+        !strchr(options->kernel, '/'))
+        return format("--kernel takes 'stock', 'debug' or a path with a slash, not '%s'",
+                      options->kernel);
+    return NULL;
+}
+
+static char *resolve_timing(struct run_options *options)
+{
+    struct preset_file preset = {0};
+    char *complaint = options->preset ? preset_file_load(&preset, options->preset) : NULL;
+
+    options->preset = preset.options;
+    if (!options->compute_units && preset.compute_units) {
+        options->compute_units = preset.compute_units;
+        options->given |= bit_of(find_spec("--compute-units"));
+    }
+    if (complaint || !options->link)
+        return complaint;
+
+    const char *link = options->link;
+    options->link = preset_link_options(link);
+    if (options->link)
+        return NULL;
+    return format("--link takes a generation from 1 to 5 and 1, 2, 4, 8 or 16 lanes, as in "
+                  "'gen3x16', not '%s'",
+                  link);
+}
+
+char *options_for_card(const struct run_options *options)
+{
+    return format("engine=%s,clock=%s%s%s%s%s", options->engine, options->clock,
+                  options->preset ?: "", options->link ?: "", options->debugger ? ",debugger=" : "",
+                  options->debugger ?: "");
+}
+
+char *options_parse(struct run_options *options, int argc, char **argv)
+{
+    *options = (struct run_options){.devices = 1,
+                                    .engine = "auto",
+                                    .clock = "real",
+                                    .memory = 4 * GIB,
+                                    .cpus = 2,
+                                    .kernel = "stock"};
+    const char *guest_option = NULL;
+    int next = 1;
+
+    while (next < argc && argv[next][0] == '-') {
+        const char *word = argv[next++];
+        if (strcmp(word, "--") == 0)
+            break;
+        bool is_own = is_named(own_spec(argv[0]), word);
+        const struct option_spec *spec = is_own ? own_spec(argv[0]) : find_spec(word);
+        if (!spec)
+            return format("unknown option '%s'; see 'heddle %s --help'", word, argv[0]);
+
+        const char *text = strchr(word, '=');
+        if (text)
+            text++;
+        else if (spec->kind != FLAG && next < argc && strcmp(argv[next], "--") != 0)
+            text = argv[next++];
+        char *complaint = set_option(options, spec, text);
+        if (complaint)
+            return complaint;
+        options->given |= is_own ? 0 : bit_of(spec);
+        if (spec->needs_guest)
+            guest_option = spec->name;
+    }
+    options->command = argv + next;
+    return check_together(options, guest_option) ?: resolve_timing(options);
+}
+
+char *options_parse_up(struct run_options *options, int argc, char **argv)
+{
+    char *complaint = options_parse(options, argc, argv);
+    if (complaint)
+        return complaint;
+    for (const struct option_spec *spec = specs; spec->name; spec++) {
+        if ((options->given & bit_of(spec)) && !suits_up(spec))
+            return format("%s is an option of 'heddle run' only", spec->name);
+    }
+    options->keep = true;
+    return options->command[0] ? format("'heddle up' takes no command; 'heddle run' does") : NULL;
+}
+
+static char *value_as_text(const struct run_options *options, const struct option_spec *spec)
+{
+    const void *field = (const char *)options + spec->field;
+    if (is_number(spec))
+        return format("%" PRIu64, *(const uint64_t *)field);
+    if (spec->kind == FLAG)
+        return format("%d", *(const bool *)field);
+    return format("%s", *(const char *const *)field ?: "");
+}
+
+void options_record(const struct run_options *options, struct buffer *plan)
+{
+    struct run_options settled = *options;
+    settled.compute_units = settled.compute_units ?: HEDDLE_DEFAULT_COMPUTE_UNITS;
+    settled.vram = settled.vram ?: HEDDLE_DEFAULT_VRAM_SIZE;
+
+    for (const struct option_spec *spec = specs; spec->name; spec++) {
+        if (is_settled_by_boot(spec)) {
+            char *text = value_as_text(&settled, spec);
+            plan_add(plan, spec->name, text);
+            free(text);
+        }
+    }
+}
+
+static bool adopt(struct run_options *options, const struct option_spec *spec, const char *settled)
+{
+    void *field = (char *)options + spec->field;
+    char *own = value_as_text(options, spec);
+    bool agrees = strcmp(own, settled) == 0;
+
+    free(own);
+    if (agrees || (options->given & bit_of(spec)))
+        return agrees;
+    if (is_number(spec))
+        *(uint64_t *)field = strtoull(settled, NULL, 10);
+    else if (spec->kind == FLAG)
+        *(bool *)field = settled[0] == '1';
+    else
+        *(const char **)field = format("%s", settled);
+    return true;
+}
+
+const char *options_adopt(struct run_options *options, const struct buffer *plan)
+{
+    for (const struct option_spec *spec = specs; spec->name; spec++) {
+        const char *settled = plan_next(plan, spec->name, NULL);
+        /* Only the process that started QEMU hears from it, or can stop it. */
+        bool needs_qemu = spec->field == FIELD(verbose) || spec->field == FIELD(traces) ||
+                          spec->field == FIELD(gdb);
+        if (needs_qemu && (options->given & bit_of(spec)))
+            return spec->name;
+        if (is_settled_by_boot(spec) && (!settled || !adopt(options, spec, settled)))
+            return spec->name;
+    }
+    return NULL;
+}

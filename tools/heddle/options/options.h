@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef HEDDLE_TOOL_OPTIONS_H
+#define HEDDLE_TOOL_OPTIONS_H
+
+#include "qemu-device/guest/protocol/buffer.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define MAX_REPEATS 16
+
+/* The values of an option that may be given several times. */
+struct option_list {
+    const char *values[MAX_REPEATS];
+    size_t count;
+};
+
+struct run_options {
+    /* The cards. Zero leaves compute_units, vram and threads to the device's own defaults. */
+    uint64_t devices;
+    uint64_t compute_units;
+    uint64_t vram;
+    uint64_t threads;
+    const char *engine;
+    const char *clock;
+    /* These two are turned into the card's options once they are parsed. */
+    const char *preset;
+    const char *link;
+
+    /* The guest. */
+    uint64_t memory;
+    uint64_t cpus;
+    const char *cpu_model; /* NULL: whatever is fastest */
+    const char *kernel;
+    struct option_list shares;
+    struct option_list traces;
+    const char *qmp;
+    bool iommu;
+    bool gdb;
+    bool root;
+    bool verbose;
+
+    /* Of the tools: the profiler's files, GDB's socket, and that of the cards' debug port. */
+    const char *output;
+    const char *socket;
+    const char *debugger;
+
+    uint32_t given; /* a bit for each option that the command line names */
+    bool keep;      /* for `heddle up` */
+    bool hosted;
+    bool help;
+    char **command; /* ends with NULL, and may hold nothing else */
+};
+
+/* Parses what follows argv[0]. Returns NULL, or a complaint that the caller owns. */
+char *options_parse(struct run_options *options, int argc, char **argv);
+/* The part of the help that follows the description, for `heddle run` or a tool. */
+void options_print_help(const char *command);
+/* The same for `heddle up`. */
+char *options_parse_up(struct run_options *options, int argc, char **argv);
+void options_print_up_help(void);
+
+/* The text that the device model takes as its options. The caller owns it. */
+char *options_for_card(const struct run_options *options);
+
+/* Adds the options that a boot settles to a plan. */
+void options_record(const struct run_options *options, struct buffer *plan);
+/* Takes those values back. Returns the name of a given option that they do not meet, or NULL. */
+const char *options_adopt(struct run_options *options, const struct buffer *plan);
+
+/* Parses a number of bytes, with K, M, G or T (or KiB, KB and so on) for powers of 1024. */
+bool parse_size(const char *text, uint64_t *size);
+
+#endif

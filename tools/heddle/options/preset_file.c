@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: MIT
+#include "tools/heddle/options/preset_file.h"
+
+#include "qemu-device/guest/protocol/buffer.h"
+#include "qemu-device/guest/protocol/path.h"
+#include "qemu-device/preset/preset.h"
+#include "tools/heddle/common/stage.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_FILE_SIZE   65536
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+struct reading {
+    union heddle_preset_words values;
+    /* For each field, its key and the line that gave it. */
+    const char *keys[HEDDLE_PRESET_WORDS];
+    unsigned lines[HEDDLE_PRESET_WORDS];
+};
+
+static char *trim(char *text)
+{
+    size_t length = strlen(text);
+
+    while (length && isspace((unsigned char)text[length - 1]))
+        text[--length] = '\0';
+    return text + strspn(text, " \t");
+}
+
+static char *read_line(struct reading *reading, char *line, unsigned number)
+{
+    char reason[128];
+
+    line[strcspn(line, "#")] = '\0';
+    const char *key = trim(strsep(&line, "="));
+    if (!line)
+        return *key ? format("expected 'key = value', not '%.60s'", key) : NULL;
+
+    unsigned word = preset_find(key);
+    if (!word)
+        return format("unknown key '%.60s'", key);
+    if (reading->keys[word])
+        return format("%s was set on line %u already", key, reading->lines[word]);
+    if (!preset_set(&reading->values.preset, word, trim(line), reason, sizeof(reason)))
+        return format("%s %s", key, reason);
+    reading->keys[word] = key;
+    reading->lines[word] = number;
+    return NULL;
+}
+
+/* The fields come in their own order, so that equal presets give equal text. */
+static void describe(const struct reading *reading, struct preset_file *preset)
+{
+    struct buffer text = {0};
+
+    for (unsigned word = 0; word < HEDDLE_PRESET_WORDS; word++) {
+        if (!reading->keys[word] || word == HEDDLE_PRESET_WORD(compute_units))
+            continue;
+        char *option = format(",%s=%u", reading->keys[word], reading->values.words[word]);
+        buffer_append(&text, option, strlen(option));
+        free(option);
+    }
+    buffer_append_string(&text, "");
+    preset->options = text.storage;
+    preset->compute_units = reading->values.preset.compute_units;
+}
+
+static char *parse(struct preset_file *preset, const char *name, char *text)
+{
+    struct reading reading = {0};
+
+    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        text += strlen(BYTE_ORDER_MARK);
+    for (unsigned number = 1; *text; number++) {
+        char *line = text, *end = text + strcspn(text, "\r\n");
+
+        text = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        *end = '\0';
+        char *reason = read_line(&reading, line, number);
+        if (reason) {
+            char *complaint = format("%s:%u: %s", name, number, reason);
+            free(reason);
+            return complaint;
+        }
+    }
+    describe(&reading, preset);
+    return *preset->options || preset->compute_units
+               ? NULL
+               : format("%s is no preset: it sets no key", name);
+}
+
+static FILE *open_preset(const char *name)
+{
+    if (strchr(name, '/'))
+        return fopen(name, "re");
+
+    char *relative = format("lib/heddle/presets/%s.preset", name), *path = stage_path(relative);
+    FILE *file = fopen(access(path, F_OK) == 0 ? path : name, "re");
+    free(path);
+    free(relative);
+    return file;
+}
+
+char *preset_file_load(struct preset_file *preset, const char *name)
+{
+    static char text[MAX_FILE_SIZE + 1];
+    FILE *file = open_preset(name);
+
+    if (!file)
+        return format("--preset takes 'tesla', 'fermi', 'h200' or a file; %s: %m", name);
+    size_t size = fread(text, 1, sizeof(text), file);
+    int error = ferror(file) ? errno : 0;
+    fclose(file);
+
+    if (error)
+        return format("cannot read the preset %s: %s", name, strerror(error));
+    if (size > MAX_FILE_SIZE)
+        return format("%s is no preset: it has more than %d bytes", name, MAX_FILE_SIZE);
+    if (memchr(text, '\0', size))
+        return format("%s is no preset: it is not text in UTF-8", name);
+    text[size] = '\0';
+    return parse(preset, name, text);
+}
+
+char *preset_link_options(const char *link)
+{
+    struct heddle_preset values = {0};
+    char generation[4], lanes[4], excess, reason[128];
+
+    if (sscanf(link, "%*1[Gg]en%3[0-9]x%3[0-9]%c", generation, lanes, &excess) != 2 ||
+        !preset_set(&values, HEDDLE_PRESET_WORD(link_generation), generation, reason,
+                    sizeof(reason)) ||
+        !preset_set(&values, HEDDLE_PRESET_WORD(link_lanes), lanes, reason, sizeof(reason)))
+        return NULL;
+    return format(",link-generation=%u,link-lanes=%u", values.link_generation, values.link_lanes);
+}

@@ -1,0 +1,320 @@
+// SPDX-License-Identifier: MIT
+/* The host's side of the protocol: one loop that waits for QEMU, the streams and signals. */
+#include "tools/heddle/run/session.h"
+
+#include "qemu-device/guest/protocol/path.h"
+#include "qemu-device/guest/protocol/stream.h"
+#include "tools/heddle/common/report.h"
+#include "tools/heddle/keep/kept.h"
+#include "tools/heddle/machine/debugger.h"
+#include "tools/heddle/machine/guest.h"
+#include "tools/heddle/machine/planner.h"
+#include "tools/heddle/run/request.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/timerfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum phase {
+    BOOTING,
+    AWAITING_DEBUGGER,
+    RUNNING,
+    FLUSHING, /* the command has ended, and its output is still on its way */
+    DONE,
+};
+
+struct session {
+    const struct run_options *options;
+    char *directory;
+    enum phase phase;
+    int wait_status;
+    enum trouble trouble;
+    char *failure; /* what a guest that is kept gave as its reason */
+
+    struct guest *guest; /* NULL if `heddle up` keeps it */
+    struct channel channel;
+    struct stream streams[STREAM_COUNT];
+    struct terminal terminal;
+
+    int signals; /* a signalfd */
+    int ticks;   /* a timerfd */
+    /* Ticks come each second. Those missed while this process was stopped do not count. */
+    unsigned silent_ticks;
+    int last_signal;         /* the last one that was forwarded */
+    uint64_t output_at_tick; /* how much had been written at the last tick */
+};
+
+/* The streams come first, at their own numbers. */
+enum {
+    WAIT_CHANNEL = STREAM_COUNT,
+    WAIT_GUEST,
+    WAIT_SIGNALS = WAIT_GUEST + GUEST_WAITS,
+    WAIT_TICKS,
+    WAIT_COUNT,
+};
+
+static bool is_over(const struct session *session)
+{
+    return session->phase == DONE || session->trouble;
+}
+
+static void watch_signals_and_time(struct session *session)
+{
+    static const int watched[] = {SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH};
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < sizeof(watched) / sizeof(watched[0]); i++)
+        sigaddset(&set, watched[i]);
+    /* Under nohup, a hang-up stays ignored. */
+    struct sigaction hang_up;
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
+        sigaddset(&set, SIGHUP);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+    signal(SIGPIPE, SIG_IGN);
+
+    struct itimerspec each_second = {{1, 0}, {1, 0}};
+    session->signals = signalfd(-1, &set, SFD_CLOEXEC);
+    session->ticks = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+    if (session->signals < 0 || timerfd_settime(session->ticks, 0, &each_second, NULL) < 0)
+        die(EXIT_HEDDLE, "cannot watch for signals: %m");
+}
+
+static void start_command(struct session *session)
+{
+    request_send(&session->channel, &session->terminal, session->directory, session->options);
+    for (int i = 0; i < STREAM_COUNT; i++)
+        stream_init(&session->streams[i], &session->channel, i,
+                    i == STDIN_FILENO ? STREAM_SOURCE : STREAM_SINK, i);
+    session->phase = RUNNING;
+}
+
+static void accept_ready(struct session *session, const struct frame *frame)
+{
+    if (!session->options->gdb) {
+        start_command(session);
+        return;
+    }
+    debugger_invite(&session->guest->qmp, session->options, frame->payload, frame->header.size);
+    session->phase = AWAITING_DEBUGGER;
+}
+
+static bool accept_exit(struct session *session, const struct frame *frame)
+{
+    struct exit_report ending;
+    struct stream *input = &session->streams[STDIN_FILENO];
+    if (session->phase != RUNNING || !frame_read(frame, &ending, sizeof(ending)))
+        return false;
+    /* If stdin is a file, the next program goes on where this one stopped. */
+    if (ending.input_used < input->total)
+        lseek(STDIN_FILENO, -(off_t)(input->total - ending.input_used), SEEK_CUR);
+    stream_stop(input);
+    session->wait_status = ending.wait_status;
+    session->phase = FLUSHING;
+    return true;
+}
+
+static bool accept_frame(struct session *session, const struct frame *frame)
+{
+    if (frame->header.type == FRAME_FAILURE) {
+        session->failure = format("%.*s", (int)frame->header.size, frame->payload);
+        return false;
+    }
+    if (session->phase == BOOTING) {
+        if (frame->header.type != FRAME_READY)
+            return false;
+        accept_ready(session, frame);
+        return true;
+    }
+    if (session->phase == AWAITING_DEBUGGER)
+        return frame->header.type == FRAME_HEARTBEAT;
+    switch (frame->header.type) {
+    case FRAME_HEARTBEAT:
+        return true;
+    case FRAME_EXIT:
+        return accept_exit(session, frame);
+    default:
+        return stream_accept(&session->streams[frame->header.stream], frame);
+    }
+}
+
+static void receive(struct session *session, short revents)
+{
+    bool connected = channel_transfer(&session->channel, revents);
+    struct frame frame;
+    enum receive_result result;
+    while ((result = channel_receive(&session->channel, &frame)) != RECEIVED_NOTHING) {
+        if (result == RECEIVED_GARBAGE || !accept_frame(session, &frame)) {
+            session->trouble = TROUBLE_GARBLED;
+            return;
+        }
+        session->silent_ticks = 0;
+    }
+    if (!connected)
+        session->trouble = TROUBLE_GONE;
+}
+
+static void send_window_size(struct session *session)
+{
+    struct winsize size;
+    if (session->phase == RUNNING && ioctl(session->terminal.fd, TIOCGWINSZ, &size) == 0)
+        channel_send(&session->channel,
+                     (struct frame_header){.type = FRAME_RESIZE, .size = sizeof(size)}, &size);
+}
+
+static void take_signal(struct session *session)
+{
+    struct signalfd_siginfo info;
+    if (read(session->signals, &info, sizeof(info)) != sizeof(info))
+        return;
+    if (info.ssi_signo == SIGWINCH) {
+        send_window_size(session);
+    } else if (session->phase == RUNNING) {
+        session->last_signal = info.ssi_signo;
+        channel_send(&session->channel,
+                     (struct frame_header){.type = FRAME_SIGNAL, .value = info.ssi_signo}, NULL);
+    } else {
+        /* There is no command to take it, so it ends the run. */
+        session->wait_status = W_EXITCODE(0, info.ssi_signo);
+        session->phase = DONE;
+    }
+}
+
+/* A program that a signal has killed does not wait for a reader that has stopped reading. */
+static bool killed_with_output_stuck(struct session *session)
+{
+    const struct stream *out = &session->streams[STDOUT_FILENO];
+    const struct stream *err = &session->streams[STDERR_FILENO];
+    uint64_t before = session->output_at_tick;
+    session->output_at_tick = out->total + err->total;
+    return session->phase == FLUSHING && WIFSIGNALED(session->wait_status) &&
+           WTERMSIG(session->wait_status) == session->last_signal &&
+           (out->pending.size || err->pending.size) && session->output_at_tick == before;
+}
+
+static void take_tick(struct session *session)
+{
+    uint64_t unused;
+    if (read(session->ticks, &unused, sizeof(unused)) < 0)
+        return;
+    if (killed_with_output_stuck(session))
+        session->phase = DONE;
+    else if (session->phase == AWAITING_DEBUGGER && debugger_has_continued(&session->guest->qmp))
+        start_command(session);
+    else if (!session->options->gdb && ++session->silent_ticks >= SILENCE_LIMIT)
+        session->trouble = TROUBLE_SILENT;
+}
+
+static void step(struct session *session)
+{
+    struct pollfd waits[WAIT_COUNT] = {
+        [WAIT_CHANNEL] = channel_pollfd(&session->channel),
+        [WAIT_GUEST... WAIT_SIGNALS - 1] = {.fd = -1},
+        [WAIT_SIGNALS] = {session->signals, POLLIN, 0},
+        [WAIT_TICKS] = {session->ticks, POLLIN, 0},
+    };
+    for (int i = 0; i < STREAM_COUNT; i++)
+        waits[i] = stream_pollfd(&session->streams[i]);
+    if (session->guest)
+        guest_pollfds(session->guest, &waits[WAIT_GUEST]);
+    if (session->phase != RUNNING || !terminal_claim_input(&session->terminal))
+        waits[STDIN_FILENO].fd = -1;
+    if (poll(waits, WAIT_COUNT, -1) < 0)
+        return;
+
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        if (waits[i].revents)
+            stream_transfer(&session->streams[i]);
+    }
+    if (session->guest)
+        guest_attend(session->guest, &waits[WAIT_GUEST]);
+    if (waits[WAIT_SIGNALS].revents)
+        take_signal(session);
+    if (waits[WAIT_TICKS].revents && !is_over(session))
+        take_tick(session);
+    if (waits[WAIT_CHANNEL].revents && !is_over(session))
+        receive(session, waits[WAIT_CHANNEL].revents);
+
+    if (session->phase == FLUSHING && session->streams[STDOUT_FILENO].finished &&
+        session->streams[STDERR_FILENO].finished)
+        session->phase = DONE;
+}
+
+static _Noreturn void fail(struct session *session)
+{
+    const char *reason = session->guest     ? guest_fail(session->guest, session->trouble)
+                         : session->failure ? session->failure
+                                            : trouble_describe(session->trouble);
+
+    /* What the command printed before the guest failed is often the best clue. */
+    for (int i = STDOUT_FILENO; i < STREAM_COUNT; i++) {
+        struct pollfd output;
+        while ((output = stream_pollfd(&session->streams[i])).fd >= 0 &&
+               poll(&output, 1, HEARTBEAT_SECONDS * 1000) > 0)
+            stream_transfer(&session->streams[i]);
+    }
+    terminal_restore(&session->terminal);
+    die(EXIT_HEDDLE, "%s", reason);
+}
+
+/* The command saw only a pipe, so it cannot have noticed a full disk or an unreadable input. */
+static void check_streams(const struct session *session)
+{
+    static const char *const actions[] = {"read stdin", "write to stdout", "write to stderr"};
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        int error = session->streams[i].error;
+        /* nohup leaves a stdin that is not open for reading. */
+        bool harmless = error == EPIPE || (i == STDIN_FILENO && error == EBADF);
+        if (error && !harmless)
+            die(EXIT_HEDDLE, "cannot %s: %s", actions[i], strerror(error));
+    }
+}
+
+static void reach_guest(struct session *session, struct run_options *options)
+{
+    static struct guest own_guest;
+    struct folders folders;
+
+    session->directory = getcwd(NULL, 0);
+    if (!session->directory)
+        die(EXIT_HEDDLE, "cannot find the current directory: %m");
+    folders_choose(&folders, session->directory, &options->shares);
+
+    /* The cards of a guest that is kept have no debug port. */
+    session->channel.fd = options->debugger ? -1 : kept_connect(options);
+    if (session->channel.fd < 0) {
+        session->guest = &own_guest;
+        session->channel.fd = guest_boot(session->guest, options, &folders);
+        return;
+    }
+    struct buffer plan = {0};
+    planner_add_folders(&plan, options, &folders);
+    channel_send(&session->channel, (struct frame_header){.type = FRAME_PLAN, .size = plan.size},
+                 plan.data);
+    buffer_free(&plan);
+}
+
+int session_run(struct run_options *options)
+{
+    struct session session = {.options = options, .phase = BOOTING};
+    watch_signals_and_time(&session);
+    reach_guest(&session, options);
+    while (!is_over(&session))
+        step(&session);
+    if (session.phase != DONE)
+        fail(&session);
+
+    if (session.guest)
+        guest_stop(session.guest);
+    terminal_restore(&session.terminal);
+    check_streams(&session);
+
+    const char *bug = session.guest ? guest_find_bug(session.guest) : NULL;
+    if (bug)
+        die(EXIT_HEDDLE, "%s", bug);
+    return session.wait_status;
+}
