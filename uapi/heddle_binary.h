@@ -17,8 +17,7 @@
  *
  * A checksum is XXH3-64 of the bytes after it, seeded with XXH3-64 of the bytes
  * before it, so it covers the whole file. Any change to these structures or to
- * their meaning takes a new HEDDLE_BINARY_VERSION. Version 1 is version 2 less
- * program-scope variables, pipes and non-uniform work-groups.
+ * their meaning takes a new HEDDLE_BINARY_VERSION.
  */
 #ifndef HEDDLE_BINARY_H
 #define HEDDLE_BINARY_H
@@ -26,7 +25,6 @@
 #include "heddle_types.h"
 
 #define HEDDLE_BINARY_VERSION		2
-#define HEDDLE_OLDEST_BINARY_VERSION	1
 
 #define HEDDLE_NOTE_SECTION		".note.heddle"
 #define HEDDLE_NOTE_OWNER		"Heddle"

@@ -46,11 +46,6 @@ static bool fits(uint64_t offset, uint64_t size, uint64_t limit)
     return offset <= limit && size <= limit - offset;
 }
 
-static bool is_known(uint32_t version)
-{
-    return version >= HEDDLE_OLDEST_BINARY_VERSION && version <= HEDDLE_BINARY_VERSION;
-}
-
 static const char *read_segments(struct opened_binary *binary, Elf *elf)
 {
     size_t count;
@@ -225,7 +220,7 @@ static const char *read_executable(struct opened_binary *binary, Elf *elf)
         !fits(offset, size, binary->file_size))
         return foreign;
     memcpy(&note, binary->file + offset, sizeof(note));
-    if (!is_known(note.version))
+    if (note.version != HEDDLE_BINARY_VERSION)
         return other_version;
     if (note.checksum != file_checksum(binary->file, binary->file_size,
                                        offset + offsetof(struct heddle_note, checksum)))
@@ -234,7 +229,7 @@ static const char *read_executable(struct opened_binary *binary, Elf *elf)
     binary->public.kind = BINARY_EXECUTABLE;
     binary->functions = elf_file_functions(elf, &binary->function_count);
     const char *reason = read_segments(binary, elf);
-    if (!reason && note.version > 1)
+    if (!reason)
         reason = find_variables(&binary->public, elf);
     if (!reason)
         reason = read_relocations(binary, elf);
@@ -251,7 +246,7 @@ static const char *read_file(struct opened_binary *binary, const void *data, siz
         return foreign;
     memcpy(&container, data, sizeof(container));
     if (container.magic == HEDDLE_CONTAINER_MAGIC) {
-        if (!is_known(container.version))
+        if (container.version != HEDDLE_BINARY_VERSION)
             return other_version;
         if (container.kind > HEDDLE_CONTAINER_LIBRARY ||
             container.bitcode_size != size - sizeof(container) ||

@@ -18,7 +18,7 @@ static size_t file_size;
 static void read_executable(void)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof(path), "%s/tests/stable/samples/binaries/version-1.executable",
+    snprintf(path, sizeof(path), "%s/tests/stable/samples/binaries/version-2.executable",
              getenv("HEDDLE_SOURCE"));
     FILE *stream = fopen(path, "rb");
 
@@ -58,7 +58,7 @@ static void expect_first_line(const char *name, unsigned number)
 
 START_TEST(a_whole_file_has_lines)
 {
-    expect_first_line("source.cl", 8);
+    expect_first_line("version-2.cl", 6);
 }
 END_TEST
 
