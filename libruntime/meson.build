@@ -15,7 +15,7 @@ runtime_sources = files(
   'programs/launch.c', 'programs/module.c', 'programs/native_kernel.c', 'programs/printf.c',
   'programs/program.c', 'programs/program_info.c', 'programs/range.c', 'programs/spirv.c',
   'programs/sub_groups.c',
-  'support/info.c', 'support/process.c', 'support/worker.c',
+  'support/info.c', 'support/process.c', 'support/stream.c', 'support/worker.c',
   'tools/findings.c', 'tools/inspection.c', 'tools/log.c', 'tools/tool.c', 'tools/written.c',
 )
 runtime_libraries = [compiler_dep, dependency('libdrm'), dependency('dl'), threads_dep, math_dep]

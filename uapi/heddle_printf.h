@@ -26,7 +26,8 @@ struct heddle_printf_buffer {
  * struct heddle_printf_entry - one call
  * @size: bytes in the entry, this header and all arguments included
  * @argument_count: how many arguments follow
- * @format: device address of the format, which lies in the program's image
+ * @format: device address of the format, if it lies in the program's image.
+ *	Otherwise zero, and the first argument is the format.
  */
 struct heddle_printf_entry {
 	__u32 size;
@@ -37,12 +38,13 @@ struct heddle_printf_entry {
 #define HEDDLE_PRINTF_INTEGER		0
 #define HEDDLE_PRINTF_FLOAT		1
 #define HEDDLE_PRINTF_POINTER		2	/* for %s, into the program's image */
+#define HEDDLE_PRINTF_STRING		3	/* a copy, with its zero byte */
 
 /**
  * struct heddle_printf_value - the type of an argument, as it was passed
  * @kind: a HEDDLE_PRINTF_* kind
- * @element_size: 1, 2, 4 or 8 bytes
- * @element_count: 1 for a scalar; a 3-vector has three
+ * @element_size: 1, 2, 4, 8 or 16 bytes
+ * @element_count: 1 for a scalar; a 3-vector has three; a string, its bytes
  */
 struct heddle_printf_value {
 	__u16 kind;

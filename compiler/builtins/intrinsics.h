@@ -37,4 +37,11 @@ local ulong *__heddle_group_scratch(void);
  */
 global void *__heddle_printf_reserve(uint size);
 
+/*
+ * And this, for a call that may have strings outside the program's image. It takes an entry that
+ * was drafted in private memory, and copies it to the buffer with its strings. Returns as printf.
+ */
+struct heddle_printf_entry;
+int __heddle_printf_draft(struct heddle_printf_entry *draft);
+
 #endif

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* What programs do not call themselves, but the compiler's passes and the back end do. */
 #include "compiler/builtins/intrinsics.h"
-#include "uapi/heddle_printf.h"
-
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
 /* Otherwise the optimiser would turn the loops below into calls of the functions they are in. */
 #define NOT_AN_IDIOM __attribute__((no_builtin))
@@ -55,19 +52,4 @@ NOT_AN_IDIOM void *memmove(void *to, const void *from, size_t size)
 
 void __heddle_announce_order(uint order)
 {
-}
-
-global void *__heddle_printf_reserve(uint size)
-{
-    global struct heddle_printf_buffer *buffer =
-        (global struct heddle_printf_buffer *)__heddle_id(HEDDLE_ID_PRINTF_BUFFER);
-    ulong start = atom_add(&buffer->used, (ulong)size);
-    global struct heddle_printf_entry *entry =
-        (global void *)((global uchar *)(buffer + 1) + start);
-
-    if (start + size <= buffer->capacity)
-        return entry;
-    if (start + sizeof(*entry) <= buffer->capacity)
-        entry->size = 0;
-    return NULL;
 }

@@ -6,16 +6,21 @@
 #include "libruntime/programs/printf.h"
 
 #include "libruntime/support/numbers.h"
+#include "libruntime/support/stream.h"
 #include "uapi/heddle_printf.h"
 
 #include <ctype.h>
+#include <fenv.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Bounds the output of one conversion. */
-#define MAX_FIELD_WIDTH 4096
+#define MAX_FIELD_WIDTH (1 << 24)
 #define MAX_VECTOR_SIZE 16
-#define FLAGS           "-+ #0"
+#define FLAGS           "-+ #0'"
+/* Text goes out in whole calls, once this much has gathered. */
+#define BATCH_SIZE (64 << 10)
 
 /* Bytes that have yet to be read. */
 struct reader {
@@ -69,20 +74,24 @@ static bool take_value(struct reader *arguments, struct value *value)
     struct heddle_printf_value *type = &value->type;
 
     if (!take_copy(arguments, type, sizeof(*type)) || !is_power_of_two(type->element_size) ||
-        type->element_size > 8 || !type->element_count || type->element_count > MAX_VECTOR_SIZE)
+        type->element_size > sizeof(__int128) || !type->element_count ||
+        (type->element_count > MAX_VECTOR_SIZE && type->kind != HEDDLE_PRINTF_STRING))
         return false;
     value->elements =
         take(arguments, align_up((size_t)type->element_size * type->element_count, 8));
     return value->elements;
 }
 
-/* Both the card and the host are little-endian. */
+/*
+ * Both the card and the host are little-endian. A long long has 128 bits in OpenCL C, of which
+ * other implementations print the low 64.
+ */
 static uint64_t element_bits(const struct value *value, unsigned index)
 {
     uint64_t bits = 0;
 
     memcpy(&bits, value->elements + (size_t)index * value->type.element_size,
-           value->type.element_size);
+           smaller(value->type.element_size, sizeof(bits)));
     return bits;
 }
 
@@ -98,14 +107,28 @@ static double real_of(uint64_t bits, unsigned size)
     return size == 8 ? number.wide : size == 4 ? number.single : (double)number.half;
 }
 
-/* Returns NULL unless a whole string lies there in the image. */
-static const char *string_at(const struct printf_strings *strings, uint64_t address)
+/* Returns NULL unless the string ends, or reaches a precision that is not negative, in time. */
+static const char *whole_string(const char *string, size_t room, int precision)
+{
+    return (size_t)precision <= room || memchr(string, 0, room) ? string : NULL;
+}
+
+static const char *string_at(const struct printf_strings *strings, uint64_t address, int precision)
 {
     uint64_t offset = address - strings->address;
 
-    if (offset >= strings->size || !memchr(strings->image + offset, 0, strings->size - offset))
+    if (offset >= strings->size)
         return NULL;
-    return strings->image + offset;
+    return whole_string(strings->image + offset, strings->size - offset, precision);
+}
+
+static const char *string_of(const struct value *value, const struct printf_strings *strings,
+                             int precision)
+{
+    if (value->type.kind == HEDDLE_PRINTF_STRING)
+        return whole_string(value->elements, value->type.element_count, precision);
+    uint64_t address = element_bits(value, 0);
+    return address ? string_at(strings, address, precision) : "(null)";
 }
 
 /* Parsing a conversion. Each function moves *text past what it has read. */
@@ -146,7 +169,8 @@ static unsigned parse_length(const char **text, bool is_vector)
     static const struct {
         const char *spelling;
         unsigned size;
-    } lengths[] = {{"hh", 1}, {"hl", 4}, {"h", 2}, {"ll", 8}, {"l", 8}, {"z", 8}, {"t", 8}};
+    } lengths[] = {{"hh", 1}, {"hl", 4}, {"h", 2}, {"ll", 8}, {"l", 8},
+                   {"L", 8},  {"j", 8},  {"z", 8}, {"t", 8}};
 
     for (size_t i = 0; i < COUNT_OF(lengths); i++)
         if (skip(text, lengths[i].spelling))
@@ -181,6 +205,8 @@ static bool is_one_of(char letter, const char *letters)
 
 static bool matches(const struct conversion *conversion, const struct heddle_printf_value *type)
 {
+    if (type->kind == HEDDLE_PRINTF_STRING)
+        return conversion->letter == 's';
     if (conversion->element_count != type->element_count)
         return false;
     if (type->kind == HEDDLE_PRINTF_FLOAT)
@@ -226,11 +252,12 @@ static bool print_conversion(FILE *out, const struct conversion *conversion,
         return false;
     const char *string = "";
     if (conversion->letter == 's')
-        string = string_at(strings, element_bits(&value, 0));
+        string = string_of(&value, strings, conversion->precision);
     if (!string)
         return false;
 
-    for (unsigned i = 0; i < value.type.element_count; i++) {
+    unsigned count = conversion->letter == 's' ? 1 : value.type.element_count;
+    for (unsigned i = 0; i < count; i++) {
         if (i)
             fputc(',', out);
         print_element(out, conversion, element_bits(&value, i), value.type.element_size, string);
@@ -251,21 +278,66 @@ static void print_call(FILE *out, const char *format, struct reader arguments,
     fputs(format, out);
 }
 
-/* Returns false at the first entry that is not whole. */
-static bool print_entries(FILE *out, struct reader entries, const struct printf_strings *strings)
+/* Returns false if the next entry is not whole. */
+static bool print_entry(FILE *out, struct reader *entries, const struct printf_strings *strings)
 {
-    while (entries.left) {
-        struct heddle_printf_entry entry;
-        if (!take_copy(&entries, &entry, sizeof(entry)) || entry.size < sizeof(entry))
-            return false;
-        size_t size = entry.size - sizeof(entry);
-        struct reader arguments = {take(&entries, size), size};
-        const char *format = string_at(strings, entry.format);
-        if (!arguments.next || !format)
-            return false;
+    struct heddle_printf_entry entry;
+    struct value copied_format;
+    const char *format = NULL;
+
+    if (!take_copy(entries, &entry, sizeof(entry)) || entry.size < sizeof(entry))
+        return false;
+    size_t size = entry.size - sizeof(entry);
+    struct reader arguments = {take(entries, size), size};
+    if (!arguments.next)
+        return false;
+    if (entry.format)
+        format = string_at(strings, entry.format, -1);
+    else if (take_value(&arguments, &copied_format))
+        format = string_of(&copied_format, strings, -1);
+    if (format)
         print_call(out, format, arguments, strings);
+    return format;
+}
+
+/* Returns NULL, or why some output is missing. */
+static const char *print_entries(FILE *out, struct reader entries,
+                                 const struct printf_strings *strings)
+{
+    const char *loss = NULL;
+
+    while (entries.left && !loss) {
+        char *text = NULL;
+        size_t size = 0;
+        FILE *batch = open_memstream(&text, &size);
+        if (!batch)
+            return "the host is out of memory";
+        while (entries.left && !loss && ftell(batch) < BATCH_SIZE)
+            if (!print_entry(batch, &entries, strings))
+                loss = "a call was cut short or overwritten";
+        if (fclose(batch) || !text)
+            loss = "the host is out of memory";
+        else if (!stream_write(out, text, size))
+            loss = "stdout cannot be written";
+        free(text);
     }
-    return true;
+    return loss;
+}
+
+/* The application's decimal comma, rounding mode or flushing of subnormals is not the kernel's. */
+static const char *print_neutrally(FILE *out, struct reader entries,
+                                   const struct printf_strings *strings)
+{
+    locale_t neutral = newlocale(LC_ALL_MASK, "C", NULL), locale = uselocale(neutral);
+    fenv_t environment;
+
+    fegetenv(&environment);
+    fesetenv(FE_DFL_ENV);
+    const char *loss = print_entries(out, entries, strings);
+    fesetenv(&environment);
+    uselocale(locale);
+    freelocale(neutral);
+    return loss;
 }
 
 void printf_buffer_init(void *buffer, size_t size)
@@ -282,14 +354,9 @@ const char *printf_buffer_drain(void *buffer, size_t size, const struct printf_s
     uint64_t used = __atomic_load_n(&header->used, __ATOMIC_RELAXED);
     struct reader entries = {(char *)(header + 1), smaller(used, size - sizeof(*header))};
 
-    flockfile(out);
-    bool is_whole = print_entries(out, entries, strings);
-    fflush(out);
-    funlockfile(out);
+    const char *loss = entries.left ? print_neutrally(out, entries, strings) : NULL;
     /* If a later kernel faults in the middle of a call, it must not find an old entry there. */
     memset(header + 1, 0, entries.left);
 
-    if (used > entries.left)
-        return "the buffer is full";
-    return is_whole ? NULL : "a call was cut short or overwritten";
+    return used > entries.left ? "the buffer is full" : loss;
 }

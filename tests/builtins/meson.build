@@ -10,7 +10,7 @@ builtins_test_lib = static_library('builtins-test', 'function.c', 'number.c',
 # Without forks, the cases of a program share one context and one compiler.
 foreach name : [
   'atomic', 'collective', 'common', 'convert', 'image_address', 'image_format', 'image_sharing',
-  'integer', 'math', 'memory', 'pipe',
+  'integer', 'math', 'memory', 'pipe', 'printf',
 ]
   program = executable(name + '_test', name + '_test.c',
     dependencies: builtins_test_deps, link_with: builtins_test_lib, build_by_default: false)

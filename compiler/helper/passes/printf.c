@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* Each call of printf gets a function that writes its entry: see uapi/heddle_printf.h. */
+/*
+ * Each call of printf gets a function that writes its entry: see uapi/heddle_printf.h. The runtime
+ * has the program's constants, so for those an address will do. Any other string may be gone by the
+ * time that it is printed. A call that may have one drafts its entry on the stack, and the builtin
+ * library reads the format to find the strings and copy them.
+ */
 #include "compiler/helper/passes/functions.h"
 #include "uapi/heddle_isa.h"
 #include "uapi/heddle_printf.h"
@@ -8,6 +13,7 @@
 #include <string.h>
 
 #define RESERVE         INTRINSIC_PREFIX "printf_reserve"
+#define COPY_DRAFT      INTRINSIC_PREFIX "printf_draft"
 #define VALUE_ALIGNMENT 8
 
 static struct heddle_printf_value describe(LLVMModuleRef module, LLVMTypeRef type)
@@ -31,10 +37,11 @@ static uint64_t size_of(struct heddle_printf_value value)
            align_up((uint64_t)value.element_size * value.element_count, VALUE_ALIGNMENT);
 }
 
-static uint64_t entry_size(LLVMValueRef writer)
+/* `first` is the first parameter that travels as an argument: 0 if the format does, or else 1. */
+static uint64_t entry_size(LLVMValueRef writer, unsigned first)
 {
     uint64_t size = sizeof(struct heddle_printf_entry);
-    for (unsigned i = 1; i < LLVMCountParams(writer); i++)
+    for (unsigned i = first; i < LLVMCountParams(writer); i++)
         size += size_of(describe(LLVMGetGlobalParent(writer), LLVMTypeOf(LLVMGetParam(writer, i))));
     return size;
 }
@@ -55,17 +62,20 @@ static void store_header(LLVMBuilderRef builder, LLVMValueRef entry, uint64_t of
           LLVMConstInt(LLVMInt64TypeInContext(context_of(entry)), bits, false));
 }
 
-static void write_entry(LLVMBuilderRef builder, LLVMValueRef writer, LLVMValueRef entry)
+static void write_entry(LLVMBuilderRef builder, LLVMValueRef writer, LLVMValueRef entry,
+                        unsigned first)
 {
     struct heddle_printf_entry header = {
-        .size = entry_size(writer),
-        .argument_count = LLVMCountParams(writer) - 1,
+        .size = entry_size(writer, first),
+        .argument_count = LLVMCountParams(writer) - first,
     };
+    LLVMValueRef format = LLVMGetParam(writer, 0);
     store_header(builder, entry, 0, &header);
-    store(builder, entry, offsetof(struct heddle_printf_entry, format), LLVMGetParam(writer, 0));
+    store(builder, entry, offsetof(struct heddle_printf_entry, format),
+          first ? format : LLVMConstNull(LLVMTypeOf(format)));
 
     uint64_t offset = sizeof(header);
-    for (unsigned i = 1; i <= header.argument_count; i++) {
+    for (unsigned i = first; i < LLVMCountParams(writer); i++) {
         LLVMValueRef argument = LLVMGetParam(writer, i);
         struct heddle_printf_value value =
             describe(LLVMGetGlobalParent(writer), LLVMTypeOf(argument));
@@ -88,12 +98,12 @@ static void define_writer(LLVMValueRef writer)
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
 
     LLVMPositionBuilderAtEnd(builder, start);
-    LLVMValueRef size = LLVMConstInt(integer, entry_size(writer), false);
+    LLVMValueRef size = LLVMConstInt(integer, entry_size(writer, 1), false);
     LLVMValueRef entry = LLVMBuildCall2(builder, reserve_type, reserve, &size, 1, "");
     LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, entry, ""), full, fits);
 
     LLVMPositionBuilderAtEnd(builder, fits);
-    write_entry(builder, writer, entry);
+    write_entry(builder, writer, entry, 1);
     LLVMBuildRet(builder, LLVMConstNull(integer));
 
     LLVMPositionBuilderAtEnd(builder, full);
@@ -101,20 +111,52 @@ static void define_writer(LLVMValueRef writer)
     LLVMDisposeBuilder(builder);
 }
 
+static void define_drafter(LLVMValueRef writer, unsigned first)
+{
+    LLVMContextRef context = context_of(writer);
+    LLVMTypeRef pointer = LLVMPointerTypeInContext(context, SPACE_PRIVATE);
+    LLVMTypeRef copy_type = LLVMFunctionType(LLVMInt32TypeInContext(context), &pointer, 1, false);
+    LLVMValueRef copy = declare_function(LLVMGetGlobalParent(writer), COPY_DRAFT, copy_type);
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+
+    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, writer, ""));
+    LLVMValueRef draft = LLVMBuildAlloca(
+        builder, LLVMArrayType2(LLVMInt8TypeInContext(context), entry_size(writer, first)), "");
+    LLVMSetAlignment(draft, VALUE_ALIGNMENT);
+    write_entry(builder, writer, draft, first);
+    LLVMBuildRet(builder, LLVMBuildCall2(builder, copy_type, copy, &draft, 1, ""));
+    LLVMDisposeBuilder(builder);
+}
+
+static bool may_point_outside_constants(LLVMValueRef value)
+{
+    if (LLVMGetTypeKind(LLVMTypeOf(value)) != LLVMPointerTypeKind)
+        return false;
+    while (LLVMIsAGetElementPtrInst(value) || LLVMIsAAddrSpaceCastInst(value) ||
+           LLVMIsABitCastInst(value) || LLVMIsAConstantExpr(value))
+        value = LLVMGetOperand(value, 0);
+    return !LLVMIsAGlobalVariable(value) || !LLVMIsGlobalConstant(value);
+}
+
 static void lower_call(LLVMModuleRef module, LLVMValueRef call)
 {
     unsigned count = LLVMGetNumArgOperands(call);
     LLVMValueRef *arguments = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
     LLVMTypeRef *types = (LLVMTypeRef *)allocate(count, sizeof(LLVMTypeRef));
+    bool needs_draft = false;
     for (unsigned i = 0; i < count; i++) {
         arguments[i] = LLVMGetOperand(call, i);
+        needs_draft |= may_point_outside_constants(arguments[i]);
         types[i] = LLVMTypeOf(arguments[i]);
     }
     LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(call), types, count, false);
     LLVMValueRef writer = LLVMAddFunction(module, PRINTF_WRITER, type);
     LLVMSetLinkage(writer, LLVMInternalLinkage);
     add_attribute(writer, "nounwind");
-    define_writer(writer);
+    if (needs_draft)
+        define_drafter(writer, may_point_outside_constants(arguments[0]) ? 0 : 1);
+    else
+        define_writer(writer);
 
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(context_of(call));
     LLVMPositionBuilderBefore(builder, call);
