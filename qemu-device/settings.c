@@ -31,17 +31,17 @@ static bool set_parameter(struct heddle_preset *preset, const char *option, char
 
 static bool apply(struct settings *settings, const char *option, char *error, size_t error_size)
 {
-    if (strcmp(option, "engine=auto") == 0)
+    if (strcasecmp(option, "engine=auto") == 0)
         settings->jit.policy = JIT_WHEN_HOT;
-    else if (strcmp(option, "engine=interp") == 0)
+    else if (strcasecmp(option, "engine=interp") == 0)
         settings->jit.policy = JIT_NEVER;
-    else if (strcmp(option, "engine=jit") == 0)
+    else if (strcasecmp(option, "engine=jit") == 0)
         settings->jit.policy = JIT_ALWAYS;
-    else if (strcmp(option, "vectors=avx2") == 0)
+    else if (strcasecmp(option, "vectors=avx2") == 0)
         settings->jit.narrow_vectors = true;
-    else if (strcmp(option, "clock=real") == 0)
+    else if (strcasecmp(option, "clock=real") == 0)
         settings->preset.is_modelled = false;
-    else if (strcmp(option, "clock=model") == 0)
+    else if (strcasecmp(option, "clock=model") == 0)
         settings->preset.is_modelled = true;
     else if (strncmp(option, DEBUGGER, strlen(DEBUGGER)) == 0)
         snprintf(settings->debugger, sizeof(settings->debugger), "%s", option + strlen(DEBUGGER));

@@ -15,8 +15,8 @@
 #define HEDDLE_PRESET_FIELDS(X) \
 	X(link_generation,	  NUMBER, 1,	   5,		4) \
 	X(link_lanes,		  POWER,  1,	   16,		16) \
-	X(max_payload,		  POWER,  128,	   4096,	256) \
-	X(max_read_request,	  POWER,  128,	   4096,	512) \
+	X(max_payload,		  BLOCK,  128,	   4096,	256) \
+	X(max_read_request,	  BLOCK,  128,	   4096,	512) \
 	X(outstanding_reads,	  NUMBER, 1,	   1024,	256) \
 	X(link_latency_ns,	  NUMBER, 0,	   100000,	800) \
 	X(descriptor_ns,	  NUMBER, 0,	   1000000,	500) \
@@ -61,8 +61,8 @@
 	X(l1_cycles,		  NUMBER, 1,	   10000,	32) \
 	X(l2_cache,		  BYTES,  0,	   1 << 28,	1 << 20) \
 	X(l2_cycles,		  NUMBER, 1,	   10000,	200) \
-	X(unit_bytes_per_cycle,	  NUMBER, 1,	   1024,	64) \
-	X(dram_burst,		  POWER,  32,	   128,		64) \
+	X(unit_bytes_per_cycle,	  BYTES,  1,	   1024,	64) \
+	X(dram_burst,		  BLOCK,  32,	   128,		64) \
 	X(dram_cycles,		  NUMBER, 1,	   10000,	500) \
 	X(dram_mb_per_s,	  NUMBER, 1,	   100000000,	100000)
 

@@ -11,8 +11,8 @@
 
 #include "compiler/client/connection.h"
 #include "compiler/common/elf_file.h"
+#include "uapi/support/heddle_size.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -72,19 +72,12 @@ static const char *setting(const char *name)
     return value && *value ? value : NULL;
 }
 
-/* Bytes, with K, M or G if wanted. */
 static uint64_t size_limit(void)
 {
     const char *text = setting("HEDDLE_CACHE_SIZE");
-    if (!text)
-        return DEFAULT_LIMIT;
-    static const char units[] = "KMG";
-    char *end;
-    uint64_t size = strtoull(text, &end, 10);
-    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
-    int shift = unit ? 10 * (int)(unit - units + 1) : 0;
-    if (isdigit((unsigned char)*text) && !end[unit ? 1 : 0] && size <= UINT64_MAX >> shift)
-        return size << shift;
+    uint64_t size = DEFAULT_LIMIT;
+    if (!text || heddle_parse_size(text, &size))
+        return size;
 
     static _Atomic bool warned;
     if (!warned)

@@ -3,13 +3,12 @@
 #include "compiler/client/connection.h"
 
 #include "compiler/common/protocol.h"
-#include "uapi/heddle_helper.h"
+#include "uapi/support/heddle_beside.h"
+#include "uapi/support/heddle_helper.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <link.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,22 +58,10 @@ static void forget_after_fork(void)
 static void find_helper(void)
 {
     const char *chosen = secure_getenv("HEDDLE_COMPILER");
-    if (chosen && *chosen) {
-        if (!realpath(chosen, helper_path))
-            snprintf(helper_path, sizeof(helper_path), "%s", chosen);
-        return;
-    }
-
-    Dl_info info;
-    struct link_map *map = NULL;
-    dladdr1(helper_path, &info, (void **)&map, RTLD_DL_LINKMAP);
-    char folder[PATH_MAX];
-    if (!realpath(map && *map->l_name ? map->l_name : "/proc/self/exe", folder))
-        return;
-    *strrchr(folder, '/') = '\0';
-    snprintf(helper_path, sizeof(helper_path), "%s/" HELPER_NAME, folder);
-    if (access(helper_path, F_OK) != 0)
-        snprintf(helper_path, sizeof(helper_path), "%s/heddle/" HELPER_NAME, folder);
+    if (!chosen || !*chosen)
+        heddle_beside_runtime(helper_path, HELPER_NAME);
+    else if (!realpath(chosen, helper_path))
+        snprintf(helper_path, sizeof(helper_path), "%s", chosen);
 }
 
 /* At load time, since our own file may have a relative name, and the directory may change. */

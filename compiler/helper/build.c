@@ -9,6 +9,7 @@
 #include "compiler/helper/passes/passes.h"
 #include "compiler/helper/spirv/spirv.h"
 #include "compiler/helper/target.h"
+#include "uapi/support/heddle_beside.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -37,11 +38,9 @@ static void renew_context(void)
 
 static void load_library(struct job *job)
 {
-    char path[PATH_MAX + sizeof(BUILTINS_FILE)] = "";
-    bool has_path = readlink("/proc/self/exe", path, PATH_MAX - 1) > 0;
-    char *slash = has_path ? strrchr(path, '/') : NULL;
-    memcpy(slash ? slash + 1 : path, BUILTINS_FILE, sizeof(BUILTINS_FILE));
-    library = library_open(job, path);
+    char path[PATH_MAX];
+
+    library = library_open(job, heddle_beside(path, BUILTINS_FILE));
 }
 
 /* From what Clang made to a whole program for the device. */

@@ -58,7 +58,7 @@ prepare_source() {
 # The headers that the glue takes from the rest of Heddle, directly or through one another.
 shared_headers() {
     (cd "$top" && gcc -MM -MG -I. qemu-device/glue/*.c) | tr ' ' '\n' |
-        awk '/^(uapi|qemu-device)\/[^\/]*\.h$/' | sort -u
+        awk '/^(uapi|uapi\/support|qemu-device)\/[^\/]*\.h$/' | sort -u
 }
 
 # Unchanged files keep their times, so only what changed is compiled.

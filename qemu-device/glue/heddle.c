@@ -20,6 +20,7 @@
 #include "qemu/units.h"
 #include "uapi/heddle_preset.h"
 #include "uapi/heddle_regs.h"
+#include "uapi/support/heddle_beside.h"
 #include "heddle.h"
 #include "trace.h"
 
@@ -54,18 +55,11 @@ static const MemoryRegionOps heddle_regs_ops = {
     .impl = { .min_access_size = 8, .max_access_size = 8 },
 };
 
-static char *default_model_path(void)
-{
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(program ?: ".");
-
-    return g_build_filename(folder, DEFAULT_MODEL_PATH, NULL);
-}
-
 /* The library stays loaded for good; cards that name the same one share it. */
 static bool heddle_load_library(HeddleState *s, Error **errp)
 {
-    g_autofree char *path = g_strdup(s->model_path) ?: default_model_path();
+    char beside[PATH_MAX];
+    char *path = s->model_path ?: heddle_beside(beside, DEFAULT_MODEL_PATH);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
 
     if (!library) {

@@ -2,9 +2,9 @@
 #include "qemu-device/jit/translation.h"
 
 #include "qemu-device/jit/stream.h"
-#include "uapi/heddle_helper.h"
+#include "uapi/support/heddle_beside.h"
+#include "uapi/support/heddle_helper.h"
 
-#include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,24 +17,11 @@
 
 _Static_assert(JIT_SOCKET == HEDDLE_HELPER_SOCKET, "the translator finds its socket");
 
-static char program[PATH_MAX + sizeof(JIT_PROGRAM)];
-
-/* At load time, since the library may have a relative name, and the directory may change. */
-__attribute__((constructor)) static void find_translator(void)
-{
-    const char *chosen = secure_getenv("HEDDLE_TRANSLATOR");
-    Dl_info self;
-
-    if (chosen)
-        snprintf(program, sizeof(program), "%s", chosen);
-    else if (dladdr(program, &self) && realpath(self.dli_fname, program))
-        memcpy(strrchr(program, '/') + 1, JIT_PROGRAM, sizeof(JIT_PROGRAM));
-}
-
 int jit_translator_start(void)
 {
     const char *dump = getenv(JIT_DUMP_VARIABLE);
-    char setting[PATH_MAX];
+    char setting[PATH_MAX], beside[PATH_MAX];
+    char *program = secure_getenv("HEDDLE_TRANSLATOR") ?: heddle_beside(beside, JIT_PROGRAM);
 
     snprintf(setting, sizeof(setting), JIT_DUMP_VARIABLE "=%s", dump ? dump : "");
     /* It holds none of the application's pipes open, unless it may have dumps to explain. */

@@ -1,19 +1,22 @@
 // SPDX-License-Identifier: MIT
 #include "qemu-device/preset/preset.h"
 
+#include "uapi/support/heddle_size.h"
+
 #include <ctype.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 _Static_assert(sizeof(struct heddle_preset) <= HEDDLE_PRESET_WORDS * sizeof(__u32),
                "the interfaces have room for a preset");
 
+/* Bits, since a field may be both. */
 enum kind {
-    NUMBER,
-    POWER,
-    BYTES,
+    NUMBER = 0,
+    POWER = 1, /* of two */
+    BYTES = 2, /* it may have a unit */
+    BLOCK = POWER | BYTES,
 };
 
 #define DESCRIBE(field, kind, least, most, initial)                                                \
@@ -33,7 +36,7 @@ struct heddle_preset preset_defaults(void)
 
 static bool is_key_of(const char *key, const char *name)
 {
-    while (*name && *key == (*name == '_' ? '-' : *name))
+    while (*name && tolower((unsigned char)*key) == (*name == '_' ? '-' : *name))
         key++, name++;
     return !*key && !*name;
 }
@@ -49,22 +52,19 @@ unsigned preset_find(const char *key)
 
 static bool parse(const struct field *field, const char *text, uint64_t *value)
 {
-    char *suffix;
-
-    *value = strtoull(text, &suffix, 10);
-    if (!isdigit((unsigned char)text[0]) || *value > UINT32_MAX)
+    if (!(field->kind & BYTES) && text[strspn(text, HEDDLE_DIGITS)])
         return false;
-    if (field->kind == BYTES && (*suffix == 'K' || *suffix == 'M'))
-        *value <<= *suffix++ == 'K' ? 10 : 20;
-    return !*suffix && *value >= field->least && *value <= field->most &&
-           (field->kind != POWER || __builtin_popcountll(*value) == 1);
+    return heddle_parse_size(text, value) && *value >= field->least && *value <= field->most &&
+           (!(field->kind & POWER) || __builtin_popcountll(*value) == 1);
 }
 
 bool preset_set(struct heddle_preset *preset, unsigned word, const char *value, char *error,
                 size_t error_size)
 {
-    static const char *const kinds[] = {
-        [NUMBER] = "a whole number", [POWER] = "a power of two", [BYTES] = "a number of bytes"};
+    static const char *const kinds[] = {[NUMBER] = "a whole number",
+                                        [POWER] = "a power of two",
+                                        [BYTES] = "a number of bytes",
+                                        [BLOCK] = "a power of two"};
     const struct field *field = &fields[word];
     union heddle_preset_words changed = {.preset = *preset};
     uint64_t number;

@@ -171,7 +171,7 @@ def boots(_peers: dict[str, str], rounds: int) -> None:
     qemu = BUILD / "lib/heddle/qemu"
     # With no root to mount, the kernel stops just where it would have started init.
     bare = [str(qemu / "qemu-system-x86_64"), "-L", str(qemu), "-nodefaults", "-no-reboot",
-            "-display", "none", "-machine", "q35", "-cpu", "Nehalem", "-smp", "2", "-m", "4G",
+            "-display", "none", "-machine", "q35", "-cpu", "max", "-smp", "2", "-m", "4G",
             "-kernel", str(BUILD / "lib/heddle/guest/stock/vmlinux"), "-append", "quiet panic=-1"]
     contenders = {"a bare boot": lambda: time_of(*bare),
                   "heddle run": lambda: time_of(*GUEST, "true"),

@@ -31,8 +31,20 @@ is "hosted: options become variables" \
     "7 1 2 3 67108864 5"
 is "hosted: inherited values do not count" \
     "$(HEDDLE_VRAM=1 HEDDLE_DEVICES=3 outcome "$heddle" run --hosted sh -c "$show")" "7 1 1"
-is "Heddle is the only platform" "$(OCL_ICD_VENDORS='' "$heddle" run --hosted printenv OCL_ICD_VENDORS)" \
+# Khronos's loader takes only a folder, and older ones append a name to it as it is.
+vendors='cat "$OCL_ICD_VENDORS"*.icd'
+is "Heddle is the only platform" "$(OCL_ICD_VENDORS='' "$heddle" run --hosted sh -c "$vendors")" \
     "$(realpath "$HEDDLE_STAGE")/lib/heddle/libheddle-opencl.so"
+is "even with no cache to write in" \
+    "$(OCL_ICD_VENDORS='' HEDDLE_CACHE_DIR=/dev/null/none "$heddle" run --hosted sh -c "$vendors")" \
+    "$(realpath "$HEDDLE_STAGE")/lib/heddle/libheddle-opencl.so"
+matches "names work in any case" \
+    "$("$heddle" run --hosted --engine JIT --clock Model --preset H200 --link GEN3X16 printenv HEDDLE_CARD_OPTIONS)" \
+    "engine=jit,clock=model,link-generation=5,*,link-generation=3,link-lanes=16"
+is "hosted: the environment's sizes have units too" \
+    "$(HEDDLE_HOSTED=1 HEDDLE_VRAM=1.5G OCL_ICD_VENDORS=$HEDDLE_STAGE/lib/heddle/libheddle-opencl.so \
+        clinfo --raw --prop CL_DEVICE_GLOBAL_MEM_SIZE)" \
+    "$(OCL_ICD_VENDORS='' "$heddle" run --hosted --vram 1536m clinfo --raw --prop CL_DEVICE_GLOBAL_MEM_SIZE | grep .)"
 is "unless the caller chose" "$(OCL_ICD_VENDORS=/x "$heddle" run --hosted printenv OCL_ICD_VENDORS)" /x
 
 mkdir -p "$work/bare/bin" "$work/bare/lib/heddle"

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tests/support/check_main.h"
 #include "tools/heddle/options/options.h"
+#include "uapi/support/heddle_size.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,26 +20,42 @@ static const struct {
     const char *text;
     uint64_t size;
 } sizes[] = {
-    {"0", 0},           {"4096", 4096},       {"1k", 1024},          {"512M", 536870912},
-    {"2G", 2147483648}, {"2GiB", 2147483648}, {"1T", 1099511627776}, {"3mb", 3145728},
+    {"0", 0},
+    {"4096", 4096},
+    {"1k", 1024},
+    {"512M", 536870912},
+    {"2G", 2147483648},
+    {"2GiB", 2147483648},
+    {"1T", 1099511627776},
+    {"3mb", 3145728},
+    {"48m", 50331648},
+    {"1.5G", 1610612736},
+    {".5k", 512},
+    {"1.3K", 1331},
+    {"48 MiB", 50331648},
+    {"4Gi", 4294967296},
+    {"100B", 100},
+    {"0.0009765625M", 1024},
 };
 
 START_TEST(sizes_are_in_powers_of_1024)
 {
     uint64_t size;
-    ck_assert(parse_size(sizes[_i].text, &size));
+    ck_assert(heddle_parse_size(sizes[_i].text, &size));
     ck_assert_uint_eq(size, sizes[_i].size);
 }
 END_TEST
 
 static const char *const bad_sizes[] = {
-    "", "G", "-1", " 1G", "1.5G", "1X", "1GG", "0x10", "16777216T", "18446744073709551616",
+    "",     "G",   "-1",   " 1G",       "1.5",
+    "1,5G", ".G",  "1e3",  "1iB",       "1.5.2G",
+    "1X",   "1GG", "0x10", "16777216T", "18446744073709551616",
 };
 
 START_TEST(malformed_sizes_are_refused)
 {
     uint64_t size;
-    ck_assert(!parse_size(bad_sizes[_i], &size));
+    ck_assert(!heddle_parse_size(bad_sizes[_i], &size));
 }
 END_TEST
 

@@ -31,6 +31,11 @@ is "or bare CRs, tabs and no last newline" "$(queries --preset ./terse)" "$fermi
 echo 'l2-cycles = 100' >short
 is "what it leaves out has its default" "$(queries --preset short)" "$(queries)"
 
+printf '%s\n' 'max-read-request = 4K' 'L2-Cache = 1.5 MiB' 'l1-cache = 48kb' >units
+is "sizes have units" "$("$heddle" run --hosted --preset units printenv HEDDLE_CARD_OPTIONS)" \
+    "engine=auto,clock=real,max-read-request=4096,l1-cache=49152,l2-cache=1572864"
+
+refused "a unit on what is no size" 'clock-mhz = 1K' ":1: clock-mhz takes a whole number from 1 to 10000, not '1K'"
 refused "an unknown key" '# é\r\n\r\nclock-ghz = 1' ":3: unknown key 'clock-ghz'"
 refused "no value" 'clock-mhz' ":1: expected 'key = value', not 'clock-mhz'"
 refused "a fraction" 'clock-mhz = 1.5' ":1: clock-mhz takes a whole number from 1 to 10000, not '1.5'"

@@ -79,11 +79,13 @@ check_parts() {
 }
 
 check_settings() {
-    local name cache=${HEDDLE_CACHE_DIR:-${XDG_CACHE_HOME:-${HOME:-}/.cache}/heddle}/programs
+    local name chosen cache=${HEDDLE_CACHE_DIR:-${XDG_CACHE_HOME:-${HOME:-}/.cache}/heddle}/programs
     for name in HEDDLE_COMPILER HEDDLE_TRANSLATOR; do
         [[ -z ${!name:-} || -x ${!name} ]] || problem "$name names no program: ${!name}" "unset $name"
     done
-    if [[ ${OCL_ICD_VENDORS:-} && ! $OCL_ICD_VENDORS -ef $prefix/lib/heddle/libheddle-opencl.so ]]; then
+    chosen=${OCL_ICD_VENDORS:-}
+    [[ ! -f $chosen/heddle.icd ]] || chosen=$(<"$chosen/heddle.icd")
+    if [[ $chosen && ! $chosen -ef $prefix/lib/heddle/libheddle-opencl.so ]]; then
         problem "OCL_ICD_VENDORS chooses the platform instead of 'heddle run': $OCL_ICD_VENDORS" \
             "unset OCL_ICD_VENDORS"
     fi

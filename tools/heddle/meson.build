@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
 # Each folder may include those above it in this list. All but main(), so that the tests can link it.
 heddle_tool = static_library('heddle-tool',
-  # Messages, and the parts of the installed tree.
-  'common/report.c', 'common/stage.c', 'common/startup.c',
+  # Messages, the caches, and the parts of the installed tree.
+  'common/cache.c', 'common/report.c', 'common/stage.c', 'common/startup.c',
   # The command line, and preset files.
   'options/options.c', 'options/preset_file.c', preset_sources,
   # Booting a guest, and watching it.
@@ -12,12 +12,13 @@ heddle_tool = static_library('heddle-tool',
   # `heddle up` and `heddle down`.
   'keep/keeper.c', 'keep/kept.c',
   # `heddle run`, alone or under a tool.
-  'run/program.c', 'run/request.c', 'run/run.c', 'run/session.c', 'run/terminal.c', 'run/watch.c',
+  'run/program.c', 'run/request.c', 'run/run.c', 'run/session.c', 'run/terminal.c',
+  'run/vendors.c', 'run/watch.c',
   # The small subcommands.
   'commands/check.c', 'commands/dump.c', 'commands/inject.c', 'commands/inside.c', 'commands/smi.c',
   include_directories: top_inc,
   link_with: guest_protocol,
-  dependencies: [dependency('libkmod'), json_dep])
+  dependencies: [dependency('libkmod'), dependency('libxxhash'), json_dep])
 
 executable('heddle', 'main.c',
   include_directories: top_inc,

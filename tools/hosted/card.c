@@ -2,7 +2,9 @@
 /* The cards: their settings, their firmware, and the host that the model sees. */
 #include "tools/hosted/hosted.h"
 
-#include <dlfcn.h>
+#include "uapi/support/heddle_beside.h"
+#include "uapi/support/heddle_size.h"
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -228,13 +230,8 @@ static bool load_firmware(void)
     char path[PATH_MAX];
     struct stat status = {0};
     void *bytes = MAP_FAILED;
-    Dl_info self;
 
-    dladdr(cards, &self);
-    int folder_length = (int)(basename(self.dli_fname) - self.dli_fname);
-    snprintf(path, sizeof(path), "%.*s../firmware/" HEDDLE_FW_NAME, folder_length, self.dli_fname);
-
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = open(heddle_beside(path, "../firmware/" HEDDLE_FW_NAME), O_RDONLY | O_CLOEXEC);
     if (fd >= 0 && fstat(fd, &status) == 0)
         bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     const char *error = bytes == MAP_FAILED ? strerror(errno) : NULL;
@@ -251,12 +248,8 @@ static bool load_firmware(void)
 static bool read_setting(const char *name, uint64_t least, uint64_t most, uint64_t *value)
 {
     const char *text = getenv(name);
-    char *end;
 
-    if (!text)
-        return true;
-    *value = strtoull(text, &end, 10);
-    if (end != text && !*end && *value >= least && *value <= most)
+    if (!text || (heddle_parse_size(text, value) && *value >= least && *value <= most))
         return true;
     fprintf(stderr, "heddle: %s must be a number from %" PRIu64 " to %" PRIu64 ", not '%s'\n", name,
             least, most, text);

@@ -44,7 +44,7 @@ static struct control_request parse(int argc, char **argv)
 
     if (argc < 2 || argc > 3)
         die(EXIT_HEDDLE, "give a fault, and perhaps a card; see 'heddle inject --help'");
-    while (strcmp(argv[1], control_actions[request.action].name) != 0) {
+    while (strcasecmp(argv[1], control_actions[request.action].name) != 0) {
         if (++request.action == CONTROL_ACTION_COUNT)
             die(EXIT_HEDDLE, "unknown fault '%s'; see 'heddle inject --help'", argv[1]);
     }

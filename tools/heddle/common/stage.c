@@ -3,8 +3,8 @@
 
 #include "qemu-device/guest/protocol/path.h"
 #include "tools/heddle/common/report.h"
+#include "uapi/support/heddle_beside.h"
 
-#include <libgen.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,10 +13,9 @@
 
 char *stage_path(const char *relative)
 {
-    char program[PATH_MAX];
-    if (!realpath("/proc/self/exe", program))
-        die(EXIT_HEDDLE, "cannot find the heddle command's own file: %m");
-    return format("%s/%s", dirname(dirname(program)), relative);
+    const char *bin = strrchr(heddle_own_folder, '/');
+
+    return format("%.*s/%s", bin ? (int)(bin - heddle_own_folder) : 0, heddle_own_folder, relative);
 }
 
 char *stage_source(const char *relative)

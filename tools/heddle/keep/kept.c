@@ -3,9 +3,9 @@
 
 #include "qemu-device/guest/protocol/path.h"
 #include "qemu-device/guest/protocol/plan.h"
+#include "tools/heddle/common/cache.h"
 #include "tools/heddle/common/report.h"
 #include "tools/heddle/common/stage.h"
-#include "tools/heddle/machine/folders.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,35 +16,22 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #define SETTINGS_FILE "settings"
 #define SOCKET_FILE   "socket"
 #define BUILD_KEY     "build"
 
-/* Returns -1, with errno set, unless the folder is this user's. Hosts may share a home. */
+/* Returns -1, with errno set, unless the folder is this user's. */
 static int open_folder(bool create)
 {
-    struct utsname host;
-    struct stat status;
-
-    uname(&host);
-    char *name = format("guest-%s-%u", host.nodename, geteuid());
-    char *path = cache_folder(name);
+    char *path = keeper_folder();
     errno = ENOENT;
-    int folder = path && (!create || make_folders(path, 0700) == 0)
+    int folder = path && (create || access(path, F_OK) == 0) && make_private_folder(path)
                      ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
                      : -1;
-    if (folder >= 0 &&
-        (fstat(folder, &status) < 0 || status.st_uid != geteuid() || (status.st_mode & 077))) {
-        close(folder);
-        folder = -1;
-        errno = EACCES;
-    }
     if (folder < 0 && create)
         die(EXIT_HEDDLE, "cannot use %s as a private folder: %m", path ? path : "$HOME/.cache");
-    free(name);
     free(path);
     return folder;
 }

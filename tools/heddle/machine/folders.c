@@ -2,6 +2,7 @@
 #include "tools/heddle/machine/folders.h"
 
 #include "qemu-device/guest/protocol/path.h"
+#include "tools/heddle/common/cache.h"
 #include "tools/heddle/common/report.h"
 
 #include <fcntl.h>
@@ -57,25 +58,6 @@ static void share_named(struct folder_set *shares, const char *name)
     free(path);
 }
 
-/* A variable's value followed by `suffix`, or NULL if it is unset or empty. */
-static char *from_variable(const char *name, const char *suffix)
-{
-    const char *value = getenv(name);
-    return value && *value ? format("%s%s", value, suffix) : NULL;
-}
-
-char *cache_folder(const char *name)
-{
-    char *cache = from_variable("HEDDLE_CACHE_DIR", "");
-    if (!cache)
-        cache = from_variable("XDG_CACHE_HOME", "/heddle");
-    if (!cache)
-        cache = from_variable("HOME", "/.cache/heddle");
-    char *folder = cache ? format("%s/%s", cache, name) : NULL;
-    free(cache);
-    return folder;
-}
-
 /* Without a cache, programs are only built again, so one that cannot be made is no error. */
 static void share_program_cache(struct folder_set *shares)
 {
@@ -109,7 +91,7 @@ void folders_choose(struct folders *folders, const char *directory,
         share_named(&folders->shares, shares->values[i]);
     share_program_cache(&folders->shares);
 
-    char *home_cache = from_variable("HOME", "/.cache");
+    char *home_cache = user_cache("");
     add_scratch(folders, "/tmp");
     add_scratch(folders, "/var/tmp");
     add_scratch(folders, "/dev/shm");

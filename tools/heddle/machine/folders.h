@@ -25,7 +25,4 @@ void folder_set_add(struct folder_set *set, const char *path);
 void folders_choose(struct folders *folders, const char *directory,
                     const struct option_list *shares);
 
-/* The path of a folder in Heddle's cache, which the caller owns; NULL if there is no home. */
-char *cache_folder(const char *name);
-
 #endif

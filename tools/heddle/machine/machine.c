@@ -22,9 +22,6 @@
 #define CPUID_1_ECX_VMX        (1U << 5)
 #define CPUID_80000001_ECX_SVM (1U << 2)
 
-/* Emulated, a processor without AVX is the faster. RDRAND spares the guest a wait for entropy. */
-#define EMULATED_CPU "Nehalem,+rdrand"
-
 #define TSC_SAMPLE_NANOSECONDS 5000000
 #define TSC_READ_ATTEMPTS      16
 
@@ -109,9 +106,6 @@ static uint64_t measure_tsc_khz(void)
 
 static void add_board(struct buffer *list, const struct run_options *options)
 {
-    bool kvm = kvm_works();
-    const char *fastest_cpu = kvm ? "max" : EMULATED_CPU;
-
     add(list, "-nodefaults");
     add(list, "-no-user-config");
     add(list, "-no-reboot");
@@ -119,10 +113,10 @@ static void add_board(struct buffer *list, const struct run_options *options)
     add_option(list, "-L", stage_require("lib/heddle/qemu"));
     add_option(list, "-machine", "q35,sata=off,smbus=off,i8042=off,smm=off");
     /* QEMU takes the first accelerator that starts. */
-    if (kvm)
+    if (kvm_works())
         add_option(list, "-accel", "kvm");
     add_option(list, "-accel", "tcg");
-    add_option(list, "-cpu", options->cpu_model ? options->cpu_model : fastest_cpu);
+    add_option(list, "-cpu", options->cpu_model ?: "max");
     /* With room for only one processor, TCG's atomics would not be atomic to the card. */
     add_option(list, "-smp",
                format("%" PRIu64 "%s", options->cpus, options->cpus == 1 ? ",maxcpus=2" : ""));

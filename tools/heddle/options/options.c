@@ -8,9 +8,9 @@
 #include "qemu-device/model.h"
 #include "tools/heddle/options/preset_file.h"
 #include "uapi/heddle_regs.h"
+#include "uapi/support/heddle_size.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -63,7 +63,7 @@ static const struct option_spec {
      "the guest's memory (default 4G)"},
     {"--cpus", "N", FIELD(cpus), COUNT, true, 1, 64, "the guest's processors (default 2)"},
     {"--cpu-model", "NAME", FIELD(cpu_model), TEXT, true, 0, 0,
-     "QEMU's name for them; 'max' has AVX2"},
+     "QEMU's name for them (default 'max')"},
     {"--kernel", "NAME", FIELD(kernel), TEXT, true, 0, 0,
      "'stock' (the default), 'debug', or the path of a Linux tree"},
     {"--iommu", "", FIELD(iommu), FLAG, true, 0, 0, "put the cards behind an IOMMU"},
@@ -158,34 +158,10 @@ void options_print_help(const char *command)
          "be executed, and 127 if it was not found.");
 }
 
-/* Returns what follows the digits, or NULL if there are none or too many. */
-static const char *parse_digits(const char *text, uint64_t *number)
-{
-    if (!isdigit((unsigned char)text[0]))
-        return NULL;
-    char *end;
-    errno = 0;
-    *number = strtoull(text, &end, 10);
-    return errno ? NULL : end;
-}
-
-bool parse_size(const char *text, uint64_t *size)
-{
-    static const char units[] = "KMGT";
-    const char *suffix = parse_digits(text, size);
-    if (!suffix || !*suffix)
-        return suffix != NULL;
-
-    const char *unit = strchr(units, toupper((unsigned char)*suffix++));
-    if (!unit || (*suffix && strcasecmp(suffix, "B") != 0 && strcasecmp(suffix, "iB") != 0))
-        return false;
-    return !__builtin_mul_overflow(*size, UINT64_C(1024) << (10 * (unit - units)), size);
-}
-
 static char *set_count(const struct option_spec *spec, const char *text, uint64_t *count)
 {
-    const char *end = parse_digits(text, count);
-    if (end && !*end && *count >= spec->min && *count <= spec->max)
+    if (isdigit((unsigned char)text[strlen(text) - 1]) && heddle_parse_size(text, count) &&
+        *count >= spec->min && *count <= spec->max)
         return NULL;
     return format("%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'", spec->name,
                   spec->min, spec->max, text);
@@ -193,7 +169,7 @@ static char *set_count(const struct option_spec *spec, const char *text, uint64_
 
 static char *set_size(const struct option_spec *spec, const char *text, uint64_t *size)
 {
-    if (parse_size(text, size) && *size >= spec->min && *size <= spec->max &&
+    if (heddle_parse_size(text, size) && *size >= spec->min && *size <= spec->max &&
         *size % SIZE_STEP == 0)
         return NULL;
     return format("%s takes a multiple of %lluM from %" PRIu64 "M to %" PRIu64 "G, not '%s'",
@@ -250,18 +226,32 @@ static const struct option_spec *find_spec(const char *word)
     return NULL;
 }
 
-static char *check_together(const struct run_options *options, const char *guest_option)
+/* Whether *name is one of the choices, in any case. If so, it gets that one's spelling. */
+static bool choose(const char **name, const char *const *choices)
+{
+    for (; *choices; choices++) {
+        if (strcasecmp(*name, *choices) == 0) {
+            *name = *choices;
+            return true;
+        }
+    }
+    return false;
+}
+
+static char *check_together(struct run_options *options, const char *guest_option)
 {
     if (options->hosted && guest_option)
         return format("%s needs a guest, so it cannot go with --hosted", guest_option);
     if (options->hosted && !options->devices)
         return format("--devices 0 needs a guest, so it cannot go with --hosted");
-    if (strcmp(options->engine, "auto") != 0 && strcmp(options->engine, "interp") != 0 &&
-        strcmp(options->engine, "jit") != 0)
+    if (!choose(&options->engine, (const char *[]){"auto", "interp", "jit", NULL}))
         return format("--engine takes 'auto', 'interp' or 'jit', not '%s'", options->engine);
-    if (strcmp(options->clock, "real") != 0 && strcmp(options->clock, "model") != 0)
+    if (!choose(&options->clock, (const char *[]){"real", "model", NULL}))
         return format("--clock takes 'real' or 'model', not '%s'", options->clock);
-    if (strcmp(options->kernel, "stock") != 0 && strcmp(options->kernel, "debug") != 0 &&
+    /* QEMU spells its models of real processors in mixed case, and takes them only so. */
+    if (options->cpu_model)
+        choose(&options->cpu_model, (const char *[]){"max", "host", "qemu64", "Nehalem", NULL});
+    if (!choose(&options->kernel, (const char *[]){"stock", "debug", NULL}) &&
         !strchr(options->kernel, '/'))
         return format("--kernel takes 'stock', 'debug' or a path with a slash, not '%s'",
                       options->kernel);

@@ -31,7 +31,7 @@ struct run_options {
     /* The guest. */
     uint64_t memory;
     uint64_t cpus;
-    const char *cpu_model; /* NULL: whatever is fastest */
+    const char *cpu_model; /* NULL: all that the host can offer */
     const char *kernel;
     struct option_list shares;
     struct option_list traces;
@@ -68,8 +68,5 @@ char *options_for_card(const struct run_options *options);
 void options_record(const struct run_options *options, struct buffer *plan);
 /* Takes those values back. Returns the name of a given option that they do not meet, or NULL. */
 const char *options_adopt(struct run_options *options, const struct buffer *plan);
-
-/* Parses a number of bytes, with K, M, G or T (or KiB, KB and so on) for powers of 1024. */
-bool parse_size(const char *text, uint64_t *size);
 
 #endif

@@ -32,12 +32,19 @@ static char *trim(char *text)
     return text + strspn(text, " \t");
 }
 
+static char *lower_case(char *text)
+{
+    for (char *letter = text; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return text;
+}
+
 static char *read_line(struct reading *reading, char *line, unsigned number)
 {
     char reason[128];
 
     line[strcspn(line, "#")] = '\0';
-    const char *key = trim(strsep(&line, "="));
+    char *key = trim(strsep(&line, "="));
     if (!line)
         return *key ? format("expected 'key = value', not '%.60s'", key) : NULL;
 
@@ -48,7 +55,7 @@ static char *read_line(struct reading *reading, char *line, unsigned number)
         return format("%s was set on line %u already", key, reading->lines[word]);
     if (!preset_set(&reading->values.preset, word, trim(line), reason, sizeof(reason)))
         return format("%s %s", key, reason);
-    reading->keys[word] = key;
+    reading->keys[word] = lower_case(key);
     reading->lines[word] = number;
     return NULL;
 }
@@ -99,8 +106,11 @@ static FILE *open_preset(const char *name)
     if (strchr(name, '/'))
         return fopen(name, "re");
 
-    char *relative = format("lib/heddle/presets/%s.preset", name), *path = stage_path(relative);
-    FILE *file = fopen(access(path, F_OK) == 0 ? path : name, "re");
+    char *relative = lower_case(format("lib/heddle/presets/%s.preset", name));
+    char *path = stage_path(relative);
+    /* The user's own "H200" wins over our "h200"; only the exact name never means a file. */
+    bool is_ours = access(path, F_OK) == 0 && (strstr(relative, name) || access(name, F_OK) < 0);
+    FILE *file = fopen(is_ours ? path : name, "re");
     free(path);
     free(relative);
     return file;
@@ -132,7 +142,8 @@ char *preset_link_options(const char *link)
     struct heddle_preset values = {0};
     char generation[4], lanes[4], excess, reason[128];
 
-    if (sscanf(link, "%*1[Gg]en%3[0-9]x%3[0-9]%c", generation, lanes, &excess) != 2 ||
+    if (sscanf(link, "%*1[Gg]%*1[Ee]%*1[Nn]%3[0-9]%*1[Xx]%3[0-9]%c", generation, lanes, &excess) !=
+            2 ||
         !preset_set(&values, HEDDLE_PRESET_WORD(link_generation), generation, reason,
                     sizeof(reason)) ||
         !preset_set(&values, HEDDLE_PRESET_WORD(link_lanes), lanes, reason, sizeof(reason)))

@@ -4,11 +4,11 @@
 
 #include "qemu-device/guest/protocol/path.h"
 #include "tools/heddle/common/report.h"
-#include "tools/heddle/common/stage.h"
 #include "tools/heddle/common/startup.h"
 #include "tools/heddle/machine/kernel.h"
 #include "tools/heddle/run/program.h"
 #include "tools/heddle/run/session.h"
+#include "tools/heddle/run/vendors.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -25,15 +25,14 @@ static void set_variable(const char *name, const char *value)
         die(EXIT_HEDDLE, "cannot set %s: %m", name);
 }
 
-/* Given a library instead of a folder, the ICD loader loads that one alone. */
 static void choose_platform(void)
 {
     const char *chosen = getenv("OCL_ICD_VENDORS");
     if (chosen && *chosen)
         return;
-    char *runtime = stage_require("lib/heddle/libheddle-opencl.so");
-    set_variable("OCL_ICD_VENDORS", runtime);
-    free(runtime);
+    char *vendors = vendors_prepare();
+    set_variable("OCL_ICD_VENDORS", vendors);
+    free(vendors);
 }
 
 /* Zero stands for the device's default, which an inherited value must not override. */
