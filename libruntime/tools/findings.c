@@ -24,6 +24,11 @@ static const char *const titles[HEDDLE_FINDING_COUNT] = {
     [HEDDLE_FINDING_BARRIER_MISSED] = "barrier that only part of a work-group reaches",
     [HEDDLE_FINDING_BARRIERS_DIFFER] = "barrier that only part of a work-group reaches",
     [HEDDLE_FINDING_STRAY_POINTER] = "access out of bounds",
+    [HEDDLE_FINDING_SUBSCRIPT] = "access out of bounds",
+    [HEDDLE_FINDING_COPY_PENDING] = "data race with an asynchronous copy",
+    [HEDDLE_FINDING_COPY_MISSED] = "asynchronous copy that only part of a work-group reaches",
+    [HEDDLE_FINDING_COPIES_DIFFER] = "asynchronous copy whose arguments differ between work-items",
+    [HEDDLE_FINDING_COPY_NOT_AWAITED] = "asynchronous copy that is never waited for",
 };
 
 struct subject {
@@ -105,7 +110,10 @@ static void write_object(FILE *out, const struct subject *subject, uint64_t obje
                                             [HEDDLE_OBJECT_PRIVATE] = "private"};
     uint32_t name = HEDDLE_OBJECT_NAME(object);
 
-    if (HEDDLE_OBJECT_KIND(object) != HEDDLE_OBJECT_ARGUMENT) {
+    if (HEDDLE_OBJECT_KIND(object) == HEDDLE_OBJECT_PRIVATE &&
+        !*(binary_string_at(subject->binary, name) ?: "")) {
+        fputs("a private object with no name", out);
+    } else if (HEDDLE_OBJECT_KIND(object) != HEDDLE_OBJECT_ARGUMENT) {
         fprintf(out, "%s variable '%s'",
                 object & HEDDLE_OBJECT_WRITABLE ? "global" : variables[HEDDLE_OBJECT_KIND(object)],
                 binary_string_at(subject->binary, name) ?: "");
@@ -127,6 +135,13 @@ static void write_access(FILE *out, const struct subject *subject,
 {
     uint32_t size = HEDDLE_CHECK_SIZE(finding->deed.access);
 
+    if (finding->kind == HEDDLE_FINDING_SUBSCRIPT) {
+        fprintf(out, "%s element %lld of an array or vector of %llu, in ", verb_of(&finding->deed),
+                finding->offset, finding->object_size);
+        write_object(out, subject, finding->object);
+        fputc('\n', out);
+        return;
+    }
     fprintf(out, "%s %u byte%s at ", verb_of(&finding->deed), size, size == 1 ? "" : "s");
     if (finding->kind == HEDDLE_FINDING_STRAY_POINTER) {
         fprintf(out,
@@ -144,6 +159,30 @@ static void write_access(FILE *out, const struct subject *subject,
     fputc('\n', out);
 }
 
+static void write_copy_misuse(FILE *out, const struct subject *subject,
+                              const struct heddle_finding *finding)
+{
+    static const char *const operands[HEDDLE_COPY_OPERAND_COUNT] = {
+        "event", "destination", "source", "number of elements", "stride", "type"};
+
+    if (finding->kind == HEDDLE_FINDING_COPY_PENDING) {
+        write_access(out, subject, finding);
+        fprintf(out, "  the copy at %s uses that memory, and has not been waited for\n",
+                position_of(subject, finding->other.pc).text);
+    } else if (finding->kind == HEDDLE_FINDING_COPY_NOT_AWAITED) {
+        fputs("begins this copy, and ends without wait_group_events for its event\n", out);
+    } else if (finding->kind == HEDDLE_FINDING_COPY_MISSED) {
+        fputs("begins this copy\n", out);
+        write_work_item(out, &finding->other);
+        fputs("does not\n", out);
+    } else {
+        fprintf(out, "gives one %s\n",
+                operands[(uint64_t)finding->offset % HEDDLE_COPY_OPERAND_COUNT]);
+        write_work_item(out, &finding->other);
+        fputs("gives another\n", out);
+    }
+}
+
 static void write_finding(FILE *out, const struct subject *subject,
                           const struct heddle_finding *finding)
 {
@@ -157,6 +196,8 @@ static void write_finding(FILE *out, const struct subject *subject,
     write_work_item(out, &finding->deed);
     if (is_about_barrier)
         fputs("waits here\n", out);
+    else if (finding->kind >= HEDDLE_FINDING_COPY_PENDING)
+        write_copy_misuse(out, subject, finding);
     else
         write_access(out, subject, finding);
     if (!is_about_barrier && finding->kind != HEDDLE_FINDING_RACE)
@@ -170,6 +211,9 @@ static void write_finding(FILE *out, const struct subject *subject,
         fprintf(out, "waits at another barrier, at %s\n", other.text);
     else
         fputs("has ended without it\n", out);
+    if (memcmp(finding->deed.global_id, finding->other.global_id,
+               sizeof(finding->deed.global_id)) == 0)
+        fputs("  any work-item may be given any part of an asynchronous copy\n", out);
 }
 
 static void report(const struct subject *subject, const struct heddle_finding *finding)

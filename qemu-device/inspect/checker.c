@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Acts on the hints of uapi/heddle_check.h, and watches barriers. */
+#include "qemu-device/inspect/async.h"
 #include "qemu-device/inspect/findings.h"
+#include "qemu-device/inspect/peek.h"
 #include "qemu-device/simt/memory.h"
 
 #include <string.h>
@@ -10,6 +12,9 @@
 #define OBJECTS_FOR_FUEL 64
 #define MAX_FUEL_DEBT    4096
 
+/* How much of a written value is fetched at a time. */
+#define VALUE_CHUNK 256
+
 struct checker {
     struct inspector inspector;
     struct objects objects;
@@ -18,6 +23,7 @@ struct checker {
     bool has_told_of_giving_up;
 
     /* The rest is of the current work-group. */
+    struct async_copies copies;
     uint8_t local_written[SIMT_MAX_LOCAL_SIZE / 8];
     /* The lanes whose next barrier had a hint that leaves out local, or global, memory. */
     uint32_t unfenced[SIMT_MAX_GROUP_SIZE / HEDDLE_WARP_SIZE][2];
@@ -45,7 +51,63 @@ static struct race_access deed_of(const struct checker *checker, const struct si
                                 access};
 }
 
+/* An operand of a call: see enum heddle_check_call. */
+static uint64_t *operand(struct simt_warp *warp, unsigned index, unsigned lane)
+{
+    return &warp->x[ISA_A0 + index][lane];
+}
+
 /* Memory. */
+
+/* What one lane is about to do. The last two are a write's, as in HEDDLE_CALL_WRITE, or zero. */
+struct attempt {
+    const struct simt_warp *warp;
+    unsigned lane;
+    struct race_access deed;
+    uint64_t value;
+    uint64_t padding;
+};
+
+/* Fetches some of what an access writes. False if that is not known. */
+static bool fetch_value(const struct checker *checker, const struct attempt *attempt,
+                        uint32_t offset, uint32_t size, uint8_t *value, uint8_t *padding)
+{
+    struct port *port = checker->inspector.launch.port;
+
+    if (attempt->deed.access & HEDDLE_CHECK_HAS_PATTERN) {
+        for (uint32_t i = 0; i < size; i++)
+            value[i] = attempt->deed.access >> (32 + i % sizeof(uint32_t) * 8);
+        return true;
+    }
+    return attempt->value &&
+           peek_bytes(attempt->warp, attempt->lane, port, attempt->value + offset, value, size) &&
+           (!attempt->padding ||
+            peek_bytes(attempt->warp, attempt->lane, port, attempt->padding + offset / 8, padding,
+                       (size + 7) / 8));
+}
+
+static bool find_race(struct checker *checker, const struct attempt *attempt, uint64_t address,
+                      struct race_access *other)
+{
+    uint32_t size = HEDDLE_CHECK_SIZE(attempt->deed.access);
+    bool has_raced = false;
+
+    for (uint32_t done = 0; done < size; done += VALUE_CHUNK) {
+        uint8_t value[VALUE_CHUNK], padding[VALUE_CHUNK / 8] = {0};
+        struct race_range range = {
+            .address = address + done,
+            .size = min_u64(size - done, VALUE_CHUNK),
+            .padding = padding,
+            .is_shared_out = checker->copies.is_copying[attempt->deed.item] &&
+                             attempt->warp->context->batch.items > 1,
+        };
+
+        if (fetch_value(checker, attempt, done, range.size, value, padding))
+            range.value = value;
+        has_raced |= races_note(&checker->races, &range, &attempt->deed, other);
+    }
+    return has_raced;
+}
 
 /* Marks what an access writes. True if it needs bytes that nothing has written. */
 static bool track_written(struct checker *checker, struct object *object, uint64_t address,
@@ -99,10 +161,57 @@ static uint64_t check_stray(struct checker *checker, uint64_t address,
     return divert(checker, address, deed->access);
 }
 
-/* Returns the address to use. */
-static uint64_t check_access(struct checker *checker, uint64_t address,
-                             const struct race_access *deed, int32_t *fuel)
+static bool is_beyond(const struct object *object, uint64_t address, uint64_t access)
 {
+    uint64_t offset = address - object->extent.address;
+
+    return offset > object->extent.size || HEDDLE_CHECK_SIZE(access) > object->extent.size - offset;
+}
+
+/* For an access within an object that other work-items can reach. */
+static void check_shared(struct checker *checker, const struct attempt *attempt,
+                         struct object *object, uint64_t address)
+{
+    const struct race_access *deed = &attempt->deed;
+    struct suspicion suspicion = {
+        .deed = deed, .object = object, .offset = address - object->extent.address};
+    bool is_unwritten = track_written(checker, object, address, deed->access);
+    struct race_access other;
+
+    if ((deed->access & (HEDDLE_CHECK_NEEDS_ALL | HEDDLE_CHECK_NEEDS_SOME)) &&
+        (object->extent.flags & HEDDLE_EXTENT_WRITE_ONLY)) {
+        suspicion.kind = HEDDLE_FINDING_WRITE_ONLY;
+        report(checker, suspicion);
+    }
+    /* What else is wrong with such an access only follows from this. */
+    suspicion.other = async_find_user(&checker->copies, deed, address);
+    if (suspicion.other) {
+        suspicion.kind = HEDDLE_FINDING_COPY_PENDING;
+        report(checker, suspicion);
+        return;
+    }
+    if (is_unwritten) {
+        suspicion.kind = HEDDLE_FINDING_UNWRITTEN;
+        report(checker, suspicion);
+    }
+    if (!(object->extent.flags & HEDDLE_EXTENT_READ_ONLY) &&
+        find_race(checker, attempt, address, &other)) {
+        suspicion.kind = HEDDLE_FINDING_RACE;
+        suspicion.other = &other;
+        report(checker, suspicion);
+    }
+}
+
+/* Returns the address to use. */
+static uint64_t check_access(struct checker *checker, const struct attempt *attempt,
+                             uint64_t address)
+{
+    const struct race_access *deed = &attempt->deed;
+    int32_t *fuel = &attempt->warp->context->fuel;
+
+    *fuel -= (int32_t)(HEDDLE_CHECK_SIZE(deed->access) / BYTES_FOR_FUEL +
+                       checker->copies.count / OBJECTS_FOR_FUEL);
+
     struct object *object = objects_untag(&checker->objects, &address);
     if (!(deed->access & (HEDDLE_CHECK_READS | HEDDLE_CHECK_WRITES)))
         return address;
@@ -117,9 +226,8 @@ static uint64_t check_access(struct checker *checker, uint64_t address,
     const struct heddle_extent *extent = &object->extent;
     uint64_t access = deed->access, offset = address - extent->address;
     struct suspicion suspicion = {.deed = deed, .object = object, .offset = offset};
-    struct race_access other;
 
-    bool is_outside = offset > extent->size || HEDDLE_CHECK_SIZE(access) > extent->size - offset;
+    bool is_outside = is_beyond(object, address, access);
     if (is_outside ||
         ((access & HEDDLE_CHECK_WRITES) && (extent->flags & HEDDLE_EXTENT_READ_ONLY))) {
         suspicion.kind = is_outside ? HEDDLE_FINDING_OUT_OF_BOUNDS : HEDDLE_FINDING_READ_ONLY;
@@ -131,24 +239,10 @@ static uint64_t check_access(struct checker *checker, uint64_t address,
         suspicion.kind = HEDDLE_FINDING_MISALIGNED;
         report(checker, suspicion);
     }
-    if (address >= HEDDLE_VA_PRIVATE)
-        return address;
-
-    if ((access & (HEDDLE_CHECK_NEEDS_ALL | HEDDLE_CHECK_NEEDS_SOME)) &&
-        (extent->flags & HEDDLE_EXTENT_WRITE_ONLY)) {
-        suspicion.kind = HEDDLE_FINDING_WRITE_ONLY;
-        report(checker, suspicion);
-    }
-    if (track_written(checker, object, address, access)) {
-        suspicion.kind = HEDDLE_FINDING_UNWRITTEN;
-        report(checker, suspicion);
-    }
-    if (!(extent->flags & HEDDLE_EXTENT_READ_ONLY) &&
-        races_note(&checker->races, address, deed, &other)) {
-        suspicion.kind = HEDDLE_FINDING_RACE;
-        suspicion.other = &other;
-        report(checker, suspicion);
-    }
+    if (address < HEDDLE_VA_PRIVATE)
+        check_shared(checker, attempt, object, address);
+    if (checker->races.has_given_up)
+        note_incomplete(checker);
     return address;
 }
 
@@ -157,14 +251,25 @@ static void check_accesses(struct checker *checker, struct simt_warp *warp,
 {
     for (; mask; mask &= mask - 1) {
         unsigned lane = simt_first_lane(mask);
-        struct race_access deed = deed_of(checker, warp, op, lane, warp->x[op->rs2][lane]);
+        struct attempt attempt = {warp, lane,
+                                  .deed = deed_of(checker, warp, op, lane, warp->x[op->rs2][lane])};
 
-        warp->context->fuel -= (int32_t)(HEDDLE_CHECK_SIZE(deed.access) / BYTES_FOR_FUEL);
-        warp->x[op->rs1][lane] =
-            check_access(checker, warp->x[op->rs1][lane], &deed, &warp->context->fuel);
+        warp->x[op->rs1][lane] = check_access(checker, &attempt, warp->x[op->rs1][lane]);
     }
-    if (checker->races.has_given_up)
-        note_incomplete(checker);
+}
+
+/* Returns the pointer to use. What lies outside the whole object is left to its access. */
+static uint64_t check_subscript(struct checker *checker, const struct race_access *deed,
+                                uint64_t pointer, uint64_t index, uint64_t length)
+{
+    uint64_t address = pointer;
+    const struct object *object = objects_untag(&checker->objects, &address);
+
+    if (index < length || (object && is_beyond(object, address, deed->access)))
+        return pointer;
+    report(checker, (struct suspicion){HEDDLE_FINDING_SUBSCRIPT, deed, .object = object,
+                                       .offset = index, .length = length});
+    return divert(checker, pointer, deed->access);
 }
 
 /* An object starts at the same address in every lane. */
@@ -183,6 +288,78 @@ static void tag_pointers(struct checker *checker, struct simt_warp *warp, const 
         }
         pointers[lane] += tag;
     }
+    if (checker->objects.count == MAX_OBJECTS)
+        note_incomplete(checker);
+}
+
+/* Asynchronous copies. */
+
+static void report_misuse(void *checker, struct suspicion suspicion)
+{
+    report(checker, suspicion);
+}
+
+static void begin_copy(struct checker *checker, struct simt_warp *warp, unsigned lane,
+                       const struct race_access *deed)
+{
+    uint64_t operands[HEDDLE_COPY_OPERAND_COUNT];
+
+    for (unsigned i = 0; i < HEDDLE_COPY_OPERAND_COUNT; i++)
+        operands[i] = *operand(warp, i, lane);
+    objects_untag(&checker->objects, &operands[HEDDLE_COPY_DESTINATION]);
+    objects_untag(&checker->objects, &operands[HEDDLE_COPY_SOURCE]);
+    *operand(warp, HEDDLE_COPY_EVENT, lane) = async_copy(&checker->copies, deed, operands);
+}
+
+/* A list that is too short has a finding of its own, and the events that it has still count. */
+static void wait_for_copies(struct checker *checker, struct simt_warp *warp, unsigned lane,
+                            const struct race_access *deed)
+{
+    uint64_t list = *operand(warp, 0, lane), events[ASYNC_MAX_CALLS];
+    uint64_t wanted = min_u64(*operand(warp, 1, lane), ASYNC_MAX_CALLS);
+    const struct object *object = objects_untag(&checker->objects, &list);
+    unsigned count = 0;
+
+    for (; count < wanted; count++, list += sizeof(events[0])) {
+        if ((object && is_beyond(object, list, HEDDLE_CHECK_ACCESS(0, 0, sizeof(events[0])))) ||
+            !peek_bytes(warp, lane, checker->inspector.launch.port, list, (uint8_t *)&events[count],
+                        sizeof(events[0])))
+            break;
+    }
+    warp->context->fuel -= (int32_t)count;
+    async_wait(&checker->copies, deed, events, count, warp->context->batch.items);
+}
+
+static void serve_call(struct checker *checker, struct simt_warp *warp, const struct simt_op *op,
+                       unsigned lane)
+{
+    bool has_access = op->imm == HEDDLE_CALL_WRITE || op->imm == HEDDLE_CALL_SUBSCRIPT;
+    struct race_access deed =
+        deed_of(checker, warp, op, lane, has_access ? *operand(warp, 1, lane) : 0);
+    uint64_t *first = operand(warp, 0, lane);
+    uint64_t third = *operand(warp, 2, lane), fourth = *operand(warp, 3, lane);
+
+    switch (op->imm) {
+    case HEDDLE_CALL_WRITE:
+        *first = check_access(checker, &(struct attempt){warp, lane, deed, third, fourth}, *first);
+        break;
+    case HEDDLE_CALL_SUBSCRIPT:
+        *first = check_subscript(checker, &deed, *first, third, fourth);
+        break;
+    case HEDDLE_CALL_COPY:
+        begin_copy(checker, warp, lane, &deed);
+        break;
+    case HEDDLE_CALL_COPIED:
+        checker->copies.is_copying[deed.item] = false;
+        break;
+    case HEDDLE_CALL_WAIT:
+        wait_for_copies(checker, warp, lane, &deed);
+        break;
+    default:
+        break;
+    }
+    if (checker->copies.count == ASYNC_MAX_CALLS)
+        note_incomplete(checker);
 }
 
 /* Barriers. */
@@ -233,6 +410,8 @@ static void leave(struct checker *checker, const struct simt_warp *warp, const s
     if (!checker->ended_count)
         checker->first_ended = deed_of(checker, warp, op, simt_first_lane(mask), 0);
     checker->ended_count += __builtin_popcount(mask);
+    if (checker->ended_count == warp->context->batch.items)
+        async_end_group(&checker->copies, checker->ended_count);
 }
 
 /* The card opens a barrier once every work-item is waiting or has ended. */
@@ -243,6 +422,7 @@ static void open_barrier(struct checker *checker, uint32_t items)
     if (checker->ended_count)
         report(checker, (struct suspicion){HEDDLE_FINDING_BARRIER_MISSED, &checker->first_waiting,
                                            .other = &checker->first_ended});
+    async_report_missed(&checker->copies, items);
     checker->waiting_count = 0;
     races_pass_barrier(&checker->races, checker->fences);
 }
@@ -264,6 +444,12 @@ static bool check(void *opaque, struct simt_warp *warp, const struct simt_op *op
             return false;
         warp->written |= UINT64_C(1) << op->rs1;
         (op->code == ISA_SLT ? check_accesses : tag_pointers)(checker, warp, op, mask);
+    } else if (op->rd == ISA_ZERO && op->code == ISA_SLLI) {
+        if (warp->context->fuel < -MAX_FUEL_DEBT)
+            return false;
+        warp->written |= UINT64_C(1) << ISA_A0;
+        for (; mask; mask &= mask - 1)
+            serve_call(checker, warp, op, simt_first_lane(mask));
     }
     return true;
 }
@@ -276,6 +462,7 @@ static void begin_group(struct inspector *inspector, struct simt_observer stopwa
     memset(checker->local_written, 0, (inspected_packet(inspector)->local_size + 7) / 8);
     memset(checker->unfenced, 0, sizeof(checker->unfenced));
     checker->waiting_count = checker->ended_count = 0;
+    async_begin_group(&checker->copies, (struct async_listener){report_misuse, checker});
     races_begin_group(&checker->races);
 }
 

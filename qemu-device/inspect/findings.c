@@ -55,8 +55,8 @@ void findings_add(struct findings *findings, struct inspector *inspector,
     }
     struct heddle_finding finding = {
         .kind = suspicion.kind,
-        .object = suspicion.object ? suspicion.object->description : 0,
-        .object_size = suspicion.object ? suspicion.object->extent.size : 0,
+        .object = suspicion.object ? suspicion.object->description : HEDDLE_OBJECT_NONE,
+        .object_size = suspicion.length ?: (suspicion.object ? suspicion.object->extent.size : 0),
         .offset = (int64_t)suspicion.offset,
         .deed = describe(launch, suspicion.deed),
         .other = suspicion.other ? describe(launch, suspicion.other) : (struct heddle_deed){0},

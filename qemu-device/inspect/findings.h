@@ -23,6 +23,8 @@ struct suspicion {
     const struct race_access *other;
     const struct object *object;
     uint64_t offset;
+    /* Only for a subscript. */
+    uint64_t length;
 };
 
 /* Does nothing if it is known already. */

@@ -5,6 +5,8 @@
 #include "uapi/heddle_check.h"
 #include "uapi/heddle_mmu.h"
 
+#define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+
 void objects_init(struct objects *objects, const struct heddle_packet_launch *launch,
                   struct port *port)
 {
@@ -53,14 +55,16 @@ static bool is_same(const struct object *object, uint64_t description,
 uint64_t objects_tag(struct objects *objects, uint64_t description, uint64_t address)
 {
     struct heddle_extent extent = extent_of(objects, description, address);
-    uint64_t tag = 1;
+    const size_t size = sizeof(objects->table) / sizeof(objects->table[0]);
+    size_t place = (extent.address * HASH_MULTIPLIER >> 32) % size;
+    uint64_t tag;
 
-    while (tag < objects->count && !is_same(&objects->list[tag], description, &extent))
-        tag++;
-    if (!extent.size || tag == MAX_OBJECTS)
-        return 0;
-    if (tag == objects->count)
-        objects->list[objects->count++] = (struct object){description, .extent = extent};
+    while ((tag = objects->table[place]) && !is_same(&objects->list[tag], description, &extent))
+        place = (place + 1) % size;
+    if (!tag && extent.size && objects->count < MAX_OBJECTS) {
+        tag = objects->table[place] = objects->count++;
+        objects->list[tag] = (struct object){description, .extent = extent};
+    }
     return tag << HEDDLE_TAG_SHIFT;
 }
 

@@ -25,6 +25,9 @@ struct objects {
     /* A tag is an index into this, and the first stands for none. */
     struct object list[MAX_OBJECTS];
     unsigned count;
+    /* The tags, hashed by address, since each call of a function asks for those of its variables.
+     */
+    uint16_t table[2 * MAX_OBJECTS];
 };
 
 /* The port must have entered. */

@@ -80,16 +80,30 @@ void poke_register(struct simt_unit *unit, uint32_t item, uint64_t number, uint6
     }
 }
 
-static uint8_t *byte_in_window(const struct simt_unit *unit, uint32_t item, uint64_t address)
+/* Without a warp, there is only local memory. */
+static uint8_t *byte_in_window(const struct simt_context *context, const struct simt_warp *warp,
+                               unsigned lane, uint64_t address)
 {
-    const struct simt_context *context = &unit->context;
-    const struct simt_warp *warp = warp_of(unit, item);
-
     if (simt_span_holds(&context->local, address, 1))
         return context->local.host + (address - context->local.start);
     if (warp && address - HEDDLE_VA_PRIVATE < context->batch.launch.private_size)
-        return simt_stack_byte(warp, address - HEDDLE_VA_PRIVATE, item % HEDDLE_WARP_SIZE);
+        return simt_stack_byte(warp, address - HEDDLE_VA_PRIVATE, lane);
     return NULL;
+}
+
+bool peek_bytes(const struct simt_warp *warp, unsigned lane, struct port *port, uint64_t address,
+                uint8_t *bytes, size_t size)
+{
+    if (address < HEDDLE_VA_DEVICE_END)
+        return port_copy(port, address, ACCESS_READ, bytes, size) == size;
+    for (size_t i = 0; i < size; i++) {
+        const uint8_t *byte = byte_in_window(warp->context, warp, lane, address + i);
+
+        if (!byte)
+            return false;
+        bytes[i] = *byte;
+    }
+    return true;
 }
 
 void peek_memory(struct simt_unit *unit, struct port *port, struct heddle_debug_request *request)
@@ -103,7 +117,9 @@ void peek_memory(struct simt_unit *unit, struct port *port, struct heddle_debug_
         return;
     }
     for (request->size = 0; request->size < size; request->size++) {
-        uint8_t *byte = byte_in_window(unit, request->item, request->address + request->size);
+        uint8_t *byte =
+            byte_in_window(&unit->context, warp_of(unit, request->item),
+                           request->item % HEDDLE_WARP_SIZE, request->address + request->size);
 
         if (!byte)
             return;

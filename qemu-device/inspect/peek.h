@@ -22,5 +22,8 @@ void poke_register(struct simt_unit *unit, uint32_t item, uint64_t number, uint6
 /* Reads or writes as a work-item would, and cuts the size to what it could. The port has entered.
  */
 void peek_memory(struct simt_unit *unit, struct port *port, struct heddle_debug_request *request);
+/* Likewise for a lane of a running warp, and only to read. False unless it could read all. */
+bool peek_bytes(const struct simt_warp *warp, unsigned lane, struct port *port, uint64_t address,
+                uint8_t *bytes, size_t size);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Each word of memory has a history, or each byte once an access has split a word of its page.
- * Two marks are enough for each of reads, writes and atomics: if any earlier access races with a
+ * Two marks are enough for each kind of access: if any earlier access races with a
  * new one, so does one from an earlier work-group, or one of two different work-items.
  */
 #include "qemu-device/inspect/races.h"
@@ -28,18 +28,22 @@ union cell {
         uint32_t item : 10;
         uint32_t instruction : 22;
     };
-    /* The last write's access, with the digest of its value. */
-    uint64_t value;
+    /* What was last written to the word, in those of its bytes that the mask has. */
+    struct {
+        uint32_t value;
+        uint32_t mask;
+    };
 };
 
 _Static_assert(HEDDLE_MAX_INSPECTED_CODE / ISA_INSTRUCTION_SIZE < 1 << 22, "a cell holds any pc");
 
-/* The first three have a second plane after them. */
+/* All but the last have a second plane after them. */
 enum plane {
     PLANE_READS = 0,
     PLANE_WRITES = 2,
-    PLANE_ATOMICS = 4,
-    PLANE_VALUES = 6,
+    PLANE_ATOMIC_READS = 4,
+    PLANE_ATOMIC_WRITES = 6,
+    PLANE_VALUES = 8,
     PLANE_COUNT,
 };
 
@@ -110,16 +114,22 @@ void races_order(struct races *races, uint32_t item, unsigned order)
         times->acquired = times->acquiring;
         races->last_acquired = later(races->last_acquired, times->acquired);
     }
+    if (order & HEDDLE_ORDER_LOCK)
+        times->lock = times->polled;
 }
 
-static void note_atomic(struct races *races, const struct race_access *access)
+static void note_atomic(struct races *races, uint32_t item, uint64_t address, uint64_t access)
 {
-    struct item_times *times = &races->items[access->item];
+    struct item_times *times = &races->items[item];
     struct group_times *group = &races->groups[races->group_count - 1];
 
-    if (access->access & HEDDLE_CHECK_READS)
+    if (access & HEDDLE_CHECK_READS) {
         times->acquiring = races->now;
-    if (access->access & HEDDLE_CHECK_WRITES) {
+        times->polled = address;
+    }
+    if (access & HEDDLE_CHECK_WRITES) {
+        if (times->lock == address)
+            times->lock = 0;
         times->released = times->releasing;
         group->released = later(group->released, times->released);
     }
@@ -221,6 +231,10 @@ struct view {
     uint32_t warp_fence;
     /* When its work-item last acquired, or 0 if it never has. */
     uint32_t acquired;
+    /* Likewise, if it acquired by an atomic on this very address, which follows all earlier ones.
+     */
+    uint32_t acquired_here;
+    bool is_shared_out;
     union cell own;
 };
 
@@ -228,7 +242,7 @@ static union cell get(const struct view *view, unsigned plane)
 {
     const union cell *cells = view->page->planes[plane];
 
-    return cells ? cells[view->index] : (union cell){.value = 0};
+    return cells ? cells[view->index] : (union cell){0};
 }
 
 static void put(const struct view *view, unsigned plane, union cell cell)
@@ -256,12 +270,12 @@ static bool was_acquired(const struct view *view, union cell mark)
                                                : races->items[mark.item].released);
 }
 
-static bool is_unordered(const struct view *view, union cell mark)
+static bool is_unordered(const struct view *view, union cell mark, bool may_be_own)
 {
     if (mark.time < view->fence)
         return is_foreign(view, mark) && !was_acquired(view, mark);
     if (mark.item / HEDDLE_WARP_SIZE == view->own.item / HEDDLE_WARP_SIZE &&
-        (mark.item == view->own.item || mark.time < view->warp_fence))
+        ((may_be_own && mark.item == view->own.item) || mark.time < view->warp_fence))
         return false;
     return !was_acquired(view, mark);
 }
@@ -270,7 +284,7 @@ static void leave_mark(const struct view *view, enum plane plane)
 {
     union cell first = get(view, plane);
 
-    if (!is_unordered(view, first))
+    if (!is_unordered(view, first, true))
         put(view, plane, view->own);
     else if (!is_foreign(view, first))
         put(view, plane + 1, view->own);
@@ -279,63 +293,109 @@ static void leave_mark(const struct view *view, enum plane plane)
 static bool find_rival(const struct view *view, enum plane plane, uint64_t access,
                        struct race_access *other)
 {
-    union cell mark = get(view, plane);
+    uint32_t since = access & HEDDLE_CHECK_ATOMIC ? view->acquired_here : 0;
 
-    if (!is_unordered(view, mark))
-        mark = get(view, plane + 1);
-    if (!is_unordered(view, mark))
-        return false;
-    *other = (struct race_access){group_at(view->races, mark.time), mark.item,
-                                  mark.instruction * ISA_INSTRUCTION_SIZE, access};
-    return true;
+    for (unsigned i = 0; i < 2; i++) {
+        union cell mark = get(view, plane + i);
+
+        if (mark.time >= since && is_unordered(view, mark, !view->is_shared_out)) {
+            *other = (struct race_access){group_at(view->races, mark.time), mark.item,
+                                          mark.instruction * ISA_INSTRUCTION_SIZE, access};
+            return true;
+        }
+    }
+    return false;
 }
 
-/* Like other checkers, it lets work-items write the same value, as they do to raise a flag. */
-static bool note_cell(const struct view *view, uint64_t access, struct race_access *other)
+/*
+ * Like other checkers, it lets work-items write the same value, as they do to raise a flag. Notes
+ * what the range writes from an offset on, and returns whether the cell had that already.
+ */
+static bool note_value(const struct view *view, const struct race_range *range, uint32_t offset)
+{
+    union cell old = get(view, PLANE_VALUES), new = {0};
+
+    for (uint32_t i = offset; range->value && i < offset + (1U << view->page->shift); i++) {
+        unsigned shift = (range->address + i) % (1U << WORD_SHIFT) * 8;
+
+        if (!(range->padding[i / 8] >> i % 8 & 1)) {
+            new.value |= (uint32_t)range->value[i] << shift;
+            new.mask |= 0xffU << shift;
+        }
+    }
+    put(view, PLANE_VALUES, new);
+    return range->value && !((old.value ^ new.value) & old.mask & new.mask);
+}
+
+static bool note_cell(const struct view *view, uint64_t access, bool repeats,
+                      struct race_access *other)
 {
     bool is_atomic = access & HEDDLE_CHECK_ATOMIC, writes = access & HEDDLE_CHECK_WRITES;
-    bool repeats = (access & HEDDLE_CHECK_HAS_DIGEST) && get(view, PLANE_VALUES).value == access;
-    bool races = (!repeats && find_rival(view, PLANE_WRITES, HEDDLE_CHECK_WRITES, other)) ||
-                 (writes && find_rival(view, PLANE_READS, HEDDLE_CHECK_READS, other)) ||
-                 (!is_atomic && find_rival(view, PLANE_ATOMICS, HEDDLE_CHECK_ATOMIC, other));
+    bool races =
+        (!repeats && find_rival(view, PLANE_WRITES, HEDDLE_CHECK_WRITES, other)) ||
+        (writes && find_rival(view, PLANE_READS, HEDDLE_CHECK_READS, other)) ||
+        (!is_atomic && find_rival(view, PLANE_ATOMIC_WRITES, HEDDLE_CHECK_ATOMIC, other)) ||
+        (!is_atomic && writes && find_rival(view, PLANE_ATOMIC_READS, HEDDLE_CHECK_ATOMIC, other));
 
-    leave_mark(view, is_atomic ? PLANE_ATOMICS : writes ? PLANE_WRITES : PLANE_READS);
-    if (writes && !is_atomic)
-        put(view, PLANE_VALUES, (union cell){.value = access});
+    if (is_atomic)
+        leave_mark(view, writes ? PLANE_ATOMIC_WRITES : PLANE_ATOMIC_READS);
+    else
+        leave_mark(view, writes ? PLANE_WRITES : PLANE_READS);
     return races;
 }
 
-bool races_note(struct races *races, uint64_t address, const struct race_access *access,
-                struct race_access *other)
+static struct view view_of(struct races *races, const struct race_range *range,
+                           const struct race_access *access)
 {
-    uint32_t size = HEDDLE_CHECK_SIZE(access->access);
-    bool is_local = address >= HEDDLE_VA_LOCAL, has_raced = false;
-
-    if (races->has_given_up)
-        return false;
     const struct fence_times *warp_fences = &races->warp_fences[access->item / HEDDLE_WARP_SIZE];
+    const struct item_times *times = &races->items[access->item];
     uint32_t start = races->groups[races->group_count - 1].start;
-    uint32_t acquired = later(races->items[access->item].acquired, races->all_acquired);
+    uint32_t acquired = later(times->acquired, races->all_acquired);
+    bool is_local = range->address >= HEDDLE_VA_LOCAL;
 
-    if (access->access & HEDDLE_CHECK_ATOMIC)
-        note_atomic(races, access);
-    struct view view = {
+    return (struct view){
         .races = races,
         .foreign_before = is_local ? 0 : start,
         .fence = is_local ? races->fences.local : races->fences.global,
         .warp_fence = is_local ? warp_fences->local : warp_fences->global,
         /* An earlier time is that of another work-group. */
         .acquired = acquired >= start ? acquired : 0,
+        .acquired_here =
+            times->polled == range->address && times->acquired >= start ? times->acquired : 0,
+        .is_shared_out = range->is_shared_out,
         .own = {{races->now, access->item, access->pc / ISA_INSTRUCTION_SIZE}},
     };
-    for (uint32_t done = 0; done < size; done += 1U << view.page->shift) {
+}
+
+bool races_note(struct races *races, const struct race_range *range,
+                const struct race_access *access, struct race_access *other)
+{
+    const struct item_times *times = &races->items[access->item];
+    uint64_t address = range->address, flags = access->access;
+    bool has_raced = false;
+
+    if (races->has_given_up)
+        return false;
+    if (address == times->lock && times->acquired >= races->groups[races->group_count - 1].start &&
+        (flags & (HEDDLE_CHECK_WRITES | HEDDLE_CHECK_ATOMIC)) == HEDDLE_CHECK_WRITES) {
+        races_order(races, access->item, HEDDLE_ORDER_RELEASE);
+        flags |= HEDDLE_CHECK_ATOMIC;
+    }
+    if (flags & HEDDLE_CHECK_ATOMIC)
+        note_atomic(races, access->item, address, flags);
+
+    struct view view = view_of(races, range, access);
+    for (uint32_t done = 0; done < range->size; done += 1U << view.page->shift) {
         view.page = find_page(races, (address + done) / PAGE_SIZE);
         if (!view.page)
             break;
-        if (view.page->shift && (address | size) % (1U << WORD_SHIFT))
+        if (view.page->shift && (address | range->size) % (1U << WORD_SHIFT))
             split_words(races, view.page);
         view.index = (address + done) % PAGE_SIZE >> view.page->shift;
-        has_raced |= note_cell(&view, access->access, other);
+        bool repeats = (flags & HEDDLE_CHECK_WRITES) &&
+                       (range->value || !(flags & HEDDLE_CHECK_ATOMIC)) &&
+                       note_value(&view, range, done);
+        has_raced |= note_cell(&view, flags, repeats, other);
     }
     return has_raced;
 }

@@ -29,6 +29,9 @@ struct item_times {
     uint32_t released;
     uint32_t acquiring;
     uint32_t acquired;
+    /* The address of its last atomic read, and of the lock that it may hold. */
+    uint64_t polled;
+    uint64_t lock;
 };
 
 struct group_times {
@@ -75,8 +78,19 @@ void races_pass_barrier(struct races *races, unsigned fences);
 /* A work-item announces these HEDDLE_ORDER_* bits. */
 void races_order(struct races *races, uint32_t item, unsigned order);
 
+/* The bytes of an access, or some of them. */
+struct race_range {
+    uint64_t address;
+    uint32_t size;
+    /* What it writes, or NULL; and a bit for each byte of that which is only padding. */
+    const uint8_t *value;
+    const uint8_t *padding;
+    /* It is part of an asynchronous copy, which any work-item might have been given to do. */
+    bool is_shared_out;
+};
+
 /* Notes an access of the current work-group. True if it races with an earlier one. */
-bool races_note(struct races *races, uint64_t address, const struct race_access *access,
-                struct race_access *other);
+bool races_note(struct races *races, const struct race_range *range,
+                const struct race_access *access, struct race_access *other);
 
 #endif

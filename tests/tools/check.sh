@@ -4,7 +4,7 @@
 launch=$(realpath "$1")
 # shellcheck source=tests/support/shell.sh
 source "$(dirname "$0")/../support/shell.sh"
-cp "$HEDDLE_SOURCE"/tests/tools/{planted,innocent}{,2}.cl .
+cp "$HEDDLE_SOURCE"/tests/tools/{planted,innocent}{,2}.cl "$HEDDLE_SOURCE"/tests/tools/planted_{private,copies,values}.cl .
 
 kernels_of() {
     sed -n 's/^kernel void \([a-z_]*\).*/\1/p' "$1"
@@ -17,12 +17,15 @@ check() {
     "$heddle" check --hosted "$launch" "$1" 128 64 "${@:2}"
 }
 
-# expected KERNEL [FILE]: the comment of a kernel without one is in the function that it calls.
+# expected KERNEL [FILE]: the comment of a kernel without one is in the last function before it.
 expected() {
     awk -v name="$1" '
-        /^kernel void / { inside = $3 ~ "^" name "\\(" }
+        /^kernel void / { inside = $3 ~ "^" name "\\("; if (inside) found = outside }
+        /^static / { in_function = 1 }
+        /^}/ { inside = in_function = 0 }
         / \/\/ / { line = NR; sub(/.* \/\/ /, ""); report = FILENAME ":" line ": " $0 }
-        report && (inside || !found) { found = report }
+        report && inside { found = report }
+        report && in_function { outside = report }
         { report = "" }
         END { print found ", in kernel " name }' "${2:-planted.cl}"
 }
@@ -62,9 +65,22 @@ matches "a stray pointer says what the kernel was given" "$(<newer)" \
 is "in the guest too" "$("$heddle" check "$launch" planted2.cl 128 64 "${planted2[@]}" 2>&1 >/dev/null |
     sed 's/0x[0-9a-f]*//')" "$(sed 's/0x[0-9a-f]*//' newer)"
 
+for file in planted_{private,copies,values}.cl; do
+    mapfile -t kernels < <(kernels_of "$file")
+    check "$file" "${kernels[@]}" 2>&1 >/dev/null | tee -a hosted2 >reports
+    for kernel in "${kernels[@]}"; do
+        is "$kernel is reported, and nothing else" "$(grep ", in kernel $kernel$" reports)" "$(expected "$kernel" "$file")"
+    done
+done
+matches "private objects are named, if they have names" "$(<hosted2)" \
+    "*offset 4 of private variable 'single'*element 4 of an array or vector of 4, in private variable 'four'*\
+private variable 'given', whose size is 12*a private object with no name, whose size is 12*"
+matches "a copy's findings say which copy, argument or work-item" "$(<hosted2)" \
+    "*the copy at planted_copies.cl:*gives one source*gives one stride*40, 0, 0) does not*"
+
 mapfile -t innocent2 < <(kernels_of innocent2.cl)
 plain=$("$heddle" run --hosted --engine jit "$launch" innocent2.cl 128 64 "${innocent2[@]}" 2>&1)
-is "correct kernels of OpenCL C 2.0 run" "$(cut -d ' ' -f 2 <<<"$plain" | xargs)" "7 0 6156 8 31 104 128 2 9"
+is "correct kernels of OpenCL C 2.0 run" "$(cut -d ' ' -f 2 <<<"$plain" | xargs)" "7 0 6156 8 31 104 128 2 9 6 3"
 is "and the checker leaves them alone" "$(outcome check innocent2.cl "${innocent2[@]}")" "0 $plain"
 
 cat >unnamed.spvasm <<'END'
@@ -100,7 +116,7 @@ matches "and so does one that is kept" "$(outcome "$heddle" check "$launch" plan
 "$heddle" down >/dev/null 2>&1
 
 plain=$("$heddle" run --hosted "$launch" innocent.cl 128 64 "${innocent[@]}" 2>&1)
-matches "correct kernels run" "$plain" "*aliases_are_equal: 7*hello?prints: 0"
+matches "correct kernels run" "$plain" "*aliases_are_equal: 7*hello?prints: 0*lock_of_old_atomics: 128*"
 is "and give no report and the same results" "$(outcome check innocent.cl "${innocent[@]}")" "0 $plain"
 # The lessons are left out: they are made to be long.
 for example in vector_add squares image_shader moving_average task_graph transpose faster_transpose \

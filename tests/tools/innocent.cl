@@ -141,3 +141,152 @@ kernel void prints(global int *out)
     if (ID == 0)
         printf("%s\n", greeting);
 }
+
+typedef struct {
+    char tag;
+    float3 place;
+    padded parts[2];
+    union {
+        long wide;
+        char narrow;
+    } either;
+} __attribute__((aligned(64))) nested;
+
+/* Leaves other bytes on the stack in each work-item. */
+static void litter(void)
+{
+    volatile size_t junk[64];
+    for (int i = 0; i < 64; i++)
+        junk[i] = ID * 0x0101010101010101;
+}
+
+static void put_nested(global nested *place)
+{
+    nested own;
+    own.tag = 1;
+    own.place = (float3)(1, 2, ID > 1000);
+    own.parts[0].small = own.parts[1].small = own.either.narrow = 2;
+    own.parts[0].large = own.parts[1].large = 3;
+    *place = own;
+}
+
+static void assign(global padded *to, const global padded *from)
+{
+    *to = *from;
+}
+
+kernel void all_write_one_struct(global int *out, global nested *wide)
+{
+    litter();
+    put_nested(wide);
+}
+
+kernel void padding_differs_in_a_buffer(global padded *wide)
+{
+    wide[ID].small = 1;
+    wide[ID].large = 2;
+    assign(wide + 128, wide + ID);
+}
+
+kernel void all_write_one_value_of_each_type(global int *out, global char *wide)
+{
+    global int *local pointer;
+    *(global double *)wide = 0.1;
+    *(global float3 *)(wide + 16) = ((float4)(1, 2, 3, ID)).xyz;
+    *(global char3 *)(wide + 32) = ((char4)(1, 2, 3, ID)).xyz;
+    *(global long16 *)(wide + 128) = 5;
+    vstore3((short3)(1, 2, 3), 0, (global short *)(wide + 40));
+    vstore_half3((float3)1, 0, (global half *)(wide + 48));
+    __builtin_memset(wide + 301, 9, 700);
+    __builtin_memcpy(wide + 1101, wide + 4001, 600 + ID % 2);
+    pointer = out;
+}
+
+kernel void one_value_in_several_types(global int *out)
+{
+    if (ID % 3 == 0)
+        *(global int2 *)out = (int2)(0x01010101, 0x01010101);
+    else if (ID % 3 == 1)
+        ((global char *)out)[5] = 1;
+    else
+        __builtin_memset(out, 1, 7);
+}
+
+typedef struct {
+    int count, items[1];
+} flexible;
+
+kernel void subscripts_at_the_edge(global int *out, global flexible *wide)
+{
+    struct {
+        int first[2][2], last;
+    } own = {{{1, 2}, {3, 4}}, 5};
+    int4 four = 0;
+    int *end = &own.first[1][2];
+
+    four[ID % 4] = ((int[]){1, 2, 3})[ID % 3];
+    out[ID] = end[-1] + ((int *)own.first)[ID % 4] + ((int *)&four)[3] + four[ID % 4] + wide->items[ID];
+}
+
+kernel void double_buffering(global int *out, global int *wide)
+{
+    local int tiles[2][64];
+    event_t events[2] = {async_work_group_copy(tiles[0], wide, 64, 0)};
+    int sum = 0;
+
+    for (int i = 0; i < 6; i++) {
+        if (i < 5)
+            events[~i & 1] = async_work_group_copy(tiles[~i & 1], wide + 64 * (i + 1), 64, 0);
+        wait_group_events(1, &events[i & 1]);
+        sum += tiles[i & 1][63 - LID] + wide[LID];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    out[ID] = sum;
+}
+
+kernel void between_the_elements_of_a_copy(global int *out, global int3 *wide)
+{
+    local int3 tile[9];
+    global int3 *own = wide + 32 * get_group_id(0);
+
+    tile[LID % 8] = 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    event_t rows = 0;
+    for (int i = 0; i < 2; i++)
+        rows = async_work_group_strided_copy(own + 16 * i, tile + 4 * i, 4, 4, rows);
+    if (LID < 32 && LID % 4)
+        own[LID] = tile[8 - LID % 4];
+    tile[8] = 2;
+    wait_group_events(1, &rows);
+}
+
+kernel void lock_of_old_atomics(global int *out, volatile global int *wide)
+{
+    for (bool done = false; !done;) {
+        if (atomic_cmpxchg(wide, 0, 1) == 0) {
+            ++*out;
+            done = true;
+            if (ID % 2)
+                atomic_xchg(wide, 0);
+            else
+                *wide = 0;
+        }
+    }
+}
+
+kernel void float_sum_by_exchange(volatile global int *out)
+{
+    int old;
+    do
+        old = *out;
+    while (atomic_cmpxchg(out, old, as_int(as_float(old) + 1)) != old);
+}
+
+kernel void last_one_resets_the_count(global int *out, global int *wide)
+{
+    out[ID] = 1;
+    if (atomic_inc(wide) == 127) {
+        out[0] = out[1] + out[64];
+        *wide = 0;
+    }
+}

@@ -88,3 +88,18 @@ kernel void packets_are_sent(global int *in, write_only pipe int packets, global
     out[ID] = LID < 32 ? write_pipe(packets, places, LID, &in[ID]) + 9 : write_pipe(packets, &in[ID]);
     work_group_commit_write_pipe(packets, own);
 }
+
+static void raise(long *anywhere)
+{
+    *anywhere = 6;
+}
+
+kernel void flag_by_generic_pointer(global long *out)
+{
+    raise(out);
+}
+
+kernel void atomic_and_plain_reads(global int *out, global int *wide)
+{
+    out[ID] = ID % 2 ? wide[3] : atomic_load((global atomic_int *)wide + 3);
+}

@@ -128,6 +128,8 @@ static void run(cl_program program, const char *name)
         CHECK(clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_NAME, sizeof(argument), argument, NULL));
         if (strcmp(argument, "n") == 0)
             CHECK(clSetKernelArg(kernel, i, sizeof(count), &count));
+        else if (strcmp(argument, "given") == 0)
+            CHECK(clSetKernelArg(kernel, i, 3 * sizeof(cl_int), numbers));
         else if (strcmp(argument, "scratch") == 0)
             CHECK(clSetKernelArg(kernel, i, group_size * sizeof(cl_int), NULL));
         else if (strncmp(argument, "shared", strlen("shared")) == 0)

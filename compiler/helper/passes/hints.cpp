@@ -1,15 +1,10 @@
 // SPDX-License-Identifier: MIT
 // The checker's hints: see uapi/heddle_check.h. They describe accesses as the source has them,
 // before vectors and structures are split into what the instructions can move.
-#include <llvm-c/Core.h>
-#include <llvm-c/Target.h>
-
-extern "C" {
-#include "compiler/helper/passes/passes.h"
-#include "uapi/heddle_check.h"
-}
+#include "compiler/helper/passes/hints.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
@@ -24,7 +19,14 @@ using namespace llvm;
 namespace
 {
 
-constexpr uint32_t digestMultiplier = 0x9e3779b1;
+// Marks a function that has tagged pointers, whose accesses must therefore have hints.
+constexpr const char *hasTags = "heddle-has-tags";
+
+// Builtins have no lines of their own, and are optimised.
+bool isFromProgram(const Function &function)
+{
+    return !function.isDeclaration() && (function.getSubprogram() || function.hasOptNone());
+}
 
 // Returns the pointer as the checker has left it.
 CallInst *hint(IRBuilder<> &builder, const char *mnemonic, Value *pointer, Value *description)
@@ -41,6 +43,7 @@ void tag(Function &function, BasicBlock::iterator place, Value *start, uint64_t 
 {
     IRBuilder<> builder(place->getParent(), place);
     CallInst *tagged = hint(builder, "sltu", start, builder.getInt64(object));
+    function.addFnAttr(hasTags);
     start->replaceUsesWithIf(tagged, [&](Use &use) {
         auto *user = dyn_cast<Instruction>(use.getUser());
         return user && user != tagged && user->getFunction() == &function &&
@@ -71,22 +74,41 @@ void tagArguments(const kernel &kernel)
     }
 }
 
-void tagPrivateVariables(kernel_list *kernels, Function &function)
+// Most scalars are only loaded and stored whole, and need no tag.
+bool mayBeOverrun(const Value &variable, uint64_t size, const DataLayout &layout)
 {
-    SmallVector<AllocaInst *> variables;
-    for (Instruction &instruction : function.getEntryBlock()) {
+    return any_of(variable.uses(), [&](const Use &use) {
+        auto *user = cast<Instruction>(use.getUser());
+        if (isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1))
+            return layout.getTypeStoreSize(getLoadStoreType(user)) > size;
+        return !user->isLifetimeStartOrEnd();
+    });
+}
+
+// Compound literals and temporaries have no name, and in SPIR-V nothing need have one.
+void tagPrivateObject(kernel_list *kernels, Function &function, BasicBlock::iterator place,
+                      Value &object, uint64_t size)
+{
+    if (!mayBeOverrun(object, size, function.getDataLayout()))
+        return;
+    auto declarations = findDVRDeclares(&object);
+    StringRef name = declarations.empty() ? "" : declarations.front()->getVariable()->getName();
+    tag(function, place, &object, describe(kernels, HEDDLE_OBJECT_PRIVATE, name, size));
+}
+
+void tagPrivateObjects(kernel_list *kernels, Function &function)
+{
+    const DataLayout &layout = function.getDataLayout();
+    for (Instruction &instruction : make_early_inc_range(function.getEntryBlock())) {
         auto *variable = dyn_cast<AllocaInst>(&instruction);
-        if (variable && variable->isStaticAlloca() &&
-            variable->getAllocatedType()->isAggregateType())
-            variables.push_back(variable);
+        if (variable && variable->isStaticAlloca())
+            tagPrivateObject(kernels, function, std::next(variable->getIterator()), *variable,
+                             *variable->getAllocationSize(layout));
     }
-    for (AllocaInst *variable : variables) {
-        auto declarations = findDVRDeclares(variable);
-        if (!declarations.empty())
-            tag(function, std::next(variable->getIterator()), variable,
-                describe(kernels, HEDDLE_OBJECT_PRIVATE,
-                         declarations.front()->getVariable()->getName(),
-                         function.getDataLayout().getTypeAllocSize(variable->getAllocatedType())));
+    for (Argument &parameter : function.args()) {
+        if (parameter.hasByValAttr())
+            tagPrivateObject(kernels, function, function.getEntryBlock().begin(), parameter,
+                             layout.getTypeAllocSize(parameter.getParamByValType()));
     }
 }
 
@@ -122,7 +144,7 @@ struct Access {
     unsigned flags;
     Value *size;
     Align alignment;
-    Value *digest = nullptr;
+    WrittenValue value = {};
 };
 
 void announce(Use &pointer, Access access)
@@ -139,39 +161,23 @@ void announce(Use &pointer, Access access)
     Value *size =
         builder.CreateSelect(builder.CreateICmpULT(access.size, limit), access.size, limit);
     unsigned order = std::min<unsigned>(Log2(access.alignment), HEDDLE_CHECK_MAX_ORDER);
-    unsigned flags = access.flags | (access.digest ? HEDDLE_CHECK_HAS_DIGEST : 0);
+    unsigned flags = access.flags | (access.value.pattern ? HEDDLE_CHECK_HAS_PATTERN : 0);
 
     Value *description = builder.CreateOr(field(size, HEDDLE_CHECK_ACCESS(0, 0, 1)),
                                           HEDDLE_CHECK_ACCESS(flags, order, 0));
-    if (access.digest)
-        description = builder.CreateOr(description, field(access.digest, UINT64_C(1) << 32));
-    pointer = hint(builder, "slt", pointer, description);
+    if (access.value.pattern)
+        description = builder.CreateOr(description, field(access.value.pattern, UINT64_C(1) << 32));
+    if (access.value.bytes)
+        pointer = callChecker(builder, HEDDLE_CALL_WRITE,
+                              {pointer, description, access.value.bytes, access.value.padding});
+    else
+        pointer = hint(builder, "slt", pointer, description);
 }
 
 Value *sizeOf(const Instruction &instruction, Type *type)
 {
     return ConstantInt::get(Type::getInt64Ty(type->getContext()),
                             instruction.getDataLayout().getTypeStoreSize(type));
-}
-
-Value *digestOf(StoreInst &store)
-{
-    Type *type = store.getValueOperand()->getType();
-    unsigned bits = type->getPrimitiveSizeInBits();
-    if (!bits || (bits > 32 && bits % 32) || store.getPointerAddressSpace() == SPACE_PRIVATE)
-        return nullptr;
-    IRBuilder<> builder(&store);
-    Value *value = builder.CreateFreeze(store.getValueOperand());
-    if (bits <= 32)
-        return builder.CreateBitCast(value, builder.getIntNTy(bits));
-
-    Value *words =
-        builder.CreateBitCast(value, FixedVectorType::get(builder.getInt32Ty(), bits / 32));
-    Value *digest = builder.getInt32(0);
-    for (unsigned i = 0; i < bits / 32; i++)
-        digest = builder.CreateAdd(builder.CreateMul(digest, builder.getInt32(digestMultiplier)),
-                                   builder.CreateExtractElement(words, i));
-    return digest;
 }
 
 bool storesTo(const User *user, const Value *pointer)
@@ -210,7 +216,60 @@ bool isBarrier(const Function &callee)
            callee.getName().starts_with("_Z18work_group_barrierj");
 }
 
-void announceCall(CallInst &call)
+// The atomics of OpenCL 1 are sequentially consistent here, and programs build locks from them.
+// Returns the likes of "add" or "cmpxchg", or nothing.
+StringRef oldAtomicOf(const Instruction &instruction)
+{
+    StringRef name = builtinName(instruction);
+    bool isOld = (name.consume_front("atomic_") || name.consume_front("atom_")) &&
+                 is_contained({"add", "sub", "inc", "dec", "min", "max", "and", "or", "xor", "xchg",
+                               "cmpxchg"},
+                              name);
+    return isOld ? name : "";
+}
+
+// A work-item that ignores the result has learned nothing of the others, and so acquires nothing.
+void announceOldAtomic(CallInst &call)
+{
+    auto order = [&](unsigned bits) {
+        return ConstantInt::get(Type::getInt32Ty(call.getContext()), bits);
+    };
+    announceFlags(call, "sltiu", order(HEDDLE_ORDER_RELEASE));
+    if (!call.use_empty())
+        announceFlags(*call.getNextNode(), "sltiu",
+                      order(HEDDLE_ORDER_ACQUIRE |
+                            (oldAtomicOf(call).ends_with("xchg") ? HEDDLE_ORDER_LOCK : 0)));
+}
+
+// OpenCL 1 has no atomic load. A volatile one stands for it where a loop spins on its value, or
+// where it prepares an exchange.
+bool isPoll(const LoadInst &load)
+{
+    if (!load.isVolatile() || load.isAtomic() || load.getType()->isVectorTy() ||
+        isPrivate(load.getPointerOperand()))
+        return false;
+    const BasicBlock *block = load.getParent();
+    bool spins = load.hasOneUse() && isa<ICmpInst>(load.user_back()) &&
+                 any_of(successors(block), [&](const BasicBlock *next) {
+                     return isPotentiallyReachable(next, block);
+                 });
+    return spins || any_of(instructions(load.getFunction()), [](const Instruction &instruction) {
+               return oldAtomicOf(instruction).ends_with("xchg");
+           });
+}
+
+void announceLoad(LoadInst &load)
+{
+    bool polls = isPoll(load);
+    unsigned atomic = polls || load.isAtomic() ? HEDDLE_CHECK_ATOMIC : 0;
+    announce(load.getOperandUse(0), {HEDDLE_CHECK_READS | atomic | needsOf(load),
+                                     sizeOf(load, load.getType()), load.getAlign()});
+    if (polls)
+        announceFlags(*load.getNextNode(), "sltiu",
+                      ConstantInt::get(Type::getInt32Ty(load.getContext()), HEDDLE_ORDER_ACQUIRE));
+}
+
+void announceCall(CallInst &call, ValueDescriber &values)
 {
     constexpr unsigned copied = HEDDLE_CHECK_READS | HEDDLE_CHECK_NEEDS_SOME;
     if (auto *copy = dyn_cast<MemTransferInst>(&call))
@@ -218,7 +277,10 @@ void announceCall(CallInst &call)
                  {copied, copy->getLength(), copy->getSourceAlign().valueOrOne()});
     if (auto *fill = dyn_cast<MemIntrinsic>(&call))
         announce(fill->getRawDestUse(),
-                 {HEDDLE_CHECK_WRITES, fill->getLength(), fill->getDestAlign().valueOrOne()});
+                 {HEDDLE_CHECK_WRITES, fill->getLength(), fill->getDestAlign().valueOrOne(),
+                  values.describe(*fill)});
+    if (!oldAtomicOf(call).empty())
+        announceOldAtomic(call);
 
     Function *callee = call.getCalledFunction();
     for (unsigned i = 0; callee && i < call.arg_size(); i++) {
@@ -228,22 +290,29 @@ void announceCall(CallInst &call)
         else if (argument->getType()->isPointerTy() && callee->getName().starts_with(PRINTF_WRITER))
             announce(argument, {0, sizeOf(call, call.getType()), Align()});
     }
+    if (builtinName(call) == "wait_group_events") {
+        // Here it is only a barrier, but elsewhere it reads the list.
+        IRBuilder<> builder(&call);
+        Value *count = builder.CreateZExt(call.getArgOperand(0), builder.getInt64Ty());
+        announce(call.getArgOperandUse(1),
+                 {HEDDLE_CHECK_READS, builder.CreateMul(count, builder.getInt64(sizeof(uint64_t))),
+                  Align()});
+    }
     if (callee && isBarrier(*callee))
         announceFlags(call, "slti", call.getArgOperand(0));
 }
 
-void announceInstruction(Instruction &instruction)
+void announceInstruction(Instruction &instruction, ValueDescriber &values)
 {
     constexpr unsigned update = HEDDLE_CHECK_READS | HEDDLE_CHECK_WRITES | HEDDLE_CHECK_ATOMIC;
     unsigned atomic = instruction.isAtomic() ? HEDDLE_CHECK_ATOMIC : 0;
 
     if (auto *load = dyn_cast<LoadInst>(&instruction)) {
-        announce(load->getOperandUse(0), {HEDDLE_CHECK_READS | atomic | needsOf(*load),
-                                          sizeOf(*load, load->getType()), load->getAlign()});
+        announceLoad(*load);
     } else if (auto *store = dyn_cast<StoreInst>(&instruction)) {
         announce(store->getOperandUse(1),
                  {HEDDLE_CHECK_WRITES | atomic, sizeOf(*store, store->getValueOperand()->getType()),
-                  store->getAlign(), digestOf(*store)});
+                  store->getAlign(), values.describe(*store)});
     } else if (auto *change = dyn_cast<AtomicRMWInst>(&instruction)) {
         unsigned needs = change->getOperation() == AtomicRMWInst::Xchg ? 0 : HEDDLE_CHECK_NEEDS_ALL;
         announce(change->getOperandUse(0),
@@ -253,7 +322,7 @@ void announceInstruction(Instruction &instruction)
                  {update | HEDDLE_CHECK_NEEDS_ALL,
                   sizeOf(*swap, swap->getNewValOperand()->getType()), swap->getAlign()});
     } else if (auto *call = dyn_cast<CallInst>(&instruction)) {
-        announceCall(*call);
+        announceCall(*call, values);
     }
 }
 
@@ -268,16 +337,69 @@ bool concernsChecker(const Function &builtin)
 
 } // namespace
 
+CallInst *callChecker(IRBuilder<> &builder, heddle_check_call call, ArrayRef<Value *> operands)
+{
+    SmallVector<Type *> types;
+    std::string constraints = operands.empty() ? "" : "={x10},";
+    for (Value *operand : operands) {
+        constraints += types.empty() ? "0," : "{x" + std::to_string(10 + types.size()) + "},";
+        types.push_back(operand->getType());
+    }
+    auto *type = FunctionType::get(types.empty() ? builder.getVoidTy() : types[0], types, false);
+    auto *code = InlineAsm::get(type, "slli zero, zero, " + std::to_string(call),
+                                constraints + "~{memory}", true);
+    return builder.CreateCall(type, code, operands);
+}
+
+const Value *withoutHints(const Value *pointer)
+{
+    for (const CallInst *call;
+         (call = dyn_cast<CallInst>(pointer)) && call->isInlineAsm() && call->arg_size();)
+        pointer = call->getArgOperand(0);
+    return pointer;
+}
+
+const Value *objectOf(const Value *pointer)
+{
+    for (const Value *last = nullptr; pointer != last;)
+        pointer = getUnderlyingObject(withoutHints(last = pointer));
+    return pointer;
+}
+
+bool isPrivate(const Value *pointer)
+{
+    const Value *object = objectOf(pointer);
+    const auto *parameter = dyn_cast<Argument>(object);
+    return isa<AllocaInst>(object) || (parameter && parameter->hasByValAttr());
+}
+
+// A mangled name is "_Z", a length, that many characters, and then the parameters.
+StringRef builtinName(const Instruction &instruction)
+{
+    const auto *call = dyn_cast<CallInst>(&instruction);
+    const Function *callee = call ? call->getCalledFunction() : nullptr;
+    if (!callee || isFromProgram(*callee) || !isFromProgram(*call->getFunction()))
+        return "";
+    StringRef name = callee->getName();
+    size_t length;
+    return name.consume_front("_Z") && !name.consumeInteger(10, length) ? name.take_front(length)
+                                                                        : "";
+}
+
 void hint_objects(LLVMModuleRef module, struct kernel_list *kernels)
 {
     hide_tags(module);
+    for (Function &function : *unwrap(module)) {
+        hintSubscripts(function);
+        hintAsyncCopies(function);
+    }
     for (size_t i = 0; i < kernels->count; i++) {
         kernels->items[i].note.flags |= HEDDLE_KERNEL_HAS_HINTS;
         tagArguments(kernels->items[i]);
     }
     for (Function &function : *unwrap(module)) {
         if (!function.isDeclaration())
-            tagPrivateVariables(kernels, function);
+            tagPrivateObjects(kernels, function);
     }
     for (GlobalVariable &variable : unwrap(module)->globals())
         tagVariable(kernels, variable);
@@ -289,16 +411,18 @@ void hint_accesses(LLVMModuleRef module)
     if (Function *announcer = unwrap(module)->getFunction(INTRINSIC_PREFIX "announce_order"))
         announceFlags(*announcer->back().getTerminator(), "sltiu", announcer->getArg(0));
 
+    ValueDescriber values(*unwrap(module));
     SetVector<Function *> functions;
     for (Function &function : *unwrap(module)) {
-        if (!function.isDeclaration() && (function.getSubprogram() || function.hasOptNone()))
+        if (!function.isDeclaration() &&
+            (isFromProgram(function) || function.hasFnAttribute(hasTags)))
             functions.insert(&function);
     }
     for (size_t i = 0; i < functions.size(); i++) {
         // Backwards, so that a load can tell from the hint of a store that it is stored back.
         SmallVector<Instruction *> body(make_pointer_range(instructions(functions[i])));
         for (Instruction *instruction : reverse(body)) {
-            announceInstruction(*instruction);
+            announceInstruction(*instruction, values);
             auto *call = dyn_cast<CallInst>(instruction);
             Function *callee = call ? call->getCalledFunction() : nullptr;
             if (callee && !callee->isDeclaration() && concernsChecker(*callee) &&
