@@ -150,6 +150,18 @@ static void prepare_function(LLVMValueRef function)
     LLVMSetLinkage(function, LLVMInternalLinkage);
 }
 
+/* A function that realigns its stack needs s0 to return, so those that it calls must save it. */
+static void protect_frame_pointer(LLVMValueRef function)
+{
+    if (frame_alignment(function) <= STACK_ALIGNMENT)
+        return;
+    FOR_EACH_INSTRUCTION (instruction, function) {
+        LLVMValueRef callee = callee_of(instruction);
+        if (callee && !LLVMIsDeclaration(callee))
+            remove_attribute_at(callee, LLVMAttributeFunctionIndex, "norecurse");
+    }
+}
+
 /*
  * With -enable-ipra, LLVM compiles only what the call graph reaches from outside. So one function
  * that is visible there, but is never emitted, calls the others. Returns it.
@@ -172,6 +184,8 @@ static LLVMValueRef prepare_functions(LLVMModuleRef module)
         }
         prepare_function(function);
     }
+    FOR_EACH_DEFINITION (function, module)
+        protect_frame_pointer(function);
     LLVMBuildRetVoid(builder);
     LLVMDisposeBuilder(builder);
     return root;
