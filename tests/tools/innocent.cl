@@ -290,3 +290,11 @@ kernel void last_one_resets_the_count(global int *out, global int *wide)
         *wide = 0;
     }
 }
+
+/* The vector makes it realign its stack, and the builtin uses every register. */
+kernel void calls_from_a_realigned_frame(global int8 *out, global int2 *wide)
+{
+    int8 picked = shuffle2(wide[0], wide[1], *(global uint8 *)(wide + 8));
+    if (ID == 0)
+        *out = picked + 1;
+}
