@@ -103,7 +103,7 @@ void tagPrivateObjects(kernel_list *kernels, Function &function)
         auto *variable = dyn_cast<AllocaInst>(&instruction);
         if (variable && variable->isStaticAlloca())
             tagPrivateObject(kernels, function, std::next(variable->getIterator()), *variable,
-                             *variable->getAllocationSize(layout));
+                             variable->getAllocationSize(layout).value_or(TypeSize::getZero()));
     }
     for (Argument &parameter : function.args()) {
         if (parameter.hasByValAttr())
