@@ -21,7 +21,7 @@ builtins_modules = []
 foreach name : [
   'address_space', 'atomic', 'c11_atomic', 'convert', 'half', 'image_read', 'image_query',
   'image_write', 'integer', 'math', 'math_vector', 'memory', 'native', 'pipe', 'printf',
-  'remainder', 'shuffle', 'sub_group', 'support', 'trigonometry', 'work_group', 'work_item',
+  'remainder', 'shuffle', 'sub_group', 'support', 'trigonometry', 'wide', 'work_group', 'work_item',
 ]
   builtins_modules += custom_target(input: name + '.cl', output: name + '.bc', depfile: name + '.d',
     command: [

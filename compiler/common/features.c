@@ -22,6 +22,7 @@ const struct compiler_feature compiler_features[] = {
     {"cl_khr_subgroup_non_uniform_vote", COMPILER_EXTENSION},
     {"cl_khr_subgroup_shuffle", COMPILER_EXTENSION},
     {"cl_khr_subgroup_shuffle_relative", COMPILER_EXTENSION},
+    {"cl_khr_icd", COMPILER_EXTENSION},
     {"__opencl_c_int64", COMPILER_C_FEATURE},
     {"__opencl_c_fp64", COMPILER_C_FEATURE},
     {"__opencl_c_images", COMPILER_C_FEATURE},

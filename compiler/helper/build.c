@@ -50,8 +50,12 @@ static void prepare(struct job *job, const struct options *options, LLVMModuleRe
     make_entries(job, module, kernels);
     target_run_passes(job, module, "globaldce");
     lower_printf(module);
-    if (options->hints)
+    narrow_vector_stores(module);
+    call_routines(job, module);
+    if (options->hints) {
+        narrow_vector_loads(module);
         hint_objects(module, kernels);
+    }
     import_builtins(job->library, module);
     check_program(job, module);
     if (options->hints)
@@ -118,8 +122,12 @@ static void run_stages(struct job *job, const struct options *options)
 
 enum compiler_status build(struct job *job)
 {
-    if (job->request->action == COMPILER_VALIDATE)
-        return spirv_validate(job) ? COMPILER_OK : COMPILER_FAILED;
+    if (job->request->action == COMPILER_VALIDATE) {
+        struct buffer words = {0};
+        spirv_validate(job, &words);
+        buffer_free(&words);
+        return job->failed ? COMPILER_FAILED : COMPILER_OK;
+    }
 
     struct options options;
     enum compiler_status status = options_parse(job, &options);

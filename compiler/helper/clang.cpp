@@ -5,10 +5,13 @@ extern "C" {
 }
 
 #include <clang/AST/ASTConsumer.h>
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -93,6 +96,46 @@ class RecordedDisk : public vfs::ProxyFileSystem
     struct job *job;
 };
 
+auto extensions()
+{
+    return llvm::make_filter_range(
+        ArrayRef(compiler_features, compiler_feature_count),
+        [](const compiler_feature &feature) { return feature.kind == COMPILER_EXTENSION; });
+}
+
+// Clang holds some extensions back until OpenCL C 2.0, and does not know those of the host's API.
+// Its builtins depend only on the macros, so it is enough to define those and to allow the pragmas.
+class AllowExtensions : public PPCallbacks
+{
+  public:
+    explicit AllowExtensions(DiagnosticsEngine &diagnostics) : diagnostics(diagnostics)
+    {
+    }
+
+    static void defineMacros(PreprocessorOptions &options)
+    {
+        // Before the program's own -D and -U.
+        for (const compiler_feature &extension : extensions())
+            options.Macros.emplace(options.Macros.begin(), extension.name, false);
+    }
+
+    void PragmaOpenCLExtension(SourceLocation start, const IdentifierInfo *name, SourceLocation end,
+                               unsigned) override
+    {
+        if (none_of(extensions(),
+                    [&](auto &extension) { return name->getName() == extension.name; }))
+            return;
+        diagnostics.pushMappings(start);
+        for (unsigned warning :
+             {diag::warn_pragma_unknown_extension, diag::warn_pragma_unsupported_extension})
+            diagnostics.setSeverity(warning, diag::Severity::Ignored, start);
+        diagnostics.popMappings(end);
+    }
+
+  private:
+    DiagnosticsEngine &diagnostics;
+};
+
 class GenerateIR : public ASTFrontendAction
 {
   public:
@@ -105,6 +148,8 @@ class GenerateIR : public ASTFrontendAction
   private:
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &clang, StringRef name) override
     {
+        clang.getPreprocessor().addPPCallbacks(
+            std::make_unique<AllowExtensions>(clang.getDiagnostics()));
         auto consumer = CreateLLVMCodeGen(clang, name, *llvm::unwrap(context));
         generator = consumer.get();
         return consumer;
@@ -147,6 +192,7 @@ LLVMModuleRef clang_run(struct job *job, const struct clang_input *input)
                                 false);
         if (CompilerInvocation::CreateFromArgs(
                 clang.getInvocation(), ArrayRef(input->arguments, input->argument_count), early)) {
+            AllowExtensions::defineMacros(clang.getPreprocessorOpts());
             clang.setVirtualFileSystem(makeFileSystem(job, *input));
             clang.createDiagnostics(&printer, false);
             clang.setVerboseOutputStream(stream);

@@ -8,11 +8,13 @@
 #include "compiler/helper/ir.h"
 #include "compiler/helper/spirv/spirv.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define BASE_HEADER  "/<heddle>/opencl-c-base.h"
-#define DEFAULT_NAME "<source>"
+#define BASE_HEADER    "/<heddle>/opencl-c-base.h"
+#define DEFAULT_NAME   "<source>"
+#define FEATURE_PREFIX "__opencl_c_"
 
 /* Clang's types and macros. Built in, they cost no file access and need no Clang installed. */
 static const char base_header[] = {
@@ -23,7 +25,7 @@ static const char base_header[] = {
 
 /* clang-format off */
 static const char *const fixed_arguments[] = {
-    "-triple", "nvptx64--", "-x", "cl", "-cl-std=CL1.2", "-cl-kernel-arg-info",
+    "-triple", "nvptx64--", "-x", "cl", "-cl-kernel-arg-info",
     /* A table of builtins is far quicker than parsing their declarations. */
     "-fdeclare-opencl-builtins", "-include", BASE_HEADER,
     "-nostdsysteminc", "-nobuiltininc",
@@ -31,6 +33,8 @@ static const char *const fixed_arguments[] = {
     "-O2", "-ffp-contract=on", "-fno-builtin",
     /* Real kernels pun types and pass unset values about, and work on real GPUs. */
     "-relaxed-aliasing", "-no-enable-noundef-analysis",
+    /* OpenCL only reserves these types. This way they need no routines of libgcc's. */
+    "-mlong-double-64", "-complex-range=improved",
     /* Other OpenCL compilers only warn of these. */
     "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion",
     "-dwarf-version=5", "-fdebug-compilation-dir=.", "-discard-value-names",
@@ -40,13 +44,15 @@ static const char *const fixed_arguments[] = {
 /* clang-format on */
 
 #define FIXED_COUNT (sizeof(fixed_arguments) / sizeof(fixed_arguments[0]))
-#define MAX_ADDED   4
+#define MAX_ADDED   5
 
 void frontend_saw_text(struct job *job, struct compiler_blob text)
 {
     static const char *const macros[] = {"__DATE__", "__TIME__", "__TIMESTAMP__"};
     for (size_t i = 0; text.size && i < sizeof(macros) / sizeof(macros[0]); i++)
         job->timed |= memmem(text.data, text.size, macros[i], strlen(macros[i])) != NULL;
+    job->asks_for_features |=
+        text.size && memmem(text.data, text.size, FEATURE_PREFIX, strlen(FEATURE_PREFIX));
 }
 
 static struct buffer extensions_argument(void)
@@ -77,7 +83,7 @@ static size_t list_arguments(const char **arguments, const struct job *job,
     return count;
 }
 
-static LLVMModuleRef parse(struct job *job, const struct options *options)
+static LLVMModuleRef parse_as(struct job *job, const struct options *options, const char *standard)
 {
     const struct compiler_request *request = job->request;
     struct buffer name = {0};
@@ -98,6 +104,9 @@ static LLVMModuleRef parse(struct job *job, const struct options *options)
         (const char **)allocate(FIXED_COUNT + MAX_ADDED + options->clang.size, sizeof(*arguments));
     input.arguments = arguments;
     input.argument_count = list_arguments(arguments, job, options);
+    char standard_argument[sizeof("-cl-std=CL1.2")];
+    snprintf(standard_argument, sizeof(standard_argument), "-cl-std=%s", standard);
+    arguments[input.argument_count++] = standard_argument;
     arguments[input.argument_count++] = extensions.data;
     arguments[input.argument_count++] = name.data;
 
@@ -107,6 +116,35 @@ static LLVMModuleRef parse(struct job *job, const struct options *options)
     buffer_free(&extensions);
     buffer_free(&name);
     return module;
+}
+
+/*
+ * With no -cl-std a program is OpenCL C 1.2, as the specification says. But people see a feature
+ * among the device's and use it, so one that fails as 1.2, or asks for a feature, is tried as 3.0.
+ */
+static LLVMModuleRef parse(struct job *job, const struct options *options)
+{
+    LLVMModuleRef module = parse_as(job, options, options->standard ? options->standard : "CL1.2");
+    if (options->standard || (module && !job->asks_for_features))
+        return module;
+
+    struct buffer first_log = job->log;
+    job->log = (struct buffer){0};
+    LLVMModuleRef newer = parse_as(job, options, "CL3.0");
+    job->failed = !module && !newer;
+    if (!newer) {
+        buffer_free(&job->log);
+        job->log = first_log;
+        return module;
+    }
+    buffer_free(&first_log);
+    if (module)
+        LLVMDisposeModule(module);
+    buffer_printf(&job->log,
+                  "note: built as OpenCL C 3.0, for which other devices need -cl-std=CL3.0\n");
+    FOR_EACH_DEFINITION (function, newer)
+        add_string_attribute(function, UNIFORM_GROUPS, "true");
+    return newer;
 }
 
 /* Attributes carry the choice, so that it holds for this object in whatever it is linked to. */

@@ -20,7 +20,7 @@ struct clang_input {
 
 LLVMModuleRef clang_run(struct job *job, const struct clang_input *input);
 
-/* Notes whether a text that Clang reads asks for the time. */
+/* Notes whether a text that Clang reads asks for the time, or for a feature. */
 void frontend_saw_text(struct job *job, struct compiler_blob text);
 
 #endif

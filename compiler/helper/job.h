@@ -19,6 +19,8 @@ struct job {
     bool failed;
     /* The result depends on the time of day. */
     bool timed;
+    /* The source mentions a feature macro of OpenCL C 3.0. */
+    bool asks_for_features;
     /* Of struct frame, as the code generator reports them. */
     struct buffer frames;
 };

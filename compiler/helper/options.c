@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include "compiler/helper/options.h"
 
-#include <ctype.h>
+#include "compiler/helper/words.h"
+
 #include <string.h>
+#include <strings.h>
+
+static const char *const standards[] = {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", NULL};
 
 static const char *const for_clang[] = {
-    "-cl-std=CL1.0",
-    "-cl-std=CL1.1",
-    "-cl-std=CL1.2",
-    "-cl-std=CL2.0",
-    "-cl-std=CL3.0",
     "-cl-single-precision-constant",
     "-cl-fp32-correctly-rounded-divide-sqrt",
     "-cl-mad-enable",
@@ -34,55 +33,6 @@ static bool is_among(const char *word, const char *const *list)
     return *list;
 }
 
-/* The length of a character constant such as 'a' or '\n', or zero. */
-static size_t character_constant(const char *text)
-{
-    if (text[0] != '\'' || !text[1] || text[1] == '\'')
-        return 0;
-    size_t end = text[1] == '\\' && text[2] ? 3 : 2;
-    return text[end] == '\'' ? end + 1 : 0;
-}
-
-static bool is_escape(const char *text, char quote)
-{
-    return text[0] == '\\' && text[1] && quote != '\'' &&
-           strchr(quote ? "\"\\" : "\"\\' ", text[1]);
-}
-
-/*
- * Appends a word, quoted as in a shell, and returns the text after it; NULL if a quote is left
- * open. Unlike a shell it keeps character constants, and a backslash that escapes nothing.
- */
-static const char *take_word(const char *text, struct buffer *words)
-{
-    char quote = 0;
-    while (*text && (quote || !isspace((unsigned char)*text))) {
-        size_t constant = quote ? 0 : character_constant(text);
-        if (constant) {
-            buffer_append(words, text, constant);
-            text += constant;
-        } else if (quote ? *text == quote : *text == '"' || *text == '\'') {
-            quote = (char)(quote ? 0 : *text);
-            text++;
-        } else {
-            text += is_escape(text, quote);
-            buffer_append(words, text++, 1);
-        }
-    }
-    buffer_append(words, "", 1);
-    return quote ? NULL : text;
-}
-
-static void split(struct job *job, const char *text, struct buffer *words)
-{
-    while (text && *(text += strspn(text, " \t\n\v\f\r"))) {
-        const char *start = text;
-        text = take_word(text, words);
-        if (!text)
-            job_error(job, "a quote is not closed in the options: %s", start);
-    }
-}
-
 static void give_clang(struct options *options, const char *word)
 {
     buffer_append(&options->clang, word, strlen(word) + 1);
@@ -91,6 +41,16 @@ static void give_clang(struct options *options, const char *word)
 static bool takes_value(const char *word)
 {
     return word[0] == '-' && word[1] && strchr("DUI", word[1]);
+}
+
+static void read_standard(struct job *job, struct options *options, const char *word)
+{
+    const char *const *standard = standards;
+    while (*standard && strcasecmp(*standard, word + strlen("-cl-std=")) != 0)
+        standard++;
+    options->standard = *standard;
+    if (!*standard)
+        job_error(job, "'%s': the device supports CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0", word);
 }
 
 static void read_flag(struct job *job, struct options *options, const char *word)
@@ -112,7 +72,7 @@ static void read_flag(struct job *job, struct options *options, const char *word
     else if (linking && strcmp(word, "-enable-link-options") == 0)
         options->enable_link_options = true;
     else if (strncmp(word, "-cl-std=", strlen("-cl-std=")) == 0)
-        job_error(job, "'%s': the device supports CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0", word);
+        read_standard(job, options, word);
     else if (!is_among(word, without_effect))
         job_error(job, "unknown %s option '%s'", linking ? "link" : "build", word);
 }
@@ -140,7 +100,7 @@ enum compiler_status options_parse(struct job *job, struct options *options)
 {
     *options = (struct options){0};
     struct buffer words = {0};
-    split(job, job->request->options, &words);
+    split_options(job, job->request->options, &words);
     if (!job->failed && words.size)
         read_words(job, options, words.data, words.data + words.size);
     if (options->enable_link_options && !options->create_library)

@@ -8,6 +8,8 @@
 struct options {
     /* Arguments for Clang, each ended by a zero byte. */
     struct buffer clang;
+    /* Such as "CL1.2", or NULL if the options name none. */
+    const char *standard;
     bool unoptimised;
     bool debug;
     bool uniform_groups;

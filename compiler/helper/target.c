@@ -27,6 +27,8 @@ static const char *const tuning[] = {
     "-tail-dup-placement=false",
     /* Nor may paths share a tail that the source did not give them. */
     "-enable-tail-merge=false",
+    /* The optimiser may make a wide division after passes/routines.cpp has replaced the rest. */
+    "-expand-div-rem-bits=64",
     /* There is no pipeline to schedule for. */
     "-enable-misched=false",
     /* A kernel has no caller to save registers for, and other functions have only known ones. */
@@ -115,6 +117,8 @@ void target_adopt(LLVMModuleRef module)
         drop_string_attributes(function);
         /* There is no C library: none to call, and none that a program's own names could mean. */
         add_string_attribute(function, "no-builtins", "");
+        /* With this, a shift of 128 bits would call libgcc. */
+        remove_attribute_at(function, LLVMAttributeFunctionIndex, "minsize");
     }
 }
 

@@ -65,7 +65,7 @@ cl_int platform_find_devices(cl_device_type type, cl_device_id *devices, cl_uint
     return *count ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
 }
 
-/* Walks the compiler's features of one kind, and then the runtime's own. NULL at the end. */
+/* Walks the features of one kind. NULL at the end. */
 static const char *next_feature(enum compiler_feature_kind kind, size_t *cursor)
 {
     while (*cursor < compiler_feature_count) {
@@ -73,8 +73,6 @@ static const char *next_feature(enum compiler_feature_kind kind, size_t *cursor)
         if (feature->kind == kind)
             return feature->name;
     }
-    if (kind == COMPILER_EXTENSION && (*cursor)++ == compiler_feature_count)
-        return "cl_khr_icd";
     return NULL;
 }
 

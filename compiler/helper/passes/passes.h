@@ -13,6 +13,13 @@ void make_entries(struct job *job, LLVMModuleRef module, struct kernel_list *ker
 #define PRINTF_WRITER "printf.entry"
 void lower_printf(LLVMModuleRef module);
 
+/* components.cpp: accesses to part of a vector leave the rest of it alone. */
+void narrow_vector_stores(LLVMModuleRef module);
+void narrow_vector_loads(LLVMModuleRef module);
+
+/* routines.cpp: calls builtins for what the code generator would call libgcc or the C library. */
+void call_routines(struct job *job, LLVMModuleRef module);
+
 /* hints.cpp, for the checker: the first before the builtins come in, and the second after. */
 void hint_objects(LLVMModuleRef module, struct kernel_list *kernels);
 void hint_accesses(LLVMModuleRef module);

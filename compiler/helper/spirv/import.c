@@ -16,7 +16,10 @@ static bool is_well_formed(struct job *job, LLVMModuleRef module)
 
 LLVMModuleRef spirv_import(struct job *job)
 {
-    LLVMModuleRef spir = spirv_validate(job) ? spirv_translate(job) : NULL;
+    struct buffer words = {0};
+    LLVMModuleRef spir =
+        spirv_validate(job, &words) ? spirv_translate(job, buffer_blob(&words)) : NULL;
+    buffer_free(&words);
     if (!spir)
         return NULL;
     LLVMModuleRef module = spirv_renumber_spaces(spir);

@@ -41,32 +41,13 @@ void splitKernel(Function &kernel)
     kernel.addFnAttr(UNIFORM_GROUPS, "false");
 }
 
-// The code generator would call the C library for it.
-void callFmod(Instruction &remainder)
-{
-    Type *type = remainder.getType(), *scalar = type->getScalarType();
-    std::string element = scalar->isHalfTy() ? "Dh" : scalar->isFloatTy() ? "f" : "d";
-    std::string parameters = element + element;
-    if (auto *vector = dyn_cast<FixedVectorType>(type))
-        parameters = "Dv" + std::to_string(vector->getNumElements()) + "_" + element + "S_";
-
-    FunctionCallee fmod =
-        remainder.getModule()->getOrInsertFunction("_Z4fmod" + parameters, type, type, type);
-    remainder.replaceAllUsesWith(
-        IRBuilder<>(&remainder)
-            .CreateCall(fmod, {remainder.getOperand(0), remainder.getOperand(1)}));
-    remainder.eraseFromParent();
-}
-
 void adaptBody(Function &function)
 {
-    for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    for (Instruction &instruction : instructions(function)) {
         auto *call = dyn_cast<CallInst>(&instruction);
         if (call && call->getIntrinsicID() == Intrinsic::not_intrinsic) {
             call->setCallingConv(CallingConv::C);
             call->setConvergent();
-        } else if (instruction.getOpcode() == Instruction::FRem) {
-            callFmod(instruction);
         }
     }
 }

@@ -5,14 +5,17 @@
 
 #include "compiler/helper/job.h"
 
-/* validate.c: checks the request's source. */
-bool spirv_validate(struct job *job);
+/* validate.c: checks the request's source, and appends it to `module` as rewritten. */
+bool spirv_validate(struct job *job, struct buffer *module);
+
+/* rewrite.cpp: the same module in words that the translator knows. It must have been parsed. */
+void spirv_rewrite(const uint32_t *words, size_t count, struct buffer *result);
 
 /* import.c: validates it, and takes the steps below. NULL on failure. */
 LLVMModuleRef spirv_import(struct job *job);
 
 /* translate.c: runs the Khronos translator, which gives IR for SPIR. NULL on failure. */
-LLVMModuleRef spirv_translate(struct job *job);
+LLVMModuleRef spirv_translate(struct job *job, struct compiler_blob words);
 
 /* spaces.cpp: a copy of that with our address spaces. */
 LLVMModuleRef spirv_renumber_spaces(LLVMModuleRef spir);

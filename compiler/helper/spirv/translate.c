@@ -84,7 +84,7 @@ static LLVMModuleRef read_bitcode(struct job *job, int file)
     return module;
 }
 
-LLVMModuleRef spirv_translate(struct job *job)
+LLVMModuleRef spirv_translate(struct job *job, struct compiler_blob words)
 {
     LLVMModuleRef module = NULL;
     int files[STREAMS];
@@ -92,7 +92,7 @@ LLVMModuleRef spirv_translate(struct job *job)
 
     for (int stream = 0; stream < STREAMS; stream++)
         is_ready &= (files[stream] = memfd_create("translation", MFD_CLOEXEC)) >= 0;
-    if (is_ready && write_all(files[STDIN_FILENO], job->request->source)) {
+    if (is_ready && write_all(files[STDIN_FILENO], words)) {
         run_translator(job, files);
         if (!job->failed)
             module = read_bitcode(job, files[STDOUT_FILENO]);
