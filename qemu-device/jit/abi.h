@@ -80,6 +80,7 @@ struct jit_reply {
 enum jit_point_kind {
     JIT_AT_BARRIER,
     JIT_AT_LOOP,
+    JIT_AT_PREEMPTIBLE_LOOP,
     /* Only the interpreter can go on from these. */
     JIT_AT_FAILED_GUARD,
     JIT_AT_HARD_CASE,
@@ -169,7 +170,6 @@ enum jit_helper_name {
     JIT_FLUSH_ROWS, /* an access: stores what went to scratch memory */
     JIT_MOVE_LANES, /* an access: between addresses and data */
     JIT_INTERPRET,  /* an operation: on the registers of the interpreter's warp */
-    JIT_TURN_LOOP,  /* a latch: returns whether the lanes are only waiting */
     JIT_HELPERS,
 };
 

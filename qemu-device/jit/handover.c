@@ -120,6 +120,7 @@ static void restore_warp(const struct jit_runner *runner, unsigned number, struc
 {
     const struct jit_frame *frame = runner->frame;
     uint32_t reserved = warp->reserved;
+    struct simt_quantum quantum = warp->quantum;
 
     simt_warp_reset(warp, number * HEDDLE_WARP_SIZE);
     if (frame->fresh >> number & 1) {
@@ -129,6 +130,7 @@ static void restore_warp(const struct jit_runner *runner, unsigned number, struc
 
     const struct jit_point *point = jit_point_of(runner, number);
     warp->reserved = reserved;
+    warp->quantum = quantum;
     warp->live = 0;
     for_each_value(runner, number, warp, copy_to_warp);
     for (uint32_t p = 0; p < point->path_count; p++) {
@@ -162,6 +164,7 @@ void jit_hand_to_interpreter(struct jit_runner *runner)
         swap_warps(unit, unit->live_count++, number);
     }
     unit->next_item = unit->context.batch.items;
+    unit->refuellings = 0;
 }
 
 /* The one point from which code resumes at a position. A function's copies would have several. */
@@ -173,7 +176,8 @@ static const struct jit_point *find_point(const struct jit_translation *translat
     for (uint32_t i = 0; i < translation->reply.point_count; i++) {
         const struct jit_point *point = &translation->points[i];
 
-        if (point->kind > JIT_AT_LOOP || translation->paths[point->first_path].position != position)
+        if (point->kind > JIT_AT_PREEMPTIBLE_LOOP ||
+            translation->paths[point->first_path].position != position)
             continue;
         if (found)
             return NULL;
@@ -213,7 +217,7 @@ static bool save_warp(const struct jit_runner *runner, struct simt_warp *warp)
     uint64_t wait = first->key >> 32;
     uint32_t present = 0;
 
-    if (!point ||
+    if (!point || warp->has_yielded ||
         (wait != SIMT_READY && (wait != SIMT_AT_BARRIER || point->kind != JIT_AT_BARRIER)))
         return false;
     memset(runner->frame->states[number], 0, translation->reply.state_size);
@@ -240,7 +244,7 @@ static bool bring_to_point(const struct jit_runner *runner, struct simt_warp *wa
         warp->context->fuel = 1;
 
         enum simt_stop stop = simt_warp_run(warp);
-        if (stop == SIMT_FAULTED || stop == SIMT_SPINNING)
+        if (stop == SIMT_FAULTED || warp->has_yielded)
             return false;
         if (stop == SIMT_WAITING)
             return save_warp(runner, warp);

@@ -187,14 +187,9 @@ static uint32_t interpret(struct jit_frame *frame, uint32_t number, const void *
     return 0;
 }
 
-static uint32_t turn_loop(struct jit_frame *frame, uint32_t number, const void *latch,
-                          uint32_t mask)
-{
-    (void)mask;
-    return runner_of(frame)->spinning = simt_warp_loses_patience(frame->warps[number], latch);
-}
-
 const jit_helper jit_helpers[JIT_HELPERS] = {
-    [JIT_REACH_ROWS] = reach_rows, [JIT_FLUSH_ROWS] = flush_rows, [JIT_MOVE_LANES] = move_lanes,
-    [JIT_INTERPRET] = interpret,   [JIT_TURN_LOOP] = turn_loop,
+    [JIT_REACH_ROWS] = reach_rows,
+    [JIT_FLUSH_ROWS] = flush_rows,
+    [JIT_MOVE_LANES] = move_lanes,
+    [JIT_INTERPRET] = interpret,
 };

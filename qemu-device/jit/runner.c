@@ -10,6 +10,7 @@
 /* In operations: some tens of microseconds. */
 #define FUEL        32768
 #define MAX_RESPITE 1024
+#define RETRIES     4
 
 static size_t in_lines(size_t size)
 {
@@ -29,7 +30,7 @@ void jit_runner_start(struct jit_runner *runner, struct simt_unit *unit, struct 
     runner->kernel = kernel;
     runner->running = false;
     runner->cleared = 0;
-    runner->respite = runner->last_respite = 0;
+    runner->respite = runner->last_respite = runner->retries = 0;
 }
 
 void jit_runner_finish(struct jit_runner *runner)
@@ -109,6 +110,17 @@ static void enter(struct jit_runner *runner)
     frame->batches = count_like_batches(unit);
     runner->running = true;
     runner->paused = false;
+    runner->retries = 0;
+}
+
+static void take_over(struct jit_runner *runner)
+{
+    struct simt_unit *unit = runner->unit;
+    int32_t fuel = unit->context.fuel;
+
+    if (unit->next_item && is_whole(&unit->context.batch) && jit_take_from_interpreter(runner))
+        enter(runner);
+    unit->context.fuel = fuel;
 }
 
 void jit_runner_begin_slice(struct jit_runner *runner, bool is_stalled)
@@ -126,9 +138,8 @@ void jit_runner_begin_slice(struct jit_runner *runner, bool is_stalled)
     jit_forget_sites(runner);
     if (runner->respite)
         runner->respite--;
-    else if (is_stalled && runner->unit->live_count && is_whole(&runner->unit->context.batch) &&
-             jit_take_from_interpreter(runner))
-        enter(runner);
+    else if (is_stalled)
+        take_over(runner);
 }
 
 static void call_back_deferred(struct jit_frame *frame)
@@ -151,31 +162,65 @@ void jit_runner_pass_turn(struct jit_runner *runner)
     runner->paused = false;
 }
 
-static bool has_waiting_lanes(const struct jit_runner *runner, unsigned warp)
+static unsigned list_paths(const struct jit_runner *runner, unsigned warp, struct simt_path *paths)
 {
     const struct jit_point *point = jit_point_of(runner, warp);
-    uint32_t lanes = 0;
+    unsigned count = 0;
 
-    for (uint32_t i = 1; i < point->path_count; i++)
-        lanes |= jit_lanes_on(runner, warp, &runner->translation->paths[point->first_path + i]);
-    return lanes;
+    for (uint32_t i = 0; i < point->path_count && count < HEDDLE_WARP_SIZE; i++) {
+        const struct jit_path *path = &runner->translation->paths[point->first_path + i];
+
+        paths[count] = (struct simt_path){path->position, jit_lanes_on(runner, warp, path)};
+        count += paths[count].mask != 0;
+    }
+    return count;
 }
 
-/* Only the interpreter can set spinning lanes aside for others of their warp. */
+/* Only the interpreter can run lanes out of rank order. */
+static void preempt(struct jit_runner *runner, unsigned number, uint32_t pc)
+{
+    struct simt_warp *warp = runner->frame->warps[number];
+    struct simt_path paths[HEDDLE_WARP_SIZE];
+    unsigned count = list_paths(runner, number, paths);
+
+    warp->has_yielded = false;
+
+    uint32_t starved = warp->quantum.left < 0 ? simt_quantum_expire(warp, paths, count) : 0;
+    if (starved) {
+        /* The starved lanes may well exit, and the rest could then never come back here. */
+        if (jit_point_of(runner, number)->needs_all_lanes)
+            jit_kernel_note_failed_guard(runner->kernel, pc);
+        jit_hand_to_interpreter(runner);
+        simt_warp_switch(warp, starved);
+        while (runner->unit->warps[runner->unit->current] != warp)
+            runner->unit->current++;
+        runner->running = false;
+        runner->retries = RETRIES + 2;
+    } else if (runner->paused_warp == number && runner->paused_batch == runner->frame->batches &&
+               !simt_switch_is_due(warp->context, paths, count)) {
+        runner->paused_batch = 0;
+        jit_runner_pass_turn(runner);
+    } else {
+        runner->paused_warp = number;
+        runner->paused_batch = runner->frame->batches;
+    }
+}
+
 static void handle_stop(struct jit_runner *runner)
 {
     unsigned warp = __builtin_ctz(runner->frame->ready);
     const struct jit_point *point = jit_point_of(runner, warp);
     uint32_t position = runner->translation->paths[point->first_path].position;
+    uint32_t pc = runner->unit->context.code->ops[position].pc;
 
+    if (point->kind == JIT_AT_PREEMPTIBLE_LOOP)
+        preempt(runner, warp, pc);
     if (point->kind == JIT_AT_FAILED_GUARD)
-        jit_kernel_note_failed_guard(runner->kernel, runner->unit->context.code->ops[position].pc);
-    if (point->kind != JIT_AT_LOOP || (runner->spinning && has_waiting_lanes(runner, warp))) {
+        jit_kernel_note_failed_guard(runner->kernel, pc);
+    if (point->kind >= JIT_AT_FAILED_GUARD) {
         jit_hand_to_interpreter(runner);
         runner->respite = runner->last_respite = min_u64(2 * runner->last_respite + 1, MAX_RESPITE);
         runner->running = false;
-    } else if (runner->spinning) {
-        jit_runner_pass_turn(runner);
     }
 }
 
@@ -185,6 +230,12 @@ bool jit_runner_run(struct jit_runner *runner)
     struct simt_batch *batch = &unit->context.batch;
     struct jit_frame *frame = runner->frame;
 
+    if (runner->retries)
+        runner->retries--;
+    if (runner->translation && runner->retries && runner->retries <= RETRIES)
+        take_over(runner);
+    if (unit->context.status != HEDDLE_STATUS_PENDING)
+        return true;
     if (!runner->translation || unit->live_count || unit->next_item || !is_whole(batch))
         return false;
     if (!runner->running) {
@@ -197,7 +248,6 @@ bool jit_runner_run(struct jit_runner *runner)
     uint64_t batches = frame->batches;
     jit_function function =
         (jit_function)(runner->translation->code + runner->translation->reply.entry);
-    runner->spinning = false;
     runner->paused = function(frame, FUEL);
     if (unit->context.status != HEDDLE_STATUS_PENDING)
         return true;

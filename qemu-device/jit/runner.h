@@ -21,9 +21,13 @@ struct jit_runner {
 
     /* The batch in hand is in the frame, not in the interpreter's warps. */
     bool running;
-    /* Its first ready warp stopped at a loop, and seems to be waiting for another there. */
+    /* Its first ready warp stopped at a loop. */
     bool paused;
-    bool spinning;
+    /* The warp that last stopped at a loop that may be waiting, and in which batch. */
+    unsigned paused_warp;
+    uint64_t paused_batch;
+    /* The interpreter has the batch only to switch lanes. This many more tries to take it back. */
+    unsigned retries;
     /* Slices left to the interpreter since it had to take over; twice as many each time. */
     uint32_t respite;
     uint32_t last_respite;

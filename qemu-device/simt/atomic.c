@@ -71,14 +71,12 @@ static inline uint64_t add(struct cell cell, uint64_t operand)
 
 /* Returns what goes to rd. */
 static inline uint64_t operate(struct simt_warp *warp, enum isa_op form, unsigned lane,
-                               struct cell cell, uint64_t address, uint64_t operand, bool *changed)
+                               struct cell cell, uint64_t address, uint64_t operand)
 {
     uint64_t old;
 
-    if (form == ISA_AMOADD_W && cell.shared) {
-        *changed |= operand != 0;
+    if (form == ISA_AMOADD_W && cell.shared)
         return add(cell, operand);
-    }
     if (form == ISA_LR_W) {
         warp->reserved |= 1U << lane;
         warp->reserved_addresses[lane] = address;
@@ -90,29 +88,17 @@ static inline uint64_t operate(struct simt_warp *warp, enum isa_op form, unsigne
         bool stored = warp->reserved >> lane & 1 && warp->reserved_addresses[lane] == address &&
                       replace(cell, old, operand);
         warp->reserved &= ~(1U << lane);
-        *changed |= stored && old != operand;
         return !stored;
     }
     do
         old = read_cell(cell);
     while (!replace(cell, old, combine(form, old, operand)));
-    *changed |= combine(form, old, operand) != old;
     return old;
-}
-
-/* Coming back to the same address and changing nothing is what a waiting lane does. */
-static void note_poll(struct simt_warp *warp, uint64_t address, bool changed)
-{
-    if (changed || address != warp->polled_address)
-        warp->turn_cost = SIMT_BUSY_TURN;
-    else if (!warp->turn_cost)
-        warp->turn_cost = SIMT_IDLE_TURN;
-    warp->polled_address = address;
 }
 
 /* Lanes that all add to one counter do so at once, which spares the host's threads a fight. */
 static void add_together(struct simt_warp *warp, const struct simt_op *op, uint32_t mask,
-                         uint32_t *counter, bool *changed)
+                         uint32_t *counter)
 {
     uint32_t before[HEDDLE_WARP_SIZE], sum = 0;
 
@@ -120,7 +106,6 @@ static void add_together(struct simt_warp *warp, const struct simt_op *op, uint3
         before[lane] = sum;
         sum += mask >> lane & 1 ? warp->x[op->rs2][lane] : 0;
     }
-    *changed |= sum != 0;
 
     uint32_t old = __atomic_fetch_add(counter, sum, __ATOMIC_SEQ_CST);
     for (; mask && op->rd != ISA_ZERO; mask &= mask - 1)
@@ -129,18 +114,17 @@ static void add_together(struct simt_warp *warp, const struct simt_op *op, uint3
 
 /* Nearly all atomics count. This takes lanes while they are in the span, and returns the rest. */
 static uint32_t add_words(struct simt_warp *warp, const struct simt_op *op, uint32_t mask,
-                          struct simt_span span, bool *changed)
+                          struct simt_span span)
 {
     const uint64_t *addresses = warp->x[op->rs1], *operands = warp->x[op->rs2];
     uint64_t *results = warp->x[op->rd];
     uint64_t words = span.size / sizeof(uint32_t);
     uint64_t first = addresses[simt_first_lane(mask)];
     bool shared = span.start < HEDDLE_VA_LOCAL;
-    uint32_t added = 0;
 
     if (shared && __builtin_rotateright64(first - span.start, 2) < words &&
         !(mask & ~warp->context->lanes->equal(addresses, first))) {
-        add_together(warp, op, mask, (uint32_t *)(span.host + (first - span.start)), changed);
+        add_together(warp, op, mask, (uint32_t *)(span.host + (first - span.start)));
         return 0;
     }
     for (; mask; mask &= mask - 1) {
@@ -155,9 +139,7 @@ static uint32_t add_words(struct simt_warp *warp, const struct simt_op *op, uint
         uint32_t *word = (uint32_t *)span.host + index;
         results[lane] = isa_word(shared ? __atomic_fetch_add(word, operand, __ATOMIC_SEQ_CST)
                                         : (*word += operand) - operand);
-        added |= operand;
     }
-    *changed |= added != 0;
     return mask;
 }
 
@@ -169,11 +151,9 @@ uint32_t simt_atomic(struct simt_warp *warp, const struct simt_op *op, uint32_t 
     unsigned size = wide ? sizeof(uint64_t) : sizeof(uint32_t);
     bool write = form != ISA_LR_W;
     struct simt_span *site = simt_site(warp, op, write);
-    uint64_t first_address = warp->x[op->rs1][simt_first_lane(mask)];
-    bool changed = false;
 
     if (op->code == ISA_AMOADD_W && site->start % size == 0)
-        mask = add_words(warp, op, mask, *site, &changed);
+        mask = add_words(warp, op, mask, *site);
     for (; mask; mask &= mask - 1) {
         unsigned lane = simt_first_lane(mask);
         uint64_t address = warp->x[op->rs1][lane];
@@ -190,10 +170,7 @@ uint32_t simt_atomic(struct simt_warp *warp, const struct simt_op *op, uint32_t 
             return simt_warp_fault(warp, op, lane, status, address);
 
         struct cell cell = {site->host + (address - site->start), wide, address < HEDDLE_VA_LOCAL};
-        warp->x[op->rd][lane] = operate(warp, form, lane, cell, address, operand, &changed);
+        warp->x[op->rd][lane] = operate(warp, form, lane, cell, address, operand);
     }
-    warp->changed_memory |= changed;
-    if (op->rd != ISA_ZERO)
-        note_poll(warp, first_address, changed);
     return 0;
 }

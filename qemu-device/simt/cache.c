@@ -2,6 +2,8 @@
 /* Programs are found by their bytes, so code that has changed is simply another program. */
 #include "qemu-device/simt/cache.h"
 
+#include "qemu-device/simt/lookahead.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +26,8 @@ struct simt_cache {
 
 static uint64_t bytes_of(const struct simt_program *program)
 {
-    return 2 * (uint64_t)program->code.size + program->code.op_count * sizeof(struct simt_op);
+    return 2 * (uint64_t)program->code.size +
+           program->code.op_count * (sizeof(struct simt_op) + sizeof(struct simt_lookahead));
 }
 
 struct simt_cache *simt_cache_create(void)

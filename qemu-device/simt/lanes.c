@@ -27,13 +27,12 @@ static uint32_t refuse(struct simt_warp *warp, const struct simt_op *op, uint32_
 
 static uint32_t fence(struct simt_warp *warp, const struct simt_op *op, uint32_t mask)
 {
+    (void)warp;
     (void)mask;
     if (op->imm & FENCE_WRITES_BEFORE && op->imm & FENCE_READS_AFTER)
         atomic_thread_fence(memory_order_seq_cst);
     else
         atomic_thread_fence(memory_order_acq_rel);
-    if (simt_op_polls(op) && !warp->turn_cost)
-        warp->turn_cost = SIMT_IDLE_TURN;
     return 0;
 }
 

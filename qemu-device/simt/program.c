@@ -2,6 +2,8 @@
 #include "qemu-device/simt/program.h"
 
 #include "qemu-device/simt/flow.h"
+#include "qemu-device/simt/lookahead.h"
+#include "qemu-device/simt/loops.h"
 #include "uapi/heddle_isa.h"
 
 #include <stdlib.h>
@@ -9,9 +11,6 @@
 
 /* Time is checked only at jumps, so straight code gets one this often. */
 #define MAX_STRAIGHT_OPS 256
-
-#define MAX_WAITING_LOOP_OPS 16
-#define FENCE_READS          2
 
 struct layout {
     struct simt_code *code;
@@ -38,11 +37,10 @@ uint64_t simt_op_reads(const struct simt_op *op)
     return set;
 }
 
-bool simt_op_polls(const struct simt_op *op)
+bool simt_op_continues(const struct simt_op *op)
 {
-    if (op->code == ISA_FENCE)
-        return op->imm >> 4 == FENCE_READS;
-    return simt_op_class(op) == ISA_CLASS_ATOMIC && op->rd != ISA_ZERO;
+    return op->code < ISA_OP_COUNT &&
+           flow_continues(&(struct isa_instruction){.op = op->code, .rd = op->rd});
 }
 
 static struct simt_op make_op(const struct isa_instruction *insn, uint32_t index)
@@ -109,26 +107,6 @@ static void add_block(struct layout *layout, const struct flow_block *block, uin
         add_jump(layout, SIMT_GOTO, last, next);
 }
 
-/* A short loop that stores nothing and carries no register from one turn to the next. */
-static bool only_waits(const struct simt_op *header, const struct simt_op *latch)
-{
-    uint64_t inputs = 0;
-    uint64_t written = 0;
-
-    if (latch - header > MAX_WAITING_LOOP_OPS)
-        return false;
-    for (const struct simt_op *op = header; op < latch; op++) {
-        enum isa_class class = simt_op_class(op);
-
-        if (class == ISA_CLASS_STORE || class == ISA_CLASS_ATOMIC ||
-            (class == ISA_CLASS_BRANCH && op->rd != ISA_ZERO))
-            return false;
-        inputs |= simt_op_reads(op) & ~written;
-        written |= simt_op_writes(op);
-    }
-    return !(inputs & written);
-}
-
 static void lay_out(struct layout *layout)
 {
     const struct flow *flow = layout->flow;
@@ -149,8 +127,6 @@ static void lay_out(struct layout *layout)
 
         if (op->target != SIMT_NOWHERE)
             op->target = op->target == NEXT_OP ? i + 1 : layout->block_positions[op->target];
-        if (op->code == SIMT_LATCH)
-            op->imm = only_waits(&code->ops[op->target], op);
     }
 }
 
@@ -181,11 +157,12 @@ bool simt_code_decode(struct simt_code *code, const uint32_t *words, uint32_t si
     free(layout.block_positions);
     flow_free(&flow);
     free(instructions);
-    return allocated;
+    return allocated && simt_classify_loops(code) && simt_look_ahead(code);
 }
 
 void simt_code_free(struct simt_code *code)
 {
     free(code->ops);
+    free(code->lookahead);
     free(code->positions);
 }

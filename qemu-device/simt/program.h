@@ -21,15 +21,25 @@
 /* Operations that no instruction stands for. */
 enum {
     SIMT_GOTO = ISA_OP_COUNT,
-    SIMT_LATCH, /* imm is set if only a change to memory can end the loop */
+    SIMT_LATCH, /* ends each turn of a loop; imm is what the turn costs */
     SIMT_OP_COUNT,
+};
+
+/* What a loop's turns mean to the warp's quantum. */
+enum simt_loop {
+    SIMT_LOOP_FREE,        /* nothing: it ends whatever other lanes do */
+    SIMT_LOOP_CHARGED,     /* so does this one, but it is part of a preemptible loop's turn */
+    SIMT_LOOP_PREEMPTIBLE, /* it may be waiting for another lane */
 };
 
 struct simt_op {
     uint16_t code; /* an enum isa_op, or one of the above */
     uint8_t rd, rs1, rs2, rs3;
-    uint8_t rounding; /* never ISA_ROUND_DYNAMIC */
-    uint8_t written;  /* rd's bit in a set of registers */
+    union {
+        uint8_t rounding; /* never ISA_ROUND_DYNAMIC */
+        uint8_t loop;     /* for a latch: an enum simt_loop */
+    };
+    uint8_t written; /* rd's bit in a set of registers */
     int32_t imm;
     /* The position that it jumps to; for jalr, only a prediction. SIMT_NOWHERE if not code. */
     uint32_t target;
@@ -38,6 +48,7 @@ struct simt_op {
 
 struct simt_code {
     struct simt_op *ops;
+    struct simt_lookahead *lookahead;
     uint32_t op_count;
     /* Those that the entry leads to. */
     uint32_t reachable_ops;
@@ -66,7 +77,27 @@ static inline enum isa_class simt_op_class(const struct simt_op *op)
     return op->code < ISA_OP_COUNT ? isa_info(op->code)->timing : ISA_CLASS_BRANCH;
 }
 
-/* Whether it is how a lane would watch for another's store: an atomic read, or an acquire. */
-bool simt_op_polls(const struct simt_op *op);
+static inline bool simt_op_is_call(const struct simt_op *op)
+{
+    return (op->code == ISA_JAL || op->code == ISA_JALR) && op->rd != ISA_ZERO;
+}
+
+static inline bool simt_op_is_return(const struct simt_op *op)
+{
+    return op->code == ISA_JALR && op->rd == ISA_ZERO && op->rs1 == ISA_RA &&
+           op->target == SIMT_NOWHERE;
+}
+
+/* Where lanes at a position are, in effect. */
+static inline uint32_t simt_follow_goto(const struct simt_code *code, uint32_t position)
+{
+    const struct simt_op *op = &code->ops[position];
+
+    return op->code == SIMT_GOTO && op->target != SIMT_NOWHERE && op->target > position ? op->target
+                                                                                        : position;
+}
+
+/* Whether lanes may come to the next operation, if only by a return. */
+bool simt_op_continues(const struct simt_op *op);
 
 #endif

@@ -16,7 +16,7 @@
 #define SLICE_NS 1000000
 #define FUEL     4096
 
-/* An observed warp's turn is this many times the fuel. */
+/* An observed run must not depend on where slices end, so its warps' turns are counted in fuel. */
 #define OBSERVED_TURN 16
 
 struct simt_unit *simt_unit_create(void)
@@ -78,9 +78,11 @@ bool simt_unit_start(struct simt_unit *unit, struct simt_program *program,
     context->status = HEDDLE_STATUS_PENDING;
     context->fault = (struct heddle_fault){0};
     context->observer = (struct simt_observer){0};
+    context->may_be_waiting = context->is_halted = false;
+    context->abandoned_points = 0;
     simt_batch_start(&context->batch, launch, program->code.packable, first_group, group_count);
     unit->groups_left = group_count;
-    unit->live_count = unit->next_item = unit->current = unit->waiting = 0;
+    unit->live_count = unit->next_item = unit->current = unit->waiting = unit->refuellings = 0;
     unit->stalled = false;
     jit_runner_start(&unit->runner, unit, kernel);
     return true;
@@ -89,7 +91,6 @@ bool simt_unit_start(struct simt_unit *unit, struct simt_program *program,
 void simt_unit_observe(struct simt_unit *unit, struct simt_observer observer)
 {
     unit->context.observer = observer;
-    unit->refuellings = 0;
 }
 
 static void retire_current(struct simt_unit *unit)
@@ -125,6 +126,7 @@ static void end_turn(struct simt_unit *unit, enum simt_stop stop)
         retire_current(unit);
     else
         unit->current++;
+    unit->refuellings = 0;
     unit->waiting += stop == SIMT_WAITING;
     if (unit->current == unit->live_count && unit->next_item >= unit->context.batch.items)
         end_round(unit);
@@ -165,6 +167,21 @@ static bool interpret(struct simt_unit *unit)
     return true;
 }
 
+/* The current warp has run out of fuel. Says whether it goes on. */
+static bool keeps_turn(struct simt_unit *unit)
+{
+    struct simt_context *context = &unit->context;
+    const struct simt_warp *warp = unit->warps[unit->current];
+    bool may_be_waiting = context->may_be_waiting;
+
+    context->may_be_waiting = false;
+    if (++unit->refuellings >= OBSERVED_TURN && context->observer.before)
+        return false;
+    /* The first tank was shared with the warp before. */
+    return !may_be_waiting || unit->refuellings == 1 ||
+           simt_switch_is_due(context, warp->paths, warp->path_count);
+}
+
 static void run_slice(struct simt_unit *unit, const atomic_bool *yield)
 {
     uint64_t deadline = now_ns() + SLICE_NS;
@@ -174,14 +191,17 @@ static void run_slice(struct simt_unit *unit, const atomic_bool *yield)
     while (unit->groups_left && unit->context.status == HEDDLE_STATUS_PENDING) {
         bool translated = jit_runner_run(&unit->runner);
 
-        if ((!translated && !interpret(unit)) || (!*yield && now_ns() < deadline))
+        if (!translated && !interpret(unit))
             continue;
+
         /* The next slice starts with another warp, which this one may be waiting for. */
-        if (!translated)
+        bool is_over = *yield || now_ns() >= deadline;
+        if (!translated && (!keeps_turn(unit) || is_over))
             end_turn(unit, SIMT_OUT_OF_FUEL);
-        else if (unit->runner.running)
+        else if (translated && is_over && unit->runner.running)
             jit_runner_pass_turn(&unit->runner);
-        return;
+        if (is_over)
+            return;
     }
 }
 
@@ -196,7 +216,7 @@ static void run_observed_slice(struct simt_unit *unit, const atomic_bool *yield)
             continue;
         if (unit->context.is_halted)
             return;
-        if (++unit->refuellings % OBSERVED_TURN == 0)
+        if (!keeps_turn(unit))
             end_turn(unit, SIMT_OUT_OF_FUEL);
         if (*yield || now_ns() >= deadline)
             return;

@@ -20,7 +20,7 @@ struct simt_unit {
     /* The warp whose turn it is, and how many before it are at the barrier. */
     unsigned current;
     unsigned waiting;
-    /* How often an observed run has used up its fuel. */
+    /* How often that warp has run out of fuel in this turn. */
     unsigned refuellings;
 
     struct jit_runner runner;

@@ -1,5 +1,18 @@
 // SPDX-License-Identifier: MIT
-/* Decides which lanes run, and carries out the operations that move them. */
+/*
+ * Decides which lanes run, and carries out the operations that move them.
+ *
+ * Lanes at the same position form a path. The path at the lowest position runs straight on until
+ * it branches, and its lanes then join the paths at their targets. Positions are in rank order
+ * (flow.h), so that is all it takes to reconverge:
+ *
+ *     0  if (odd)       all lanes; then odd ones go to 1, even ones to 2
+ *     1      a();       odd lanes; then to 3
+ *     2  else b();      even lanes, as 2 is below 3; then to 3
+ *     3  c();           all lanes
+ *
+ * quantum.h has the one exception, which keeps a loop from starving the lanes ranked after it.
+ */
 #include "qemu-device/simt/warp.h"
 
 #include "qemu-device/simt/lanes.h"
@@ -7,13 +20,8 @@
 
 #include <string.h>
 
-/* Lanes that were set aside wake early no more often than this, lest they starve a third party. */
-#define MAX_EARLY_WAKES 1024
-
-static enum simt_wait wait_of(const struct simt_path *path)
-{
-    return path->key >> 32;
-}
+/* For a jump back that is no latch, in code whose loops could not be found. */
+static const struct simt_op unknown_loop = {.loop = SIMT_LOOP_PREEMPTIBLE, .imm = 16};
 
 void simt_warp_reset(struct simt_warp *warp, uint32_t first_item)
 {
@@ -27,9 +35,9 @@ void simt_warp_reset(struct simt_warp *warp, uint32_t first_item)
     }
     warp->first_item = first_item;
     warp->live = simt_lanes_from(&warp->context->batch, first_item);
-    warp->written = warp->path_count = warp->reserved = 0;
-    warp->turn_cost = warp->impatience = warp->early_wakes = 0;
-    warp->polled_address = 0;
+    warp->written = warp->path_count = warp->reserved = warp->held = 0;
+    warp->has_yielded = false;
+    warp->quantum = SIMT_FIRST_QUANTUM;
 }
 
 void simt_warp_enter(struct simt_warp *warp)
@@ -63,17 +71,43 @@ void simt_warp_park(struct simt_warp *warp, enum simt_wait wait, uint32_t positi
     warp->paths[place] = (struct simt_path){key, mask};
 }
 
-void simt_warp_release(struct simt_warp *warp, enum simt_wait wait)
+/* Empties the warp, so that its lanes can be parked anew. */
+static unsigned take_paths(struct simt_warp *warp, struct simt_path *paths)
 {
-    struct simt_path paths[HEDDLE_WARP_SIZE];
     unsigned count = warp->path_count;
 
     memcpy(paths, warp->paths, count * sizeof(*paths));
     warp->path_count = 0;
-    for (unsigned i = 0; i < count; i++)
-        simt_warp_park(warp, wait_of(&paths[i]) == wait ? SIMT_READY : wait_of(&paths[i]),
-                       (uint32_t)paths[i].key, paths[i].mask);
-    warp->impatience = 0;
+    return count;
+}
+
+static void change_wait(struct simt_warp *warp, uint32_t lanes, enum simt_wait from,
+                        enum simt_wait to)
+{
+    struct simt_path paths[HEDDLE_WARP_SIZE];
+    unsigned count = take_paths(warp, paths);
+
+    for (const struct simt_path *path = paths; path < paths + count; path++) {
+        enum simt_wait wait = simt_path_wait(path);
+
+        simt_warp_park(warp, wait == from && path->mask & lanes ? to : wait,
+                       simt_path_position(path), path->mask);
+    }
+}
+
+void simt_warp_release(struct simt_warp *warp, enum simt_wait wait)
+{
+    change_wait(warp, SIMT_ALL_LANES, wait, SIMT_READY);
+    if (wait == SIMT_YIELDED) {
+        warp->has_yielded = false;
+        simt_quantum_resume(&warp->quantum);
+    }
+}
+
+void simt_warp_switch(struct simt_warp *warp, uint32_t starved)
+{
+    change_wait(warp, ~starved, SIMT_READY, SIMT_YIELDED);
+    warp->has_yielded = true;
 }
 
 uint32_t simt_warp_fault(struct simt_warp *warp, const struct simt_op *op, unsigned lane,
@@ -132,34 +166,47 @@ static void link_return(struct simt_warp *warp, const struct simt_op *op, uint32
         warp->context->lanes->handlers[ISA_AUIPC](warp, &link, mask);
 }
 
-bool simt_warp_loses_patience(struct simt_warp *warp, const struct simt_op *latch)
+/* Translated code keeps no lanes at a goto, and both engines must see the same paths. */
+static void follow_gotos(struct simt_warp *warp)
 {
-    warp->impatience += latch->imm ? SIMT_IDLE_TURN : warp->turn_cost;
-    warp->turn_cost = 0;
-    if (warp->impatience < SIMT_PATIENCE)
-        return false;
-    warp->impatience = 0;
-    warp->changed_memory = false;
-    return true;
+    struct simt_path paths[HEDDLE_WARP_SIZE];
+    unsigned count = take_paths(warp, paths);
+
+    for (const struct simt_path *path = paths; path < paths + count; path++)
+        simt_warp_park(warp, simt_path_wait(path),
+                       simt_follow_goto(warp->context->code, simt_path_position(path)), path->mask);
 }
 
-/* True if the lanes have been set aside. */
-static bool turn_loop(struct simt_warp *warp, const struct simt_op *latch, uint32_t mask)
+/* The lanes are back at the top of a loop. While others have yielded, every loop is preemptible. */
+static void charge_turn(struct simt_warp *warp, const struct simt_op *latch, uint32_t mask)
 {
-    bool spinning = simt_warp_loses_patience(warp, latch);
+    if (latch->loop == SIMT_LOOP_FREE && !warp->has_yielded)
+        return;
+    warp->quantum.ran |= mask;
+    warp->quantum.left -= latch->imm;
+    if (latch->loop == SIMT_LOOP_PREEMPTIBLE) {
+        warp->context->may_be_waiting = true;
+        warp->context->fuel -= latch->imm;
+    }
+    if (warp->quantum.left >= 0 || (latch->loop != SIMT_LOOP_PREEMPTIBLE && !warp->has_yielded))
+        return;
+    follow_gotos(warp);
 
-    simt_warp_park(warp, spinning ? SIMT_SET_ASIDE : SIMT_READY, latch->target, mask);
-    return spinning;
+    uint32_t starved = simt_quantum_expire(warp, warp->paths, warp->path_count);
+    if (starved || warp->has_yielded)
+        simt_warp_switch(warp, starved);
 }
 
-/* Moves the lanes that an operation took off the straight path. True if they were set aside. */
-static bool divert(struct simt_warp *warp, const struct simt_op *op, uint32_t mask, uint32_t taken)
+/* Moves the lanes that an operation took off the straight path. */
+static void divert(struct simt_warp *warp, const struct simt_op *op, uint32_t mask, uint32_t taken)
 {
     uint32_t next = op + 1 - warp->context->code->ops;
 
     switch (op->code) {
     case SIMT_LATCH:
-        return turn_loop(warp, op, mask);
+        simt_warp_park(warp, SIMT_READY, op->target, mask);
+        charge_turn(warp, op, mask);
+        return;
     case ISA_JAL:
         jump(warp, op, mask);
         link_return(warp, op, mask);
@@ -167,6 +214,8 @@ static bool divert(struct simt_warp *warp, const struct simt_op *op, uint32_t ma
     case ISA_JALR:
         jump_indirectly(warp, op, mask);
         link_return(warp, op, mask);
+        if (op->target == SIMT_NOWHERE && op->rd == ISA_ZERO && !simt_op_is_return(op))
+            charge_turn(warp, &unknown_loop, mask);
         break;
     case ISA_HD_EXIT:
         warp->live &= ~mask;
@@ -182,32 +231,43 @@ static bool divert(struct simt_warp *warp, const struct simt_op *op, uint32_t ma
             simt_warp_park(warp, SIMT_READY, next, mask & ~taken);
         jump(warp, op, taken);
     }
-    return false;
+    if (op->target < next && op->rd == ISA_ZERO)
+        charge_turn(warp, &unknown_loop, taken);
 }
 
-/* A lock may have been freed. Its waiters rank first, so they catch up and the warp reconverges. */
-static void wake_early(struct simt_warp *warp)
+/* Ordinarily false. Otherwise the lanes stay where they are, to join others, yield or end the
+ * slice. */
+static bool must_stop(struct simt_warp *warp, const struct simt_op *op, uint32_t mask)
 {
-    warp->changed_memory = false;
-    for (unsigned i = 0; i < warp->path_count; i++) {
-        if (wait_of(&warp->paths[i]) == SIMT_SET_ASIDE && warp->early_wakes < MAX_EARLY_WAKES) {
-            warp->early_wakes++;
-            simt_warp_release(warp, SIMT_SET_ASIDE);
-            return;
-        }
+    struct simt_context *context = warp->context;
+    const struct simt_observer *observer = &context->observer;
+    uint32_t position = op - context->code->ops;
+
+    if (warp->path_count && warp->paths[warp->path_count - 1].key == position) {
+        simt_warp_park(warp, SIMT_READY, position, mask);
+        return true;
     }
+    if (warp->has_yielded && simt_must_reconverge(warp, position)) {
+        warp->held |= mask;
+        simt_warp_park(warp, SIMT_YIELDED, position, mask);
+        return true;
+    }
+    if (!observer->before || observer->before(observer->opaque, warp, op, mask))
+        return false;
+    simt_warp_park(warp, SIMT_READY, position, mask);
+    context->is_halted = true;
+    return true;
 }
 
-/* Runs straight code, and returns the operation that took some lanes off it, or was refused. */
+/* Runs straight code, and returns the operation that took some lanes off it, or stopped them. */
 static inline const struct simt_op *run_straight(struct simt_warp *warp, const struct simt_op *op,
-                                                 uint32_t mask, bool is_observed, uint32_t *taken)
+                                                 uint32_t mask, bool may_stop, uint32_t *taken)
 {
-    const struct simt_observer *observer = &warp->context->observer;
     const simt_handler *handlers = warp->context->lanes->handlers;
     uint64_t written = 0;
 
     for (;; op++) {
-        if (is_observed && !observer->before(observer->opaque, warp, op, mask)) {
+        if (may_stop && must_stop(warp, op, mask)) {
             *taken = 0;
             break;
         }
@@ -227,11 +287,10 @@ enum simt_stop simt_warp_run(struct simt_warp *warp)
     while (warp->path_count) {
         const struct simt_path *path = &warp->paths[warp->path_count - 1];
 
-        if (wait_of(path) == SIMT_AT_BARRIER)
+        if (simt_path_wait(path) == SIMT_AT_BARRIER)
             return SIMT_WAITING;
-        if (wait_of(path) != SIMT_READY) {
-            warp->early_wakes = 0;
-            simt_warp_release(warp, wait_of(path));
+        if (simt_path_wait(path) != SIMT_READY) {
+            simt_warp_release(warp, simt_path_wait(path));
             continue;
         }
         if (context->fuel <= 0)
@@ -241,23 +300,21 @@ enum simt_stop simt_warp_run(struct simt_warp *warp)
         uint32_t mask = path->mask, taken;
 
         warp->path_count--;
-        /* Two copies of the loop, so that the usual one pays nothing for observers. */
-        const struct simt_op *op = context->observer.before
+        warp->held &= ~mask;
+        /* Two copies of the loop, so that the usual one checks nothing. */
+        const struct simt_op *op = context->observer.before || warp->has_yielded || warp->held
                                        ? run_straight(warp, first, mask, true, &taken)
                                        : run_straight(warp, first, mask, false, &taken);
         context->fuel -= op + 1 - first;
         if (!taken) {
-            simt_warp_park(warp, SIMT_READY, op - context->code->ops, mask);
-            context->is_halted = true;
-            return SIMT_OUT_OF_FUEL;
+            if (context->is_halted)
+                return SIMT_OUT_OF_FUEL;
+            continue;
         }
-
-        if (context->status == HEDDLE_STATUS_PENDING && divert(warp, op, mask, taken))
-            return SIMT_SPINNING;
+        if (context->status == HEDDLE_STATUS_PENDING)
+            divert(warp, op, mask, taken);
         if (context->status != HEDDLE_STATUS_PENDING)
             return SIMT_FAULTED;
-        if (warp->changed_memory)
-            wake_early(warp);
     }
     return SIMT_FINISHED;
 }

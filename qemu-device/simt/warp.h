@@ -4,17 +4,12 @@
 #define HEDDLE_SIMT_WARP_H
 
 #include "qemu-device/simt/batch.h"
-#include "qemu-device/simt/program.h"
+#include "qemu-device/simt/quantum.h"
 
 #include <stdalign.h>
 
 #define SIMT_ALL_LANES UINT32_MAX
 #define SIMT_SITES     64
-
-/* Lanes that keep polling are set aside once their turns round a loop have cost this much. */
-#define SIMT_PATIENCE  16384
-#define SIMT_IDLE_TURN 256
-#define SIMT_BUSY_TURN 1
 
 /* What the warps of a compute unit share. */
 struct simt_context {
@@ -26,6 +21,10 @@ struct simt_context {
     struct simt_span sites[2][SIMT_SITES];
     /* Operations left until the unit next looks at the time. */
     int32_t fuel;
+    /* Since the fuel was last filled, lanes have turned a loop that may be waiting. */
+    bool may_be_waiting;
+    /* The convergence points that have given up waiting. */
+    uint32_t abandoned_points;
     enum heddle_status status;
     struct heddle_fault fault;
     struct simt_batch batch;
@@ -43,7 +42,7 @@ struct simt_float_row {
 /* In the order in which lanes get to run. */
 enum simt_wait {
     SIMT_READY,
-    SIMT_SET_ASIDE,
+    SIMT_YIELDED,
     SIMT_AT_WARP_BARRIER,
     SIMT_AT_BARRIER,
 };
@@ -73,12 +72,10 @@ struct simt_warp {
     struct simt_path paths[HEDDLE_WARP_SIZE];
     unsigned path_count;
 
-    /* What the current turn of a loop will cost, and what those before it did. */
-    uint32_t turn_cost;
-    uint32_t impatience;
-    uint64_t polled_address;
-    bool changed_memory;
-    uint16_t early_wakes;
+    bool has_yielded;
+    /* Lanes that stopped at a convergence point, which may be in the middle of a block. */
+    uint32_t held;
+    struct simt_quantum quantum;
 
     uint32_t reserved;
     uint64_t reserved_addresses[HEDDLE_WARP_SIZE];
@@ -88,7 +85,6 @@ struct simt_warp {
 enum simt_stop {
     SIMT_FINISHED,
     SIMT_WAITING, /* every live lane is at a barrier */
-    SIMT_SPINNING,
     SIMT_OUT_OF_FUEL,
     SIMT_FAULTED,
 };
@@ -100,12 +96,22 @@ void simt_warp_enter(struct simt_warp *warp);
 void simt_warp_park(struct simt_warp *warp, enum simt_wait wait, uint32_t position, uint32_t mask);
 void simt_warp_release(struct simt_warp *warp, enum simt_wait wait);
 enum simt_stop simt_warp_run(struct simt_warp *warp);
-/* Counts a turn of a loop. True if its lanes seem to be waiting for others. */
-bool simt_warp_loses_patience(struct simt_warp *warp, const struct simt_op *latch);
+/* Makes the ready lanes yield, but for those that simt_quantum_expire() found starved. */
+void simt_warp_switch(struct simt_warp *warp, uint32_t starved);
 
 /* Records the fault, and returns the lane's bit. */
 uint32_t simt_warp_fault(struct simt_warp *warp, const struct simt_op *op, unsigned lane,
                          enum heddle_status status, uint64_t address);
+
+static inline enum simt_wait simt_path_wait(const struct simt_path *path)
+{
+    return path->key >> 32;
+}
+
+static inline uint32_t simt_path_position(const struct simt_path *path)
+{
+    return path->key;
+}
 
 static inline unsigned simt_first_lane(uint32_t mask)
 {

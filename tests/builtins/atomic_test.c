@@ -163,22 +163,6 @@ START_TEST(local_updates_form_a_chain)
 }
 END_TEST
 
-/* Lanes of one warp contend too, so this also needs a spinning lane to let the holder run. */
-START_TEST(a_lock_guards_plain_accesses)
-{
-    cl_program program = build_program("kernel void run(global int *lock, global int *count) {"
-                                       "    while (atomic_cmpxchg(lock, 0, 1));"
-                                       "    *count += 1;"
-                                       "    atomic_xchg(lock, 0);"
-                                       "}");
-    cl_int lock = 0, count = 0;
-
-    run_kernel(program, "run", ITEMS, GROUP_SIZE,
-               (struct argument[]){BUFFER(lock), BUFFER(count), {0}});
-    ck_assert_int_eq(count, ITEMS);
-}
-END_TEST
-
 START_TEST(floats_are_exchanged)
 {
     cl_program program = build_program("kernel void run(global float *cells) {"
@@ -198,7 +182,6 @@ Suite *test_suite(void)
 
     add_test(suite, global_updates_form_a_chain, COUNT_OF(families));
     add_test(suite, local_updates_form_a_chain, COUNT_OF(families));
-    add_test(suite, a_lock_guards_plain_accesses, 1);
     add_test(suite, floats_are_exchanged, 1);
     return suite;
 }

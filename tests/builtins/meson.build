@@ -10,11 +10,11 @@ builtins_test_lib = static_library('builtins-test', 'function.c', 'number.c',
 # Without forks, the cases of a program share one context and one compiler.
 foreach name : [
   'atomic', 'collective', 'common', 'convert', 'image_address', 'image_format', 'image_sharing',
-  'integer', 'math', 'memory', 'pipe', 'printf',
+  'integer', 'lock', 'math', 'memory', 'pipe', 'printf',
 ]
   program = executable(name + '_test', name + '_test.c',
     dependencies: builtins_test_deps, link_with: builtins_test_lib, build_by_default: false)
-  foreach engine : name in ['collective', 'image_sharing', 'pipe'] ? ['auto', 'jit'] : ['auto']
+  foreach engine : name in ['collective', 'image_sharing', 'lock', 'pipe'] ? ['auto', 'jit'] : ['auto']
     test('builtins-' + name + (engine == 'jit' ? '-jit' : ''), find_program('env'),
       args: ['CK_FORK=no', heddle, 'run', '--hosted', '--engine', engine, '--', program],
       protocol: 'tap', env: test_env, suite: 'builtins', timeout: 900)

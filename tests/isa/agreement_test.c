@@ -74,6 +74,17 @@ START_TEST(engines_agree_on_barriers_and_collectives)
 }
 END_TEST
 
+START_TEST(engines_switch_lanes_at_the_same_instruction)
+{
+    for (unsigned seed = _i * SEEDS_PER_TEST; seed < (_i + 1U) * SEEDS_PER_TEST; seed++) {
+        struct heddle_packet_launch launch = prepare(CONTENDING, seed);
+
+        ck_assert_uint_eq(run_on(INTERPRETER, launch).status, HEDDLE_STATUS_OK);
+        compare_engines(launch, seed);
+    }
+}
+END_TEST
+
 /* With one warp, the first fault does not depend on where slices end. */
 START_TEST(engines_agree_on_faults)
 {
@@ -115,6 +126,7 @@ Suite *test_suite(void)
 
     tcase_add_loop_test(random, divergent_lanes_act_as_if_alone, 0, tests);
     tcase_add_loop_test(random, engines_agree_on_barriers_and_collectives, 0, tests);
+    tcase_add_loop_test(random, engines_switch_lanes_at_the_same_instruction, 0, tests / 2);
     tcase_add_loop_test(random, engines_agree_on_faults, 0, tests);
     suite_add_tcase(suite, random);
     return suite;

@@ -57,6 +57,11 @@ struct scope {
 
 #define PICK(array) ((array)[random_below(COUNT_OF(array))])
 
+static bool is_sociable(void)
+{
+    return flavour == SOCIABLE || flavour == CONTENDING;
+}
+
 static unsigned any_x(void)
 {
     return FIRST_FREE + random_below(FREE_COUNT);
@@ -257,6 +262,31 @@ static void socialise(struct scope scope)
     }
 }
 
+/* What the lock guards depends on the order in which lanes get it. */
+static void contend(void)
+{
+    const int32_t taken = 1234;
+    unsigned tries = any_x(), value = any_x();
+
+    emit_constant(ADDRESS, MEMORY_ADDRESS + TOTALS + 128);
+    uint32_t retry = emit_i(ISA_ADDI, SPARE, 0, taken);
+    emit_r(ISA_AMOSWAP_W, SPARE, ADDRESS, SPARE);
+    emit_i(ISA_ADDI, SPARE, SPARE, -taken);
+    uint32_t won = emit_r(ISA_BNE, 0, SPARE, 0);
+    uint32_t watch = emit_i(ISA_ADDI, tries, tries, 1);
+    if (random_below(2)) {
+        emit_i(ISA_LW, SPARE, ADDRESS, 0);
+        aim(emit_r(ISA_BNE, 0, SPARE, 0), watch);
+    }
+    aim(emit_bare(ISA_JAL), retry);
+
+    land(won);
+    emit_i(ISA_LD, SPARE, ADDRESS, 8);
+    emit_r(ISA_SH1ADD, value, SPARE, value);
+    emit_store(ISA_SD, value, ADDRESS, 8);
+    emit_store(ISA_SW, 0, ADDRESS, 0);
+}
+
 static void go_astray(void)
 {
     static const uint64_t ends[] = {MEMORY_ADDRESS + MEMORY_SIZE, HEDDLE_VA_PRIVATE + STACK_SIZE,
@@ -334,7 +364,7 @@ static void transfer_control(struct scope scope)
         repeat(scope);
     } else if (scope.leaves && !*scope.leaves) {
         *scope.leaves = branch_somehow();
-    } else if (kind == 9 && scope.depth > 1 && !scope.together && flavour != SOCIABLE) {
+    } else if (kind == 9 && scope.depth > 1 && !scope.together && !is_sociable()) {
         uint32_t stays = branch_somehow();
 
         emit_bare(ISA_HD_EXIT);
@@ -373,7 +403,9 @@ static void statement(struct scope scope)
         use_stack();
         break;
     case 13 ... 14:
-        if (flavour == SOCIABLE)
+        if (flavour == CONTENDING && random_below(2))
+            contend();
+        else if (is_sociable())
             socialise(scope);
         else if (flavour == FAULTY)
             go_astray();
@@ -423,7 +455,7 @@ static void write_start(void)
 
     number_items(ITEM, HEDDLE_ID_GLOBAL, (const uint64_t *)launch.global_size);
     emit_i(ISA_ADDI, ITEM, ITEM, -(int32_t)launch.global_offset[0]);
-    if (flavour == SOCIABLE)
+    if (is_sociable())
         number_items(LOCAL_ITEM, HEDDLE_ID_LOCAL, (uint64_t[]){group[0], group[1], group[2]});
     emit_i(ISA_ADDI, ISA_SP, ISA_SP, -STACK_SIZE);
     for (int32_t offset = 0; offset < STACK_SIZE; offset += 8)
@@ -451,6 +483,9 @@ struct heddle_packet_launch generate(enum flavour wanted)
 {
     const struct shape *shape = &PICK(shapes);
 
+    while (wanted == CONTENDING &&
+           shape->group[0] * shape->group[1] * shape->group[2] > HEDDLE_WARP_SIZE)
+        shape = &PICK(shapes);
     flavour = wanted;
     launch = line_launch(1, 1);
     launch.dimensions = 3;

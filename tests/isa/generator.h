@@ -12,6 +12,8 @@ enum flavour {
     SOCIABLE,
     /* Some lanes reach outside memory. */
     FAULTY,
+    /* As SOCIABLE, in one warp, whose lanes also take a lock and count their tries. */
+    CONTENDING,
 };
 
 /* Writes a program, and returns its launch. */

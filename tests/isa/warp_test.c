@@ -132,6 +132,85 @@ START_TEST(lanes_that_spin_on_a_lock_let_its_holder_run)
 }
 END_TEST
 
+/* Lane 0 reads memory for many quanta, but only counts its turns. The others see its last store. */
+START_TEST(lanes_keep_in_lockstep_after_a_long_counted_loop)
+{
+    begin();
+    uint32_t skip = emit_r(ISA_BNE, 0, ID, 0);
+    emit_constant(A, 100000);
+    uint32_t top = emit_i(ISA_LW, B, ISA_A0, 0);
+    uint32_t is_negative = emit_r(ISA_BLT, 0, B, 0);
+    emit_i(ISA_ADDI, B, B, 1);
+    land(is_negative);
+    emit_store(ISA_SW, B, ISA_A0, 0);
+    emit_i(ISA_ADDI, A, A, -1);
+    aim(emit_r(ISA_BNE, 0, A, 0), top);
+    land(skip);
+    emit_i(ISA_LW, B, ISA_A0, 0);
+    end_with(B);
+
+    run_on(_i, line_launch(32, 32));
+    ck_assert_uint_eq(result_of(31), 100000);
+}
+END_TEST
+
+/* What was read reaches the way out only by choosing whether a register is set, a turn earlier. */
+START_TEST(a_wait_may_hide_behind_a_branch)
+{
+    begin();
+    uint32_t others = emit_r(ISA_BEQ, 0, ID, 0);
+    uint32_t top = emit_r(ISA_BNE, 0, A, 0);
+    emit_i(ISA_LW, B, ISA_A0, 0);
+    uint32_t unset = emit_r(ISA_BEQ, 0, B, 0);
+    emit_constant(A, 7);
+    land(unset);
+    aim(emit_bare(ISA_JAL), top);
+    land(top);
+    land(others);
+    emit_constant(B, 1);
+    emit_store(ISA_SW, B, ISA_A0, 0);
+    end_with(A);
+
+    run_on(_i, line_launch(32, 32));
+    ck_assert_uint_eq(result_of(31), 7);
+}
+END_TEST
+
+START_TEST(a_wait_may_loop_through_a_register)
+{
+    begin();
+    emit_i(ISA_AUIPC, A, 0, 0);
+    uint32_t sets = emit_r(ISA_BEQ, 0, ID, 0);
+    emit_i(ISA_LW, B, ISA_A0, 0);
+    emit_r(ISA_ADD, C, A, B);
+    emit_i(ISA_JALR, 0, C, 2 * ISA_INSTRUCTION_SIZE);
+    land(sets);
+    emit_constant(B, 3 * ISA_INSTRUCTION_SIZE);
+    emit_store(ISA_SW, B, ISA_A0, 0);
+    end_with(B);
+
+    run_on(INTERPRETER, line_launch(32, 32));
+    ck_assert_uint_eq(result_of(31), 3 * ISA_INSTRUCTION_SIZE);
+}
+END_TEST
+
+/* The vote waits for the other lane, which waits for the lock; so in the end it goes without. */
+START_TEST(a_lock_may_be_held_across_a_vote)
+{
+    begin();
+    emit_constant(A, 1);
+    uint32_t retry = emit_r(ISA_AMOSWAP_W, B, ISA_A0, A);
+    aim(emit_r(ISA_BNE, 0, B, 0), retry);
+    emit_r(ISA_HD_VOTE, A, A, 0);
+    emit_r(ISA_AMOSWAP_W, 0, ISA_A0, 0);
+    end_with(A);
+
+    run_on(_i, line_launch(2, 2));
+    ck_assert_uint_eq(result_of(0), 1);
+    ck_assert_uint_eq(result_of(1), 2);
+}
+END_TEST
+
 START_TEST(a_warp_can_wait_for_a_later_one)
 {
     begin();
@@ -271,6 +350,9 @@ Suite *test_suite(void)
         collectives_see_only_the_active_lanes,
         a_barrier_counts_live_lanes_wherever_they_are,
         lanes_that_spin_on_a_lock_let_its_holder_run,
+        lanes_keep_in_lockstep_after_a_long_counted_loop,
+        a_wait_may_hide_behind_a_branch,
+        a_lock_may_be_held_across_a_vote,
         a_warp_can_wait_for_a_later_one,
         a_fault_names_its_place_and_work_item,
         a_launch_finds_nothing_of_the_one_before,
@@ -281,6 +363,7 @@ Suite *test_suite(void)
     for (size_t i = 0; i < COUNT_OF(tests); i++)
         tcase_add_loop_test(lanes, tests[i], 0, ENGINE_COUNT);
     tcase_add_test(lanes, a_jump_through_a_register_goes_where_each_lane_says);
+    tcase_add_test(lanes, a_wait_may_loop_through_a_register);
     suite_add_tcase(suite, lanes);
     return suite;
 }

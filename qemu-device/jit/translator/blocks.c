@@ -46,17 +46,6 @@ static bool ends_block(const struct simt_op *op)
            op->code == ISA_HD_BARRIER || op->code == ISA_HD_WBARRIER;
 }
 
-static bool is_call(const struct simt_op *op)
-{
-    return (op->code == ISA_JAL || op->code == ISA_JALR) && op->rd != ISA_ZERO;
-}
-
-static bool is_return(const struct simt_op *op)
-{
-    return op->code == ISA_JALR && op->rd == ISA_ZERO && op->rs1 == ISA_RA &&
-           op->target == SIMT_NOWHERE;
-}
-
 static struct block *block_at(struct instance *instance, uint32_t position)
 {
     struct graph *graph = instance->graph;
@@ -103,9 +92,9 @@ static void join(struct instance *instance, struct block *block)
         block->next[0] = block_after(instance, block);
     } else if (op->code == ISA_ILLEGAL || simt_op_class(op) == ISA_CLASS_SYSTEM) {
         block->ending = HARD_CASE;
-    } else if (is_call(op)) {
+    } else if (simt_op_is_call(op)) {
         block->next[0] = block_after(instance, block);
-    } else if (is_return(op) && instance->depth) {
+    } else if (simt_op_is_return(op) && instance->depth) {
         block->next[0] = instance->after;
         block->expected_pc = instance->return_pc;
     } else {
@@ -161,7 +150,7 @@ static struct block *expand(struct instance instance, uint32_t position)
         const struct simt_op *op = last_op(graph, block);
 
         place(graph, block);
-        if (is_call(op)) {
+        if (simt_op_is_call(op)) {
             struct instance callee = {.graph = graph,
                                       .after = block->next[0],
                                       .return_pc = op->pc + ISA_INSTRUCTION_SIZE,

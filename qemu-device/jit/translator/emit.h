@@ -11,6 +11,7 @@
 
 #define LANES        HEDDLE_WARP_SIZE
 #define FRAME(field) ((int64_t)offsetof(struct jit_frame, field))
+#define WARP(field)  ((int64_t)offsetof(struct simt_warp, field))
 
 struct tables {
     struct jit_reply reply;
@@ -27,6 +28,8 @@ struct emitter {
 
     LLVMValueRef frame;
     LLVMValueRef fuel;
+    /* Variables for the running warp's quantum; NULL if no lanes can ever be starved. */
+    LLVMValueRef quantum_left, quantum_ran;
     /* The running warp's number and state, and the switch that resumes it. */
     LLVMValueRef warp;
     LLVMValueRef state;

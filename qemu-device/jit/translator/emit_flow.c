@@ -7,7 +7,7 @@
 #include "qemu-device/jit/translator/emit.h"
 #include "qemu-device/jit/translator/task.h"
 
-#define MAX_TURN_COST 1024
+#define MAX_TURN_FUEL 1024
 
 /* All of an edge's values are read before any phi is written. */
 static struct parts *read_inputs(struct emitter *emitter, const struct block *to)
@@ -112,25 +112,36 @@ static void branch_apart(struct emitter *emitter)
     hand_over(emitter, places, NULL);
 }
 
+/* Unlike the latch's own cost, this has the functions that the loop calls. */
+static int64_t fuel_for_turn(const struct graph *graph, const struct block *latch)
+{
+    int64_t length = 0;
+
+    for (uint32_t i = latch->next[0]->index; i <= latch->index; i++)
+        length += graph->blocks[i]->loop == latch ? graph->blocks[i]->length : 0;
+    return greater(lesser(length, MAX_TURN_FUEL), latch_op(graph, latch)->imm);
+}
+
 static void turn_loop(struct emitter *emitter)
 {
-    const struct graph *graph = emitter->graph;
-    const struct block *latch = emitter->block;
-    struct block *header = latch->next[0];
-    int64_t cost = 0;
+    const struct simt_op *latch = latch_op(emitter->graph, emitter->block);
+    struct block *header = emitter->block->next[0];
 
-    for (uint32_t i = header->index; i <= latch->index; i++)
-        cost += graph->blocks[i]->loop == latch ? graph->blocks[i]->length : 0;
     prepare_next(emitter, jump_to(emitter, header));
-    if (latch->polls) {
-        const struct simt_op *op = &graph->code->ops[latch->position];
-        LLVMValueRef spins = call_helper(emitter, JIT_TURN_LOOP, constant_data(op, sizeof(*op)));
+    put(emitter->fuel,
+        BUILD(Sub, get(emitter->fuel), number32(fuel_for_turn(emitter->graph, emitter->block))));
 
-        put(emitter->fuel, BUILD(Select, is_nonzero(spins), number32(0), get(emitter->fuel)));
+    LLVMValueRef pauses = BUILD(ICmp, LLVMIntSLT, get(emitter->fuel), number32(0));
+    if (emitter->quantum_left && latch->loop != SIMT_LOOP_FREE) {
+        LLVMValueRef left = BUILD(Sub, get(emitter->quantum_left), number64(latch->imm));
+
+        put(emitter->quantum_left, left);
+        put(emitter->quantum_ran, BUILD(Or, get(emitter->quantum_ran), emitter->mask));
+        if (latch->loop == SIMT_LOOP_PREEMPTIBLE)
+            pauses = BUILD(Or, pauses, BUILD(ICmp, LLVMIntSLT, left, number64(0)));
     }
-    put(emitter->fuel, BUILD(Sub, get(emitter->fuel), number32(lesser(cost, MAX_TURN_COST))));
 
-    LLVMBasicBlockRef usual = rarely_if(BUILD(ICmp, LLVMIntSLT, get(emitter->fuel), number32(0)));
+    LLVMBasicBlockRef usual = rarely_if(pauses);
     leave_at_loop(emitter, header);
     begin(usual);
     go_to(header->body);

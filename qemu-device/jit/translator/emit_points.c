@@ -17,6 +17,12 @@ static uint32_t add_point(struct emitter *emitter, enum jit_point_kind kind,
     APPEND(tables->points, tables->reply.point_count,
            (struct jit_point){kind, !block->thinned, tables->reply.path_count, 0});
     store_at(number32(index), emitter->state, 0);
+    if (emitter->quantum_left) {
+        LLVMValueRef warp = warp_pointer(emitter, FRAME(warps));
+
+        store_at(get(emitter->quantum_left), warp, WARP(quantum.left));
+        store_at(get(emitter->quantum_ran), warp, WARP(quantum.ran));
+    }
     return index;
 }
 
@@ -147,5 +153,8 @@ void leave_at_barrier(struct emitter *emitter)
 
 void leave_at_loop(struct emitter *emitter, struct block *header)
 {
-    pause_before(emitter, header, JIT_AT_LOOP, emitter->stopped);
+    bool preemptible = is_preemptible(emitter->graph, emitter->block);
+
+    pause_before(emitter, header, preemptible ? JIT_AT_PREEMPTIBLE_LOOP : JIT_AT_LOOP,
+                 emitter->stopped);
 }

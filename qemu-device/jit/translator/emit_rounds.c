@@ -52,6 +52,37 @@ static bool has_atomics(const struct graph *graph)
     return false;
 }
 
+static bool has_preemptible_loops(const struct graph *graph)
+{
+    FOR_EACH_BLOCK (block, graph) {
+        if (is_preemptible(graph, block))
+            return true;
+    }
+    return false;
+}
+
+/* If not, the quantum would never switch lanes, and need not be counted. */
+static bool may_starve_lanes(const struct graph *graph)
+{
+    FOR_EACH_BLOCK (block, graph) {
+        struct block_set waiting = block->waiting;
+
+        if (is_preemptible(graph, block) && set_take(graph, &waiting))
+            return true;
+    }
+    return false;
+}
+
+static void load_quantum(struct emitter *emitter)
+{
+    if (!emitter->quantum_left)
+        return;
+
+    LLVMValueRef warp = warp_pointer(emitter, FRAME(warps));
+    put(emitter->quantum_left, load_at(integer_type(64), warp, WARP(quantum.left)));
+    put(emitter->quantum_ran, load_at(integer_type(32), warp, WARP(quantum.ran)));
+}
+
 static void start_warp(struct emitter *emitter)
 {
     const struct block *first = emitter->graph->blocks[0];
@@ -59,12 +90,15 @@ static void start_warp(struct emitter *emitter)
         BUILD(ICmp, LLVMIntEQ, emitter->warp, number32(warp_count(emitter->graph) - 1));
 
     put(first->lanes, BUILD(Select, is_last, frame_word(emitter, FRAME(last_lanes)), number32(-1)));
-    if (has_atomics(emitter->graph)) {
-        LLVMValueRef warp = warp_pointer(emitter, FRAME(warps));
+    if (has_atomics(emitter->graph))
+        store_at(number32(0), warp_pointer(emitter, FRAME(warps)), WARP(reserved));
+    if (has_preemptible_loops(emitter->graph)) {
+        LLVMValueRef quantum = constant_data(&SIMT_FIRST_QUANTUM, sizeof(struct simt_quantum));
 
-        store_at(number32(0), warp, offsetof(struct simt_warp, reserved));
-        store_at(number32(0), warp, offsetof(struct simt_warp, impatience));
+        store_at(load_at(vector_type(8, sizeof(struct simt_quantum)), quantum, 0),
+                 warp_pointer(emitter, FRAME(warps)), WARP(quantum));
     }
+    load_quantum(emitter);
     go_to(first->body);
 }
 
@@ -87,6 +121,7 @@ static void run_first_ready(struct emitter *emitter, LLVMBasicBlockRef turn_over
     start_warp(emitter);
 
     begin(paused);
+    load_quantum(emitter);
     emitter->resume =
         LLVMBuildSwitch(ir.builder, load_at(integer_type(32), emitter->state, 0), nowhere, 0);
     begin(nowhere);
@@ -162,6 +197,10 @@ static void open_function(struct emitter *emitter, LLVMBasicBlockRef *turn)
     emitter->frame = LLVMGetParam(ir.function, 0);
     emitter->fuel = new_variable(integer_type(32));
     put(emitter->fuel, LLVMGetParam(ir.function, 1));
+    if (may_starve_lanes(emitter->graph)) {
+        emitter->quantum_left = new_variable(integer_type(64));
+        emitter->quantum_ran = new_variable(integer_type(32));
+    }
     rejoin(*turn = new_block());
 
     FOR_EACH_BLOCK (block, emitter->graph) {

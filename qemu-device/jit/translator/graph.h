@@ -204,8 +204,6 @@ struct block {
     struct node **results;
     struct node *first, *last;
     struct node *condition;
-    /* For a latch: its loop may be waiting for another lane's store. */
-    bool polls;
 
     /* schedule.c: where other lanes may be while it runs; whether it may have none itself; and
      * whether some may have exited. */
@@ -260,10 +258,24 @@ void set_add(struct block_set *set, const struct block *block);
 struct block *set_take(const struct graph *graph, struct block_set *set);
 bool runs_whole_warp(const struct graph *graph, const struct block *block);
 
+/* spread.c: whether the card has asked not to bet on the operation at a position. */
+bool is_doubted(const struct graph *graph, uint32_t position);
+
 /* ids.c */
 void choose_rows(struct graph *graph);
 struct range id_range(const struct graph *graph, int64_t id);
 void id_spread(const struct graph *graph, struct node *id);
+
+/* The operation of a block that ends with a latch. */
+static inline const struct simt_op *latch_op(const struct graph *graph, const struct block *latch)
+{
+    return &graph->code->ops[latch->position + latch->length - 1];
+}
+
+static inline bool is_preemptible(const struct graph *graph, const struct block *block)
+{
+    return block->ending == LATCH && latch_op(graph, block)->loop == SIMT_LOOP_PREEMPTIBLE;
+}
 
 static inline bool is_constant(const struct node *node)
 {

@@ -70,6 +70,9 @@ static bool leave(struct graph *graph, const struct block *block)
 {
     bool changed = false;
 
+    /* Lanes that waited for this loop have been known to overtake it, and so to exit first. */
+    if (is_preemptible(graph, block) && is_doubted(graph, block->next[0]->position))
+        changed |= raise_flag(&block->next[0]->thinned, true);
     if (block->ending == BRANCH && block->condition->spread > UNIFORM) {
         struct block_set places = block->waiting;
 

@@ -79,13 +79,13 @@ static struct even shifted(const struct graph *graph, const struct node *node)
                : uneven;
 }
 
-static bool is_doubted(const struct graph *graph, const struct node *node)
+bool is_doubted(const struct graph *graph, uint32_t position)
 {
     const struct jit_doubts *doubts = &graph->request->doubts;
     bool doubted = doubts->count > JIT_MAX_DOUBTS;
 
     for (unsigned i = 0; i < doubts->count && !doubted; i++)
-        doubted = doubts->pcs[i] == graph->code->ops[node->position].pc;
+        doubted = doubts->pcs[i] == graph->code->ops[position].pc;
     return doubted;
 }
 
@@ -112,7 +112,7 @@ static struct even follow_strides(const struct graph *graph, const struct node *
     case SEXT:
     case ZEXT:
         /* A guard checks that the word does not wrap. */
-        return extension_is_idle(node) || (node->bits == 32 && !is_doubted(graph, node))
+        return extension_is_idle(node) || (node->bits == 32 && !is_doubted(graph, node->position))
                    ? stepping(a->stride)
                    : uneven;
     case SELECT:

@@ -107,8 +107,6 @@ static struct node *lower_control(struct cursor *at)
         at->block->condition = lower_condition(at);
     if (op->code == ISA_JALR)
         check_jump(at);
-    if (op->code == SIMT_LATCH)
-        at->block->polls |= op->imm;
     return simt_op_writes(op) ? code_address(at, op->pc + ISA_INSTRUCTION_SIZE) : NULL;
 }
 
@@ -126,8 +124,6 @@ static struct node *leave_to_interpreter(struct cursor *at)
         else if (*letter == 'R')
             node.in[2] = read_f(at, op->rs3);
     }
-    if (simt_op_polls(op) && at->block->loop)
-        at->block->loop->polls = true;
     return make(at, node);
 }
 
