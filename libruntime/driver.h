@@ -9,6 +9,7 @@
 
 #include "uapi/heddle_accel.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* An open card: one address space. Each driver defines it in its own way. */
@@ -44,6 +45,8 @@ struct driver {
     /* Maps a whole buffer for the CPU. Unmap it before closing its handle. */
     int (*bo_map)(struct driver_file *file, uint32_t handle, uint64_t size, void **address);
     void (*bo_unmap)(struct driver_file *file, void *address, uint64_t size);
+    /* A forked child gets nothing at such an address, where otherwise it gets a copy. */
+    bool hides_maps_from_children;
 
     /* An unmap names exactly the range of one earlier map, and maps never overlap. */
     int (*bind)(struct driver_file *file, const struct drm_heddle_bind_op *op);

@@ -1,22 +1,24 @@
 # SPDX-License-Identifier: MIT
 runtime_sources = files(
-  'absent.c', 'dispatch.c',
-  'card/client.c', 'card/drivers.c', 'card/drm_driver.c', 'card/heap.c', 'card/region.c',
-  'commands/channel.c', 'commands/command.c', 'commands/edges.c', 'commands/graph.c',
-  'commands/job.c', 'commands/marker.c', 'commands/model_clock.c', 'commands/timeline.c',
-  'commands/wait.c',
-  'images/format.c', 'images/image.c', 'images/image_commands.c', 'images/sampler.c',
-  'memory/copy.c', 'memory/host_transfer.c', 'memory/mapping.c', 'memory/place.c',
-  'memory/storage.c', 'memory/svm.c', 'memory/svm_commands.c',
-  'objects/buffer.c', 'objects/context.c', 'objects/device.c', 'objects/device_info.c',
-  'objects/event.c', 'objects/memory.c', 'objects/object.c', 'objects/pipe.c',
-  'objects/platform.c', 'objects/queue.c',
-  'programs/arguments.c', 'programs/build.c', 'programs/kernel.c', 'programs/kernel_info.c',
-  'programs/launch.c', 'programs/module.c', 'programs/native_kernel.c', 'programs/printf.c',
-  'programs/program.c', 'programs/program_info.c', 'programs/range.c', 'programs/spirv.c',
-  'programs/sub_groups.c',
-  'support/info.c', 'support/process.c', 'support/stream.c', 'support/worker.c',
-  'tools/findings.c', 'tools/inspection.c', 'tools/log.c', 'tools/tool.c', 'tools/written.c',
+  'core/base/process.c', 'core/base/worker.c',
+  'core/device/card.c', 'core/device/context.c', 'core/device/drm_driver.c', 'core/device/heap.c',
+  'core/device/region.c', 'core/device/timeline.c',
+  'core/memory/allocation.c', 'core/memory/module.c', 'core/memory/view.c',
+  'core/commands/channel.c', 'core/commands/command.c', 'core/commands/edges.c',
+  'core/commands/fence.c', 'core/commands/job.c', 'core/commands/model_clock.c',
+  'core/commands/scheduler.c', 'core/commands/steps.c',
+  'core/operations/launch.c', 'core/operations/output.c', 'core/operations/printf.c',
+  'core/operations/transfer.c',
+  'opencl/absent.c', 'opencl/buffer.c', 'opencl/context.c', 'opencl/device.c',
+  'opencl/device_info.c', 'opencl/dispatch.c', 'opencl/enqueue.c', 'opencl/event.c',
+  'opencl/image.c', 'opencl/image_commands.c', 'opencl/image_format.c', 'opencl/info.c',
+  'opencl/kernel.c', 'opencl/kernel_arguments.c', 'opencl/kernel_info.c', 'opencl/kernel_launch.c',
+  'opencl/kernel_native.c', 'opencl/kernel_range.c', 'opencl/kernel_sub_groups.c',
+  'opencl/marker.c', 'opencl/memory.c', 'opencl/memory_map.c', 'opencl/object.c', 'opencl/pipe.c',
+  'opencl/platform.c', 'opencl/program.c', 'opencl/program_build.c', 'opencl/program_il.c',
+  'opencl/program_info.c', 'opencl/queue.c', 'opencl/sampler.c', 'opencl/svm.c',
+  'opencl/svm_commands.c',
+  'tools/checker.c', 'tools/findings.c', 'tools/inspection.c', 'tools/profiler.c', 'tools/tool.c',
 )
 runtime_libraries = [compiler_dep, dependency('libdrm'), dependency('dl'), threads_dep, math_dep]
 runtime_lib = static_library('heddle-runtime', runtime_sources,
@@ -30,11 +32,11 @@ version_script = '-Wl,--version-script=' + meson.current_source_dir()
 
 shared_module('heddle-opencl',
   link_whole: runtime_lib, dependencies: runtime_libraries,
-  link_args: runtime_link_args + [version_script / 'icd.map'], link_depends: 'icd.map',
+  link_args: runtime_link_args + [version_script / 'opencl/icd.map'], link_depends: 'opencl/icd.map',
   install: true, install_dir: private_dir)
 
 opencl_dep = declare_dependency(
   link_with: shared_library('OpenCL',
     link_whole: runtime_lib, dependencies: runtime_libraries, soversion: '1',
-    link_args: runtime_link_args + [version_script / 'libOpenCL.map', '-Wl,--undefined-version'],
-    link_depends: 'libOpenCL.map', install: true))
+    link_args: runtime_link_args + [version_script / 'opencl/libOpenCL.map', '-Wl,--undefined-version'],
+    link_depends: 'opencl/libOpenCL.map', install: true))

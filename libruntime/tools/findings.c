@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "libruntime/tools/findings.h"
-
-#include "libruntime/programs/module.h"
-#include "libruntime/support/numbers.h"
+/* Puts the checker's findings into words. A fault counts as one. */
 #include "libruntime/tools/tool.h"
+#include "uapi/heddle_check.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -247,14 +245,14 @@ static void report(const struct subject *subject, const struct heddle_finding *f
     free(text);
 }
 
-void findings_report(const struct command *launch, const struct heddle_inspection *inspection,
+void findings_report(const struct launch *launch, const struct heddle_inspection *inspection,
                      uint32_t count)
 {
     const struct heddle_finding *findings = (const struct heddle_finding *)(inspection + 1);
     const struct module *module = launch->module;
-    const char *name = launch->kernel_name;
+    const char *name = launch->code->name;
     struct line_table *lines = count ? line_table_open(module->file, module->file_size) : NULL;
-    struct subject subject = {module->binary, module_find_kernel(module, name), lines};
+    struct subject subject = {module->binary, launch->code, lines};
 
     for (uint32_t i = 0; i < count; i++) {
         if (findings[i].kind < HEDDLE_FINDING_COUNT)
@@ -262,8 +260,8 @@ void findings_report(const struct command *launch, const struct heddle_inspectio
     }
     line_table_close(lines);
 
-    if (launch->trouble)
-        is_new(HEDDLE_FINDING_SUFFIX, "fault %llu %s", launch->record->fault.pc, name);
+    if (launch->command.failure)
+        is_new(HEDDLE_FINDING_SUFFIX, "fault %llu %s", launch->command.record->fault.pc, name);
     if (!subject.kernel->has_hints && is_new("", "unchecked %s", name))
         fprintf(stderr,
                 "heddle: only the barriers of kernel %s are checked: its binary was not built "

@@ -1,17 +1,11 @@
 // SPDX-License-Identifier: MIT
-#include "libruntime/tools/inspection.h"
+/* A launch's exchange with the card on a tool's behalf. That is all that the debugger needs. */
+#include "libruntime/tools/tool.h"
 
-#include "libruntime/programs/module.h"
-#include "libruntime/support/numbers.h"
-#include "libruntime/tools/findings.h"
-#include "libruntime/tools/log.h"
-
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <xxhash.h>
-
-#define INSTRUCTION_SIZE 4
-#define MAX_FINDINGS     1024
 
 /* Leaves the program for the tool, and returns its name there. */
 static uint64_t publish(struct module *module)
@@ -19,56 +13,60 @@ static uint64_t publish(struct module *module)
     char name[32];
 
     pthread_mutex_lock(&module->lock);
-    if (!module->published_as) {
-        module->published_as = XXH3_64bits(module->file, module->file_size);
-        snprintf(name, sizeof(name), HEDDLE_PROGRAM_FILE, (unsigned long long)module->published_as);
+    if (!module->observer_note) {
+        module->observer_note = XXH3_64bits(module->file, module->file_size);
+        snprintf(name, sizeof(name), HEDDLE_PROGRAM_FILE,
+                 (unsigned long long)module->observer_note);
         tool_save(name, (struct compiler_blob){module->file, module->file_size});
     }
-    uint64_t hash = module->published_as;
+    uint64_t hash = module->observer_note;
     pthread_mutex_unlock(&module->lock);
     return hash;
 }
 
-static uint32_t max_rows(const struct command *launch)
+int inspection_open(struct command *command, enum heddle_tool tool, uint32_t max_rows,
+                    size_t row_size)
 {
-    if (active_tool == HEDDLE_TOOL_PROFILER)
-        return launch->module->binary->code_size / INSTRUCTION_SIZE;
-    return active_tool == HEDDLE_TOOL_CHECKER ? MAX_FINDINGS : 0;
+    struct heddle_packet_launch *packet = (struct heddle_packet_launch *)command->packet;
+    struct note *note = command->observer_note;
+
+    note->inspection = block_allocate_mapped(&note->block, command->client, PLACE_COMMANDS,
+                                             sizeof(*note->inspection) + max_rows * row_size);
+    if (!note->inspection)
+        return -ENOMEM;
+    memset(note->inspection, 0, sizeof(*note->inspection));
+    note->inspection->program = publish(((struct launch *)command)->module);
+    packet->tool = tool;
+    packet->inspection = note->block.address;
+    packet->max_rows = max_rows;
+    return 0;
 }
 
-bool inspection_open(struct inspection *inspection, struct command *launch)
+uint32_t inspection_row_count(const struct command *command)
 {
-    struct heddle_packet_launch *packet = (struct heddle_packet_launch *)launch->packet;
-    size_t row_size = active_tool == HEDDLE_TOOL_PROFILER ? sizeof(struct heddle_profile_row)
-                                                          : sizeof(struct heddle_finding);
+    const struct note *note = command->observer_note;
 
-    inspection->memory =
-        block_allocate_mapped(&inspection->block, &launch->port->client, PLACE_COMMANDS,
-                              sizeof(*inspection->memory) + max_rows(launch) * row_size);
-    if (!inspection->memory)
-        return false;
-    memset(inspection->memory, 0, sizeof(*inspection->memory));
-    inspection->memory->program = publish(launch->module);
-    packet->tool = active_tool;
-    packet->inspection = inspection->block.address;
-    packet->max_rows = max_rows(launch);
-    return true;
+    return smaller(note->inspection->row_count,
+                   ((const struct heddle_packet_launch *)command->packet)->max_rows);
 }
 
-void inspection_conclude(const struct inspection *inspection, const struct command *launch)
+void inspection_close(struct command *command)
 {
-    const struct heddle_inspection *memory = inspection->memory;
-
-    if (!memory)
-        return;
-    uint32_t row_count = smaller(memory->row_count, max_rows(launch));
-    if (active_tool == HEDDLE_TOOL_CHECKER)
-        findings_report(launch, memory, row_count);
-    else if (active_tool == HEDDLE_TOOL_PROFILER && !launch->trouble)
-        log_profile(launch, memory, row_count);
+    block_free(&((struct note *)command->observer_note)->block);
 }
 
-void inspection_close(struct inspection *inspection)
+static bool is_launch(struct command *command)
 {
-    block_free(&inspection->block);
+    return command->kind == COMMAND_LAUNCH;
+}
+
+static int start_debugging(struct command *command)
+{
+    return inspection_open(command, HEDDLE_TOOL_DEBUGGER, 0, 0);
+}
+
+void debugger_install(void)
+{
+    observer.built = is_launch;
+    observer.starting = start_debugging;
 }

@@ -11,26 +11,21 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-enum heddle_tool active_tool;
 static char *folder;
 
-static const char *const build_options[HEDDLE_TOOL_COUNT] = {
-    [HEDDLE_TOOL_PROFILER] = "",
-    [HEDDLE_TOOL_CHECKER] = "-heddle-check",
-    [HEDDLE_TOOL_DEBUGGER] = "-g -cl-opt-disable",
-};
-
-__attribute__((constructor)) static void find_tool(void)
-{
-    static const char *const names[HEDDLE_TOOL_COUNT] = HEDDLE_TOOL_NAMES;
-    const char *name = getenv(HEDDLE_TOOL_VARIABLE), *path = getenv(HEDDLE_TOOL_FOLDER_VARIABLE);
-
-    folder = name && path ? strdup(path) : NULL;
-    for (unsigned tool = 0; folder && name && tool < HEDDLE_TOOL_COUNT; tool++) {
-        if (strcmp(name, names[tool]) == 0)
-            active_tool = tool;
-    }
-}
+static const struct tool {
+    const char *build_options;
+    /* It names the tool, so that applications that keep binaries keep those apart. */
+    const char *version;
+    void (*install)(void);
+} tools[HEDDLE_TOOL_COUNT] =
+    {
+        [HEDDLE_TOOL_PROFILER] = {"", HEDDLE_VERSION " (prof)", profiler_install},
+        [HEDDLE_TOOL_CHECKER] = {"-heddle-check", HEDDLE_VERSION " (check)", checker_install},
+        [HEDDLE_TOOL_DEBUGGER] = {"-g -cl-opt-disable", HEDDLE_VERSION " (debug)",
+                                  debugger_install},
+},
+  *active;
 
 struct tool_path tool_path(const char *name)
 {
@@ -106,11 +101,13 @@ static void name_source(struct compiler_blob text, char name[NAME_MAX + 1])
     tool_save(name, text);
 }
 
-struct compiler_result tool_compile(struct compiler_request request)
+/* Builds as the tool needs, and leaves the source for it. */
+static struct compiler_result compile(const struct compiler_request *wanted)
 {
+    struct compiler_request request = *wanted;
     char name[NAME_MAX + 1], *options;
 
-    if (asprintf(&options, "%s %s", build_options[active_tool], request.options ?: "") < 0)
+    if (asprintf(&options, "%s %s", active->build_options, request.options ?: "") < 0)
         return (struct compiler_result){.status = COMPILER_NO_MEMORY};
     request.options = options;
     if (request.action != COMPILER_LINK && !spirv_is_recognised(request.source)) {
@@ -122,11 +119,21 @@ struct compiler_result tool_compile(struct compiler_request request)
     return result;
 }
 
-const char *tool_driver_version(void)
+__attribute__((constructor)) static void install_tool(void)
 {
-    static const char *const versions[HEDDLE_TOOL_COUNT] = {
-        HEDDLE_VERSION, HEDDLE_VERSION " (prof)", HEDDLE_VERSION " (check)",
-        HEDDLE_VERSION " (debug)"};
+    static const char *const names[HEDDLE_TOOL_COUNT] = HEDDLE_TOOL_NAMES;
+    const char *name = getenv(HEDDLE_TOOL_VARIABLE), *path = getenv(HEDDLE_TOOL_FOLDER_VARIABLE);
 
-    return versions[active_tool];
+    folder = name && path ? strdup(path) : NULL;
+    for (unsigned i = HEDDLE_TOOL_NONE + 1; folder && name && i < HEDDLE_TOOL_COUNT; i++) {
+        if (strcmp(name, names[i]) != 0)
+            continue;
+        active = &tools[i];
+        observer = (struct observer){.version = active->version,
+                                     .compile = compile,
+                                     .max_code_size = HEDDLE_MAX_INSPECTED_CODE,
+                                     .note_size = sizeof(struct note),
+                                     .destroying = inspection_close};
+        active->install();
+    }
 }

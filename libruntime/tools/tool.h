@@ -1,15 +1,26 @@
 /* SPDX-License-Identifier: MIT */
-/* The tool that the process runs under, if any, and its folder: see uapi/heddle_tools.h. */
+/*
+ * The runtime's side of the profiler, the checker and the debugger, each of which is an observer of
+ * the core. They leave what they find in a folder: see uapi/heddle_tools.h.
+ */
 #ifndef HEDDLE_RUNTIME_TOOL_H
 #define HEDDLE_RUNTIME_TOOL_H
 
-#include "compiler/compiler.h"
-#include "uapi/heddle_tools.h"
+#include "libruntime/core/base/observer.h"
+#include "libruntime/core/operations/launch.h"
 
 #include <limits.h>
 
-/* It is settled when the library is loaded. */
-extern enum heddle_tool active_tool;
+/* A tool's note on a command. */
+struct note {
+    struct heddle_moment enqueued;
+    struct heddle_moment submitted;
+    /* For a launch whose turn has come: its exchange with the card. */
+    struct block block;
+    struct heddle_inspection *inspection;
+};
+
+/* tool.c */
 
 struct tool_path {
     char text[PATH_MAX];
@@ -19,9 +30,23 @@ struct tool_path tool_path(const char *name);
 /* Makes a file there, unless it exists. True if it did not. A failure is reported. */
 bool tool_save(const char *name, struct compiler_blob contents);
 
-/* Builds as the tool needs, and leaves the source for it. */
-struct compiler_result tool_compile(struct compiler_request request);
-/* It names the tool, so that applications that keep binaries keep those apart. */
-const char *tool_driver_version(void);
+/* inspection.c */
+
+/* Has the card inspect a launch for a tool, with room for its rows. Returns 0 or -ENOMEM. */
+int inspection_open(struct command *command, enum heddle_tool tool, uint32_t max_rows,
+                    size_t row_size);
+/* How many rows the card has written. */
+uint32_t inspection_row_count(const struct command *command);
+void inspection_close(struct command *command);
+
+/* These fill in what is their own of the observer. */
+
+void profiler_install(void);
+void checker_install(void);
+void debugger_install(void);
+
+/* Prints those of the checker's findings that no process of the run has printed yet. */
+void findings_report(const struct launch *launch, const struct heddle_inspection *inspection,
+                     uint32_t count);
 
 #endif

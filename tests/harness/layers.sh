@@ -16,6 +16,18 @@ folders_up_to() {
     done
 }
 
+# The runtime's core, lowest first, without the scheduler's private headers.
+core_layers=(base/ device/ memory/ commands/command.h commands/stream.h operations/)
+
+# The layers of the core that come before a file's own folder, or all of them.
+core_below() {
+    local layer
+    for layer in "${core_layers[@]}"; do
+        [[ $1 != libruntime/core/${layer%/*}/* ]] || break
+        echo "libruntime/core/$layer"
+    done
+}
+
 # What the files under a folder may include from this tree.
 allowed() {
     case $1 in
@@ -28,7 +40,10 @@ allowed() {
     qemu-device/*) [[ $2 == qemu-device/glue/* ]] || echo uapi/ qemu-device/ ;;
     firmware/*) echo uapi/ firmware/ ;;
     compiler/*) echo uapi/ compiler/ ;;
-    libruntime/*) echo uapi/ libruntime/ compiler/compiler.h ;;
+    libruntime/core/* | libruntime/opencl/* | libruntime/tools/*)
+        echo uapi/ compiler/compiler.h libruntime/driver.h "${1%/*}/" "$(core_below "$1")"
+        ;;
+    libruntime/*) echo uapi/ compiler/compiler.h ;;
     tools/hosted/*) echo uapi/ tools/hosted/ kmod/core/ qemu-device/model.h libruntime/driver.h ;;
     tools/heddle/*/*) echo uapi/ tools/present/ "$public_headers" "$(folders_up_to "$1")" ;;
     tools/*) echo uapi/ tools/ "$public_headers" ;;
@@ -54,4 +69,13 @@ while IFS=: read -r file line name; do
         status=1
     fi
 done < <(grep -HnE '^\s*#\s*include\s*["<]' "$@" | sed -E 's/\s*#\s*include\s*["<]([^">]*).*/\1/')
+
+# Within the runtime, only its own folder knows OpenCL.
+for file; do
+    if [[ $file == libruntime/* && $file != libruntime/opencl/* ]] &&
+        grep -HnE '<CL/|heddle_opencl\.h|\b(_?cl_[a-z]|CL_[A-Z]|cl[A-Z][a-z])' "$file" | grep -vE '^[^"]*"[^"]*\bcl[A-Z]'; then
+        echo "$file: this layer may not name OpenCL's types, constants or headers"
+        status=1
+    fi
+done
 exit "$status"

@@ -94,7 +94,7 @@ static bool cleans_up(const struct setup *setup, cl_mem pinned, cl_int *mapped, 
 
     if (*mapped != 5 || *shared != 6)
         return false;
-    *shared = 0;
+    *mapped = *shared = 0;
     clSVMFree(setup->context, shared);
     return !clEnqueueUnmapMemObject(setup->queue, pinned, mapped, 0, NULL, &unmapped) &&
            !clWaitForEvents(1, &unmapped) && !clReleaseEvent(unmapped) &&

@@ -45,6 +45,12 @@ is "a layer may include uapi" "$(crossing firmware/a.c '"uapi/b.h"' uapi/b.h)" 0
 is "a layer may include a public header" \
     "$(crossing libruntime/a.c '"compiler/compiler.h"' compiler/compiler.h)" 0
 is "a private header is refused" "$(crossing libruntime/a.c '"compiler/b.h"' compiler/b.h)" 1
+core=libruntime/core
+is "the core's includes run down" "$(crossing $core/memory/a.c "\"$core/base/b.h\"" $core/base/b.h)" 0
+is "and never up" "$(crossing $core/base/a.c "\"$core/memory/b.h\"" $core/memory/b.h)" 1
+is "an API may not include the scheduler" \
+    "$(crossing libruntime/opencl/a.c "\"$core/commands/b.h\"" $core/commands/b.h)" 1
+is "the core may not include OpenCL" "$(crossing $core/base/a.c '<CL/cl.h>' unused.h)" 1
 is "a relative path is no way round" "$(crossing kmod/core/a.c '"../b.h"' kmod/b.h)" 1
 is "nor are angle brackets" "$(crossing examples/a.c '<uapi/b.h>' uapi/b.h)" 1
 is "the model may not include the glue" \

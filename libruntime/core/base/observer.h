@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * How a tool watches the runtime. It fills in the one observer while the library loads, and leaves
+ * NULL what it does not need. The core and the APIs know no tool by name.
+ */
+#ifndef HEDDLE_CORE_OBSERVER_H
+#define HEDDLE_CORE_OBSERVER_H
+
+#include "compiler/compiler.h"
+#include "libruntime/core/base/numbers.h"
+#include "uapi/heddle_tools.h"
+
+#include <unistd.h>
+
+struct allocation;
+struct command;
+
+struct observer {
+    /* The driver's version, if the tool builds programs in a way of its own. */
+    const char *version;
+    /* Stands in for compiler_run(). */
+    struct compiler_result (*compile)(const struct compiler_request *request);
+    /* It lowers the limit on a launch's code. */
+    uint32_t max_code_size;
+
+    /* A call into the API, or into the driver to submit a job, has returned. */
+    void (*api_called)(const char *name, struct heddle_moment start);
+    void (*driver_called)(struct heddle_moment start);
+
+    /* An allocation has been made with no contents, and may get a note. False if memory ran out. */
+    bool (*allocated)(struct allocation *allocation);
+    /* One with a note is going. */
+    void (*freeing)(struct allocation *allocation);
+
+    /* A command's life, in order. Each has so many zeroed bytes at its note. */
+    size_t note_size;
+    /* Returns whether to follow it. It then waits until its dependencies are complete. */
+    bool (*built)(struct command *command);
+    /* If it is followed: its turn has come, and its packet may still change. Returns 0 or -ENOMEM.
+     */
+    int (*starting)(struct command *command);
+    /* These two come with the scheduler's lock held, for each trip that it makes to the card. */
+    void (*submitted)(struct command *command, struct heddle_moment when);
+    void (*ran)(const struct command *command);
+    /* If it is followed: it has ended, well or badly, and nobody has been told yet. */
+    void (*ended)(struct command *command);
+    void (*destroying)(struct command *command);
+};
+
+extern struct observer observer;
+
+static inline struct heddle_moment moment_now(void)
+{
+    return (struct heddle_moment){monotonic_ns(), gettid()};
+}
+
+struct observed_call {
+    const char *name;
+    struct heddle_moment start;
+};
+
+static inline void observe_return(const struct observed_call *call)
+{
+    if (observer.api_called)
+        observer.api_called(call->name, call->start);
+}
+
+/* The first line of each entry point. */
+#define OBSERVE_CALL()                                                                             \
+    __attribute__((cleanup(observe_return))) const struct observed_call observed_call = {          \
+        __func__, observer.api_called ? moment_now() : (struct heddle_moment){0}}
+
+#endif

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: MIT
+#include "libruntime/core/commands/command.h"
+
+#include "libruntime/core/base/observer.h"
+#include "libruntime/core/commands/stream.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PACKET_OFFSET sizeof(struct heddle_record)
+
+static struct heddle_packet_header header_for(const struct command_plan *plan)
+{
+    uint16_t flags = plan->engine == ENGINE_COPY_OUT ? HEDDLE_PACKET_COPY_OUT : 0;
+
+#define HEADER(opcode, type) (struct heddle_packet_header){opcode, flags, sizeof(struct type), 0}
+    if (plan->engine == ENGINE_NONE)
+        return HEADER(HEDDLE_PACKET_MARKER, heddle_packet_header);
+    if (plan->engine == ENGINE_COMPUTE)
+        return HEADER(HEDDLE_PACKET_LAUNCH, heddle_packet_launch);
+    return plan->kind == COMMAND_FILL ? HEADER(HEDDLE_PACKET_FILL, heddle_packet_fill)
+                                      : HEADER(HEDDLE_PACKET_COPY, heddle_packet_copy);
+#undef HEADER
+}
+
+static size_t payload_offset(uint32_t packet_size)
+{
+    return align_up(PACKET_OFFSET + packet_size, BLOCK_ALIGNMENT);
+}
+
+static bool create_packet(struct command *command, const struct command_plan *plan)
+{
+    struct heddle_packet_header header = header_for(plan);
+    bool is_last_try = false;
+    char *memory;
+
+    /* Even host memory needs VRAM, for its page tables. */
+    do {
+        memory = block_allocate_mapped(&command->block, command->client, PLACE_COMMANDS,
+                                       payload_offset(header.size) + plan->payload_size);
+    } while (!memory && streams_reclaim(&is_last_try));
+    if (!memory)
+        return false;
+    memset(memory, 0, PACKET_OFFSET + header.size);
+    header.record = command->block.address;
+    command->record = (struct heddle_record *)memory;
+    command->packet = memcpy(memory + PACKET_OFFSET, &header, sizeof(header));
+    return true;
+}
+
+void *command_create(struct client *client, const struct command_plan *plan)
+{
+    static const struct command_steps no_steps;
+    size_t size = align_up(larger(plan->size, sizeof(struct command)), _Alignof(struct use));
+    struct command *command =
+        calloc(1, size + plan->max_uses * sizeof(struct use) + observer.note_size);
+
+    if (!command)
+        return NULL;
+    claim_take(&client->context->claim);
+    command->kind = plan->kind;
+    command->engine = plan->engine;
+    command->steps = plan->steps ?: &no_steps;
+    command->client = client;
+    command->uses = (struct use *)((char *)command + size);
+    command->observer_note = command->uses + plan->max_uses;
+    if (create_packet(command, plan))
+        return command;
+    free(command);
+    return NULL;
+}
+
+void command_destroy(struct command *command, struct list *disposals)
+{
+    if (observer.destroying)
+        observer.destroying(command);
+    if (command->steps->clean_up)
+        command->steps->clean_up(command, disposals);
+    block_free(&command->block);
+    for (unsigned i = 0; i < command->use_count; i++)
+        refcount_drop_later(command->uses[i].view.owner, disposals);
+    free(command);
+}
+
+void command_abandon(struct command *command)
+{
+    struct list disposals;
+
+    list_init(&disposals);
+    if (command)
+        command_destroy(command, &disposals);
+    tasks_run(&disposals);
+}
+
+void *command_payload(const struct command *command)
+{
+    return (char *)command->record + payload_offset(command->packet->size);
+}
+
+uint64_t command_address_of(const struct command *command, const void *part)
+{
+    return command->block.address + ((const char *)part - (const char *)command->record);
+}
+
+struct heddle_surface command_use(struct command *command, const struct view *view,
+                                  enum access access)
+{
+    struct allocation *allocation = view->allocation;
+    const struct block *block;
+    bool is_last_try = false;
+
+    /* The bytes between the rows have to survive. */
+    if (!(access & USE_READ) && layout_span(view->layout, view->box) != box_size(view->box))
+        access |= USE_READ;
+    command->uses[command->use_count++] = (struct use){*view, access, NULL};
+    refcount_hold(view->owner);
+    if (access & USE_WRITE)
+        atomic_store_explicit(&allocation->may_have_changed, true, memory_order_relaxed);
+    if (allocation->host)
+        command->host_use |= HOST_USED_BY_CARD | (access & USE_WRITE ? HOST_WRITTEN : 0);
+
+    do {
+        block = allocation_block(allocation, command->client);
+    } while (!block && streams_reclaim(&is_last_try));
+    if (!block)
+        command->error = -ENOSPC;
+    return (struct heddle_surface){block ? block->address + view->layout.offset : 0,
+                                   view->layout.row_pitch, view->layout.slice_pitch};
+}
+
+void command_report_failure(const struct command *command)
+{
+    struct context *context = command->client->context;
+    const struct heddle_fault *fault = &command->record->fault;
+    uint32_t status = command->record->status;
+    bool has_address = status >= HEDDLE_STATUS_READ_FAULT && status <= HEDDLE_STATUS_MISALIGNED;
+    bool has_work_item = status >= HEDDLE_STATUS_READ_FAULT && status <= HEDDLE_STATUS_TRAP;
+    char address[64] = "", work_item[384] = "";
+
+    if (has_address || fault->address)
+        snprintf(address, sizeof(address), " (address 0x%llx)", fault->address);
+    if (has_work_item && command->steps->locate_fault)
+        command->steps->locate_fault(command, work_item, sizeof(work_item));
+    if (command->kind == COMMAND_LAUNCH)
+        context_report(context, "kernel %.512s failed: %s%s%s", command->name, command->failure,
+                       address, work_item);
+    else
+        context_report(context, "%s failed: %s%s",
+                       command->engine == ENGINE_NONE ? "a command" : "a transfer",
+                       command->failure, address);
+}

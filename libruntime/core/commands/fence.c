@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: MIT
+/* Signalling and waiting. Switching threads is dear, so a thread that waits sleeps on the job
+ * itself. */
+#include "libruntime/core/base/numbers.h"
+#include "libruntime/core/commands/channel.h"
+
+#include <errno.h>
+
+/* How long retired memory that no running command holds may take to go. */
+#define DISPOSAL_NS      NS_PER_SECOND
+#define MAX_RETIRED_SIZE (256 * MIB)
+
+void fence_init(struct fence *fence, struct refcount *owner, struct stream *stream, bool is_timed)
+{
+    fence->owner = owner;
+    fence->stream = stream;
+    fence->is_timed = is_timed;
+    fence->times.queued = is_timed ? monotonic_ns() : 0;
+    list_init(&fence->dependents);
+    list_init(&fence->callbacks);
+}
+
+bool fence_init_for_host(struct fence *fence, struct refcount *owner, struct context *context)
+{
+    claim_take(&context->claim);
+    fence_init(fence, owner, NULL, false);
+    fence->state = FENCE_SUBMITTED;
+    if (!card_preset(context->clients[0]->card)->is_modelled)
+        return true;
+    fence->modelled_work =
+        timeline_add(&(struct entry_plan){.is_on_host = true, .is_held = true}, NULL, 0);
+    return fence->modelled_work;
+}
+
+void fence_finish(struct fence *fence)
+{
+    if (fence->state != FENCE_SIGNALLED)
+        timeline_settle(fence->modelled_work, 0);
+    timeline_drop(fence->modelled_call);
+    timeline_drop(fence->modelled_work);
+}
+
+/* Signalling. */
+
+static void post_callbacks(struct fence *fence, enum fence_state state)
+{
+    for (struct list *link = fence->callbacks.next; link != &fence->callbacks;) {
+        struct fence_callback *callback = CONTAINER_OF(link, struct fence_callback, task.link);
+
+        link = link->next;
+        if (callback->state != state)
+            continue;
+        callback->error = fence->error;
+        list_remove(&callback->task.link);
+        worker_post(LANE_CALLBACKS, &callback->task);
+    }
+}
+
+void fence_set_state(struct fence *fence, enum fence_state state)
+{
+    /* It may skip a state, but its callbacks still come in order. */
+    while (fence->state < state)
+        post_callbacks(fence, ++fence->state);
+    if (state != FENCE_SIGNALLED)
+        return;
+    edges_resolve(fence);
+    if (fence->waiting_threads)
+        pthread_cond_broadcast(&scheduler.changed);
+}
+
+void fence_add_callback(struct fence *fence, struct fence_callback *callback)
+{
+    scheduler_lock();
+    channel_hurry(fence->node);
+    if (fence->state < callback->state) {
+        list_append(&fence->callbacks, &callback->task.link);
+    } else {
+        callback->error = fence->error;
+        worker_post(LANE_CALLBACKS, &callback->task);
+    }
+    scheduler_update();
+    scheduler_unlock();
+}
+
+void fence_signal(struct fence *fence, int error)
+{
+    scheduler_lock();
+    fence->times.ended = monotonic_ns();
+    fence->error = error;
+    timeline_settle(fence->modelled_work, 0);
+    fence_set_state(fence, FENCE_SIGNALLED);
+    scheduler_update();
+    scheduler_unlock();
+}
+
+/* Waiting. */
+
+/* The node to sleep on for another's sake: itself, or its oldest dependency. */
+static struct node *first_in_the_way(struct node *node)
+{
+    if (node && node->stage != STAGE_SUBMITTED)
+        node = edges_oldest(node);
+    return node && node->stage == STAGE_SUBMITTED ? node : NULL;
+}
+
+static void wait_for(struct fence *fence)
+{
+    if (fence->node)
+        fence->node->ends_job = true;
+    fence->waiting_threads++;
+    for (scheduler_update(); fence->state != FENCE_SIGNALLED; scheduler_update()) {
+        struct node *obstacle = first_in_the_way(fence->node);
+
+        scheduler_post_disposals();
+        if (obstacle)
+            channel_wait(obstacle);
+        else
+            pthread_cond_wait(&scheduler.changed, &scheduler.lock);
+    }
+    fence->waiting_threads--;
+}
+
+/* What a callback sees, it sees at no particular point of the application's calls. */
+static enum fence_state observe_and_unlock(struct fence *fence)
+{
+    enum fence_state state = fence->state;
+
+    if (fence->error && fence->stream)
+        fence->stream->has_unseen_failure = false;
+    if (state == FENCE_SIGNALLED && !fence->was_seen && !worker_is_calling()) {
+        fence->was_seen = true;
+        model_clock_see(fence->modelled_work);
+    }
+    scheduler_unlock();
+    return state;
+}
+
+enum fence_state fence_poll(struct fence *fence)
+{
+    scheduler_lock();
+    scheduler_update();
+    return observe_and_unlock(fence);
+}
+
+int fence_wait(struct fence *fence)
+{
+    scheduler_lock();
+    wait_for(fence);
+    observe_and_unlock(fence);
+    return fence->error;
+}
+
+int stream_wait(struct stream *stream)
+{
+    struct refcount *owner = refcount_hold(stream->owner);
+
+    scheduler_lock();
+    uint64_t last_serial = stream->last_serial;
+    /* The newest first: if all are ordered, that is the only one to sleep for. */
+    for (struct list *link = stream->nodes.previous;
+         link != &stream->nodes && node_in_stream(link)->serial <= last_serial;
+         link = stream->nodes.next) {
+        struct fence *fence = node_in_stream(link)->fence;
+
+        refcount_hold(fence->owner);
+        wait_for(fence);
+        refcount_drop_later(fence->owner, &scheduler.disposals);
+    }
+    if (list_is_empty(&stream->nodes) && !worker_is_calling())
+        model_clock_see(stream->modelled_end);
+    bool has_failed = stream->has_unseen_failure;
+    stream->has_unseen_failure = false;
+    scheduler_unlock();
+    refcount_drop(owner);
+    return has_failed ? -EIO : 0;
+}
+
+/* A worker that asks may itself be the step that is running. */
+bool can_reclaim(void)
+{
+    return retired_bytes && (!list_is_empty(&scheduler.busy_channels) ||
+                             (scheduler.steps_on_host && !worker_is_calling()));
+}
+
+/* Moves commands on, naps unless that has freed something, and says whether more may be freed. */
+static bool wait_a_little(void)
+{
+    uint64_t destroyed = retired_and_destroyed;
+
+    scheduler_lock();
+    scheduler_update();
+    bool has_hope = can_reclaim();
+    scheduler_unlock();
+    if (destroyed == retired_and_destroyed)
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NS / 5}, NULL);
+    return has_hope;
+}
+
+/* Commands behind a fence of the host's may hold retired memory for ever, hence the deadline. */
+bool streams_reclaim(bool *is_last_try)
+{
+    uint64_t destroyed = retired_and_destroyed, deadline = monotonic_ns() + DISPOSAL_NS;
+
+    if (*is_last_try)
+        return false;
+    while (retired_bytes && destroyed == retired_and_destroyed && monotonic_ns() < deadline)
+        if (wait_a_little())
+            deadline = monotonic_ns() + DISPOSAL_NS;
+    /* Memory may have gone just before this call, so there is always one more try. */
+    *is_last_try = destroyed == retired_and_destroyed;
+    return true;
+}
+
+struct allocation *streams_allocate(struct context *context, enum allocation_kind kind, size_t size,
+                                    void *contents)
+{
+    struct allocation *allocation;
+    bool is_last_try = false;
+
+    /* Linux would sooner kill the process than refuse it host memory. */
+    while (kind == ALLOCATION_HOST && retired_bytes > MAX_RETIRED_SIZE && wait_a_little())
+        continue;
+    do {
+        allocation = allocation_create(context, kind, size, contents);
+    } while (!allocation && streams_reclaim(&is_last_try));
+    return allocation;
+}

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT
+/* What the host does for a command, before and after the card. */
+#include "libruntime/core/base/observer.h"
+#include "libruntime/core/commands/scheduler.h"
+
+#include <errno.h>
+
+bool step_is_needed(const struct node *node)
+{
+    const struct command *command = node->command;
+    bool may_migrate = command->use_count && command->client->context->client_count > 1;
+
+    if (node->stage == STAGE_ENDED)
+        return command->steps->conclude || command->failure || node->is_followed;
+    return !node->is_prepared && (command->steps->prepare || may_migrate || node->is_followed);
+}
+
+/* Whatever calls the application counts as slow, since only a worker may do that. */
+bool step_is_slow(const struct node *node)
+{
+    const struct command *command = node->command;
+    bool is_slow = command->kind == COMMAND_HOST_CALL || command->failure;
+
+    for (unsigned i = 0; i < command->use_count && !node->has_started && !is_slow; i++) {
+        const struct view *view = &command->uses[i].view;
+        is_slow = allocation_is_stale(view->allocation, command->client, view_range(view));
+    }
+    return is_slow;
+}
+
+static int bring_memory(struct command *command)
+{
+    for (unsigned i = 0; i < command->use_count; i++) {
+        const struct use *use = &command->uses[i];
+        ssize_t fetched = allocation_acquire(use->view.allocation, command->client,
+                                             view_range(&use->view), use->access);
+        if (fetched < 0)
+            return -ENOMEM;
+        command_charge(command, HOST_READS_VRAM, fetched);
+        command_charge(command, HOST_WRITES_VRAM, fetched);
+    }
+    return 0;
+}
+
+/* A step that reads or writes the application's memory is part of the command's own time. */
+static int run(struct node *node, int (*step)(struct command *command), bool is_own_time)
+{
+    struct fence_times *times = &node->fence->times;
+    bool is_timed = node->fence->is_timed && is_own_time;
+
+    if (!step)
+        return 0;
+    if (is_timed && !times->started)
+        times->started = monotonic_ns();
+    int result = step(node->command);
+    if (is_timed)
+        times->ended = monotonic_ns();
+    return result;
+}
+
+int step_prepare(struct node *node)
+{
+    struct command *command = node->command;
+
+    if (!node->has_started &&
+        (bring_memory(command) || (node->is_followed && observer.starting(command))))
+        return -ENOMEM;
+    node->has_started = true;
+    return run(node, command->steps->prepare, command->kind == COMMAND_HOST_CALL);
+}
+
+int step_conclude(struct node *node)
+{
+    struct command *command = node->command;
+
+    if (node->is_followed && observer.ended)
+        observer.ended(command);
+    int result = run(node, command->steps->conclude, command->kind != COMMAND_LAUNCH);
+    if (!command->failure)
+        return result;
+    command_report_failure(command);
+    return -EIO;
+}
+
+static const char *describe_status(uint32_t status)
+{
+#define DESCRIBE(name, value, description) [value] = (description),
+    static const char *const descriptions[] = {HEDDLE_STATUS_LIST(DESCRIBE)};
+#undef DESCRIBE
+
+    if (status == HEDDLE_STATUS_PENDING)
+        return "the driver ended it before it had finished";
+    return status < COUNT_OF(descriptions) ? descriptions[status] : "unknown status from the card";
+}
+
+void step_read_record(struct node *node)
+{
+    struct command *command = node->command;
+    const struct heddle_record *record = command->record;
+    struct fence_times *times = &node->fence->times;
+    uint32_t status = __atomic_load_n(&record->status, __ATOMIC_ACQUIRE);
+
+    /* Each further chunk of a staged copy rings again. */
+    if (command->card_ns)
+        command->card_ns += card_preset(command->client->card)->doorbell_ns;
+    command->card_ns += record->cost_ns;
+    if (observer.ran)
+        observer.ran(command);
+    if (status != HEDDLE_STATUS_OK) {
+        command->failure = describe_status(status);
+    } else if (node->fence->is_timed) {
+        uint64_t start = client_host_time(command->client, record->start_ns);
+        times->ended = start + (record->end_ns - record->start_ns);
+        if (!times->started)
+            times->started = start;
+    }
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* The cards that the process can use, and what the host's work for them would cost. */
+#ifndef HEDDLE_CORE_CARD_H
+#define HEDDLE_CORE_CARD_H
+
+#include "libruntime/driver.h"
+
+#define MAX_CARDS 32
+
+struct card {
+    const struct driver *driver;
+    unsigned number;
+    struct drm_heddle_get_info info;
+};
+
+extern const struct driver drm_driver;
+
+/* Finds them at the first call: through the hosted driver if HEDDLE_HOSTED=1, else the kernel's. */
+const struct card *cards_list(unsigned *count);
+
+static inline const struct heddle_preset *card_preset(const struct card *card)
+{
+    return &card->info.timing.preset;
+}
+
+enum host_work {
+    HOST_COPIES,
+    HOST_PINS,
+    HOST_READS_VRAM,
+    HOST_WRITES_VRAM,
+};
+
+/* The modelled time of work on so many bytes; 0 unless the card's clock is modelled. */
+uint64_t card_host_cost(const struct card *card, enum host_work work, uint64_t bytes);
+/* The calling thread does such work now, which moves the modelled clock on. */
+void card_spend(const struct card *card, enum host_work work, uint64_t bytes);
+
+#endif

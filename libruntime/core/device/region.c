@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Each region gets a range of addresses: a power of two, aligned to its size, and at least twice as
+ * large as the region. The rest of the range stays unmapped, so that an overrun faults.
+ */
+#include "libruntime/core/device/region.h"
+
+#include "libruntime/core/base/numbers.h"
+#include "libruntime/core/device/context.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define MIN_RANGE_SIZE (256 * KIB)
+
+struct va_range {
+    struct va_range *next_free;
+    uint64_t address;
+    unsigned order;
+};
+
+void address_space_init(struct address_space *space)
+{
+    *space = (struct address_space){.unused = HEDDLE_VA_DEVICE_START};
+    pthread_mutex_init(&space->lock, NULL);
+}
+
+void address_space_finish(struct address_space *space)
+{
+    for (size_t order = 0; order < COUNT_OF(space->free_ranges); order++) {
+        while (space->free_ranges[order]) {
+            struct va_range *range = space->free_ranges[order];
+            space->free_ranges[order] = range->next_free;
+            free(range);
+        }
+    }
+    pthread_mutex_destroy(&space->lock);
+}
+
+static struct va_range *reserve_range(struct address_space *space, unsigned order)
+{
+    uint64_t size = 1ULL << order;
+
+    if (HEDDLE_VA_DEVICE_END - space->unused < 2 * size)
+        return NULL;
+    struct va_range *range = malloc(sizeof(*range));
+    if (!range)
+        return NULL;
+    *range = (struct va_range){.address = align_up(space->unused, size), .order = order};
+    space->unused = range->address + size;
+    return range;
+}
+
+static struct va_range *take_range(struct address_space *space, uint64_t region_size)
+{
+    unsigned order = order_of(larger(region_size, MIN_RANGE_SIZE / 2)) + 1;
+    if (order >= COUNT_OF(space->free_ranges))
+        return NULL;
+
+    pthread_mutex_lock(&space->lock);
+    struct va_range *range = space->free_ranges[order];
+    if (range)
+        space->free_ranges[order] = range->next_free;
+    else
+        range = reserve_range(space, order);
+    pthread_mutex_unlock(&space->lock);
+    return range;
+}
+
+static void free_range(struct address_space *space, struct va_range *range)
+{
+    pthread_mutex_lock(&space->lock);
+    range->next_free = space->free_ranges[range->order];
+    space->free_ranges[range->order] = range;
+    pthread_mutex_unlock(&space->lock);
+}
+
+static int bind_part(const struct region *region, uint32_t op, uint64_t start, uint64_t end,
+                     uint32_t rights)
+{
+    struct drm_heddle_bind_op bind = {
+        .op = op, .address = region->address + start, .size = end - start};
+
+    if (op == DRM_HEDDLE_BIND_MAP) {
+        bind.flags = rights;
+        bind.handle = region->handle;
+        bind.offset = start;
+    }
+    return start < end ? region->client->driver->bind(region->client->file, &bind) : 0;
+}
+
+/* The rights are those of its last part. */
+static bool bind_parts(const struct region *region, uint32_t rights)
+{
+    if (bind_part(region, DRM_HEDDLE_BIND_MAP, 0, region->split, DRM_HEDDLE_BIND_EXEC))
+        return false;
+    if (!bind_part(region, DRM_HEDDLE_BIND_MAP, region->split, region->size, rights))
+        return true;
+    bind_part(region, DRM_HEDDLE_BIND_UNMAP, 0, region->split, 0);
+    return false;
+}
+
+/*
+ * Binds a buffer at the draft's address or, if it has none, some way into a new range. Closes the
+ * handle on failure.
+ */
+static struct region *bind_buffer(struct region draft, uint64_t offset, uint32_t rights)
+{
+    struct client *client = draft.client;
+    struct region *region = malloc(sizeof(*region));
+
+    if (region && !draft.address) {
+        draft.range = take_range(&client->space, offset + draft.size);
+        draft.address = draft.range ? draft.range->address + offset : 0;
+    }
+    if (region && draft.address && bind_parts(&draft, rights)) {
+        *region = draft;
+        return region;
+    }
+    if (draft.range)
+        free_range(&client->space, draft.range);
+    free(region);
+    client->driver->bo_close(client->file, draft.handle);
+    return NULL;
+}
+
+static struct region *create_buffer(struct region draft, uint32_t bo_flags, uint32_t rights)
+{
+    draft.size = align_up(draft.size, HEDDLE_PAGE_SIZE);
+    if (draft.client->driver->bo_create(draft.client->file, draft.size, bo_flags, &draft.handle))
+        return NULL;
+    return bind_buffer(draft, 0, rights);
+}
+
+struct region *region_create(struct client *client, uint64_t size, uint32_t bo_flags,
+                             uint32_t rights)
+{
+    return create_buffer((struct region){.client = client, .size = size}, bo_flags, rights);
+}
+
+struct region *region_create_program(struct client *client, uint64_t size, uint64_t code_size)
+{
+    return create_buffer((struct region){.client = client, .size = size, .split = code_size}, 0,
+                         DRM_HEDDLE_BIND_WRITE);
+}
+
+struct region *region_pin(struct client *client, void *start, size_t size, bool writable)
+{
+    size_t lead = (uintptr_t)start % HEDDLE_PAGE_SIZE;
+    char *pages = (char *)start - lead;
+    uint32_t handle;
+
+    size = align_up(lead + size, HEDDLE_PAGE_SIZE);
+    if (client->driver->bo_userptr(client->file, pages, size,
+                                   writable ? 0 : DRM_HEDDLE_USERPTR_READ_ONLY, &handle))
+        return NULL;
+    /* Lined up with the process's huge pages, the card can use its large ones. */
+    uint64_t offset =
+        size >= HEDDLE_LARGE_PAGE_SIZE ? (uintptr_t)pages % HEDDLE_LARGE_PAGE_SIZE : 0;
+    return bind_buffer((struct region){.client = client, .handle = handle, .size = size}, offset,
+                       writable ? DRM_HEDDLE_BIND_WRITE : 0);
+}
+
+/* Hold the space's lock. If the tree has no room, transfers merely miss a short cut. */
+static void note_mapping(struct region *region, char *mapped)
+{
+    region->mapped = mapped;
+    region->in_process = (struct interval){(uintptr_t)mapped, (uintptr_t)mapped + region->size};
+    intervals_add(&region->client->space.mapped_regions, &region->in_process);
+}
+
+struct region *region_share(struct client *client, void *pages, size_t size, bool in_vram)
+{
+    struct region draft = {
+        .client = client, .address = (uintptr_t)pages, .size = align_up(size, HEDDLE_PAGE_SIZE)};
+
+    if (in_vram)
+        return create_buffer(draft, 0, DRM_HEDDLE_BIND_WRITE);
+    if (client->driver->bo_userptr(client->file, pages, draft.size, 0, &draft.handle))
+        return NULL;
+    draft.is_pinned = true;
+    struct region *region = bind_buffer(draft, 0, DRM_HEDDLE_BIND_WRITE);
+    if (region) {
+        pthread_mutex_lock(&client->space.lock);
+        note_mapping(region, pages);
+        pthread_mutex_unlock(&client->space.lock);
+    }
+    return region;
+}
+
+char *region_map(struct region *region)
+{
+    struct client *client = region->client;
+    void *mapped;
+
+    pthread_mutex_lock(&client->space.lock);
+    if (!region->mapped &&
+        client->driver->bo_map(client->file, region->handle, region->size, &mapped) == 0)
+        note_mapping(region, mapped);
+    mapped = region->mapped;
+    pthread_mutex_unlock(&client->space.lock);
+    return mapped;
+}
+
+bool address_space_find(struct address_space *space, const void *start, size_t size,
+                        uint64_t *address)
+{
+    pthread_mutex_lock(&space->lock);
+    struct interval *found = intervals_find(&space->mapped_regions, (uintptr_t)start, 1);
+    bool inside = found && size <= found->end - (uintptr_t)start;
+    if (inside)
+        *address = CONTAINER_OF(found, struct region, in_process)->address +
+                   ((uintptr_t)start - found->start);
+    pthread_mutex_unlock(&space->lock);
+    return inside;
+}
+
+/* Forks. A child should find at a mapped pointer what it would in any other memory: its own copy.
+ */
+
+static pthread_mutex_t exposed_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct list exposed = {&exposed, &exposed};
+
+void region_expose(struct region *region)
+{
+    if (!region->mapped || region->is_pinned || !region->client->driver->hides_maps_from_children)
+        return;
+    pthread_mutex_lock(&exposed_lock);
+    if (!region->is_exposed)
+        list_append(&exposed, &region->exposed_link);
+    region->is_exposed = true;
+    pthread_mutex_unlock(&exposed_lock);
+}
+
+static void copy_exposed(void)
+{
+    pthread_mutex_lock(&exposed_lock);
+    for (struct list *link = exposed.next; link != &exposed; link = link->next) {
+        struct region *region = CONTAINER_OF(link, struct region, exposed_link);
+
+        region->copy =
+            mmap(NULL, region->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (region->copy != MAP_FAILED)
+            memcpy(region->copy, region->mapped, region->size);
+    }
+}
+
+static void drop_copies(void)
+{
+    for (struct list *link = exposed.next; link != &exposed; link = link->next) {
+        struct region *region = CONTAINER_OF(link, struct region, exposed_link);
+
+        munmap(region->copy, region->size);
+    }
+    pthread_mutex_unlock(&exposed_lock);
+}
+
+static void install_copies(void)
+{
+    for (struct list *link; (link = list_pop(&exposed));) {
+        struct region *region = CONTAINER_OF(link, struct region, exposed_link);
+
+        mremap(region->copy, region->size, region->size, MREMAP_MAYMOVE | MREMAP_FIXED,
+               region->mapped);
+    }
+    pthread_mutex_unlock(&exposed_lock);
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(copy_exposed, drop_copies, install_copies);
+}
+
+void region_destroy(struct region *region)
+{
+    struct client *client = region->client;
+
+    if (region->is_exposed) {
+        pthread_mutex_lock(&exposed_lock);
+        list_remove(&region->exposed_link);
+        pthread_mutex_unlock(&exposed_lock);
+    }
+    if (region->mapped) {
+        pthread_mutex_lock(&client->space.lock);
+        intervals_remove(&client->space.mapped_regions, &region->in_process);
+        pthread_mutex_unlock(&client->space.lock);
+    }
+    if (region->mapped && !region->is_pinned)
+        client->driver->bo_unmap(client->file, region->mapped, region->size);
+    /* Addresses that are still bound must not be used again. */
+    if (!bind_part(region, DRM_HEDDLE_BIND_UNMAP, 0, region->split, 0) &&
+        !bind_part(region, DRM_HEDDLE_BIND_UNMAP, region->split, region->size, 0) && region->range)
+        free_range(&client->space, region->range);
+    else
+        free(region->range);
+    client->driver->bo_close(client->file, region->handle);
+    free(region);
+}

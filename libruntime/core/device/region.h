@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/* A region is one of the driver's buffers, bound whole into a client's address space. */
+#ifndef HEDDLE_CORE_REGION_H
+#define HEDDLE_CORE_REGION_H
+
+#include "libruntime/core/base/intervals.h"
+#include "libruntime/core/base/list.h"
+#include "uapi/heddle_mmu.h"
+
+#include <pthread.h>
+#include <stddef.h>
+
+struct client;
+
+struct region {
+    struct client *client;
+    uint32_t handle;
+    uint64_t address;
+    uint64_t size;
+    /* If it is bound in two parts, where the second starts; else 0. */
+    uint64_t split;
+    /* Where the CPU has it mapped, or NULL. */
+    char *mapped;
+    struct interval in_process;
+    /* The pages there are the process's own. */
+    bool is_pinned;
+    /* Among the exposed regions, and the copy that a fork in progress has made. */
+    bool is_exposed;
+    struct list exposed_link;
+    void *copy;
+    /* NULL if its maker chose its address. */
+    struct va_range *range;
+};
+
+struct address_space {
+    pthread_mutex_t lock;
+    uint64_t unused;
+    /* Freed ranges of each power-of-two size. */
+    struct va_range *free_ranges[HEDDLE_VA_BITS];
+    /* The regions that the CPU has mapped. */
+    struct intervals mapped_regions;
+};
+
+void address_space_init(struct address_space *space);
+void address_space_finish(struct address_space *space);
+
+/* Finds where the card sees a range of the process's memory, if it lies in a mapped region. */
+bool address_space_find(struct address_space *space, const void *start, size_t size,
+                        uint64_t *address);
+
+/* These return NULL on failure. Sizes are rounded up to pages. */
+struct region *region_create(struct client *client, uint64_t size, uint32_t bo_flags,
+                             uint32_t rights);
+/* Pins the pages that a range touches. */
+struct region *region_pin(struct client *client, void *start, size_t size, bool writable);
+/* VRAM that is executable up to a page boundary, and writable from there on. */
+struct region *region_create_program(struct client *client, uint64_t size, uint64_t code_size);
+/* Puts VRAM, or the pages themselves, at the address of some pages of the process. */
+struct region *region_share(struct client *client, void *pages, size_t size, bool in_vram);
+char *region_map(struct region *region);
+/* The application has a pointer into a mapped region, so a forked child gets a copy of it. */
+void region_expose(struct region *region);
+
+void region_destroy(struct region *region);
+
+#endif

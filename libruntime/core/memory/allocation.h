@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: MIT */
+/* An allocation is some bytes that every card of a context can reach. */
+#ifndef HEDDLE_CORE_ALLOCATION_H
+#define HEDDLE_CORE_ALLOCATION_H
+
+#include "libruntime/core/base/intervals.h"
+#include "libruntime/core/device/context.h"
+
+#include <sys/types.h>
+
+/* Where host memory cannot be had, the second and third lie in VRAM after all. */
+enum allocation_kind {
+    ALLOCATION_VRAM,
+    ALLOCATION_HOST,
+    ALLOCATION_PINNED, /* the application's own pages */
+    /* Every card has these two at the address of some new pages of the process. */
+    ALLOCATION_SHARED_VRAM,
+    ALLOCATION_SHARED_HOST,
+};
+
+/* What a command does to a range. Writing alone means that it replaces every byte. */
+enum access {
+    USE_READ = 1,
+    USE_WRITE = 2,
+    USE_READ_WRITE = USE_READ | USE_WRITE,
+};
+
+struct allocation {
+    struct context *context;
+    size_t size;
+    /* Where the bytes lie if they are in host memory, which all cards share; otherwise NULL. */
+    char *host;
+    /* What it has taken from the process, or NULL. */
+    char *pages;
+    bool is_shared;
+    /* A command that may write it has been built. */
+    atomic_bool may_have_changed;
+    /* How many handles the application has of it, and whether the last one has gone. */
+    atomic_uint handles;
+    atomic_bool is_retired;
+    void *observer_note;
+
+    /* Guards the rest. */
+    pthread_mutex_t lock;
+    /* For VRAM in a context of several cards: which of them hold each byte's newest value. */
+    struct intervals spans;
+    /* For each client. */
+    struct block blocks[];
+};
+
+/*
+ * The pointer is to the pages to pin, or else says only that the caller has contents for it.
+ * Returns NULL if there is no room. APIs call streams_allocate(), which first waits for some.
+ */
+struct allocation *allocation_create(struct context *context, enum allocation_kind kind,
+                                     size_t size, void *contents);
+void allocation_destroy(struct allocation *allocation);
+
+/* Once the application has dropped its last handle, only commands keep it: it is retired. */
+void allocation_drop_handle(struct allocation *allocation);
+/* Of the whole process: the bytes that are retired now, and how many such have been destroyed. */
+extern _Atomic uint64_t retired_bytes, retired_and_destroyed;
+
+/* A card's copy, which is allocated at first use. NULL if there is no room for it. */
+const struct block *allocation_block(struct allocation *allocation, struct client *client);
+/* Where the CPU reaches a card's copy, or NULL. */
+char *allocation_map(struct allocation *allocation, struct client *client);
+
+/* Whether allocation_acquire() might have to copy. Never waits. */
+bool allocation_is_stale(struct allocation *allocation, const struct client *client,
+                         struct interval range);
+/*
+ * Brings a range of a card's copy up to date. Writing makes the other cards' copies stale. Returns
+ * how many bytes it copied, or -1.
+ */
+ssize_t allocation_acquire(struct allocation *allocation, const struct client *client,
+                           struct interval range, enum access access);
+
+#endif

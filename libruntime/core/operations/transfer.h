@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* The commands that move bytes. No box is empty. Each returns NULL if memory has run out. */
+#ifndef HEDDLE_CORE_TRANSFER_H
+#define HEDDLE_CORE_TRANSFER_H
+
+#include "libruntime/core/commands/command.h"
+
+/* The two have the same box. */
+struct command *copy_create(struct client *client, const struct view *to, const struct view *from);
+/* The pattern's size is a power of two, at most HEDDLE_MAX_PATTERN_SIZE, that divides a row. */
+struct command *fill_create(struct client *client, const struct view *to, const void *pattern,
+                            size_t pattern_size);
+
+/* Between a view and the process's memory. */
+struct transfer {
+    struct view view;
+    /* With no host memory, the command moves nothing and merely takes its turn. */
+    char *host;
+    struct layout host_layout;
+    bool to_host;
+    /* If set, it is called once with the token when the host memory is needed no more. */
+    void (*release)(void *token);
+    void *token;
+};
+
+struct command *transfer_create(struct client *client, const struct transfer *transfer);
+
+/* Below this, copying costs less than the ioctls that pin and bind. */
+#define MIN_PINNED_SIZE (256U << 10)
+
+/* Fills the start of a new allocation at once, with the CPU. False if there is no room. */
+bool transfer_now(struct allocation *allocation, const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The entry points of optional features that Heddle lacks. The ICD loader calls through the table
+ * without looking, so each is there to give the error that the specification asks for.
+ */
+#include "libruntime/opencl/object.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+static cl_int absent_from_context(cl_context context)
+{
+    return object_is(context, OBJECT_CONTEXT) ? CL_INVALID_OPERATION : CL_INVALID_CONTEXT;
+}
+
+static cl_int absent_from_queue(cl_command_queue queue)
+{
+    return object_is(queue, OBJECT_QUEUE) ? CL_INVALID_OPERATION : CL_INVALID_COMMAND_QUEUE;
+}
+
+static cl_int not_from_gl(cl_mem memory)
+{
+    return object_is(memory, OBJECT_MEMORY) ? CL_INVALID_GL_OBJECT : CL_INVALID_MEM_OBJECT;
+}
+
+/* Queues on the device. */
+
+cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
+                                      cl_command_queue command_queue)
+{
+    return absent_from_context(context);
+}
+
+/* Sharing with OpenGL and EGL. No context was made from one of theirs. */
+
+cl_mem clCreateFromGLBuffer(cl_context context, cl_mem_flags flags, cl_GLuint bufobj,
+                            cl_int *errcode_ret)
+{
+    return refuse(CL_INVALID_CONTEXT, errcode_ret);
+}
+
+cl_mem clCreateFromGLTexture(cl_context context, cl_mem_flags flags, cl_GLenum target,
+                             cl_GLint miplevel, cl_GLuint texture, cl_int *errcode_ret)
+{
+    return refuse(CL_INVALID_CONTEXT, errcode_ret);
+}
+
+cl_mem clCreateFromGLTexture2D(cl_context context, cl_mem_flags flags, cl_GLenum target,
+                               cl_GLint miplevel, cl_GLuint texture, cl_int *errcode_ret)
+{
+    return refuse(CL_INVALID_CONTEXT, errcode_ret);
+}
+
+cl_mem clCreateFromGLTexture3D(cl_context context, cl_mem_flags flags, cl_GLenum target,
+                               cl_GLint miplevel, cl_GLuint texture, cl_int *errcode_ret)
+{
+    return refuse(CL_INVALID_CONTEXT, errcode_ret);
+}
+
+cl_mem clCreateFromGLRenderbuffer(cl_context context, cl_mem_flags flags, cl_GLuint renderbuffer,
+                                  cl_int *errcode_ret)
+{
+    return refuse(CL_INVALID_CONTEXT, errcode_ret);
+}
+
+cl_event clCreateEventFromGLsyncKHR(cl_context context, cl_GLsync sync, cl_int *errcode_ret)
+{
+    return refuse(CL_INVALID_CONTEXT, errcode_ret);
+}
+
+cl_int clGetGLObjectInfo(cl_mem memobj, cl_gl_object_type *gl_object_type,
+                         cl_GLuint *gl_object_name)
+{
+    return not_from_gl(memobj);
+}
+
+cl_int clGetGLTextureInfo(cl_mem memobj, cl_gl_texture_info param_name, size_t param_value_size,
+                          void *param_value, size_t *param_value_size_ret)
+{
+    return not_from_gl(memobj);
+}
+
+cl_int clGetGLContextInfoKHR(const cl_context_properties *properties, cl_gl_context_info param_name,
+                             size_t param_value_size, void *param_value,
+                             size_t *param_value_size_ret)
+{
+    return CL_INVALID_OPERATION;
+}
+
+cl_int clEnqueueAcquireGLObjects(cl_command_queue command_queue, cl_uint num_objects,
+                                 const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
+                                 const cl_event *event_wait_list, cl_event *event)
+{
+    return absent_from_queue(command_queue);
+}
+
+cl_int clEnqueueReleaseGLObjects(cl_command_queue command_queue, cl_uint num_objects,
+                                 const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
+                                 const cl_event *event_wait_list, cl_event *event)
+{
+    return absent_from_queue(command_queue);
+}
+
+cl_int clEnqueueAcquireEGLObjectsKHR(cl_command_queue command_queue, cl_uint num_objects,
+                                     const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
+                                     const cl_event *event_wait_list, cl_event *event)
+{
+    return absent_from_queue(command_queue);
+}
+
+cl_int clEnqueueReleaseEGLObjectsKHR(cl_command_queue command_queue, cl_uint num_objects,
+                                     const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
+                                     const cl_event *event_wait_list, cl_event *event)
+{
+    return absent_from_queue(command_queue);
+}
+
+cl_mem clCreateFromEGLImageKHR(cl_context context, CLeglDisplayKHR egldisplay,
+                               CLeglImageKHR eglimage, cl_mem_flags flags,
+                               const cl_egl_image_properties_khr *properties, cl_int *errcode_ret)
+{
+    return refuse(absent_from_context(context), errcode_ret);
+}
+
+cl_event clCreateEventFromEGLSyncKHR(cl_context context, CLeglSyncKHR sync, CLeglDisplayKHR display,
+                                     cl_int *errcode_ret)
+{
+    return refuse(absent_from_context(context), errcode_ret);
+}
+
+/* The extension that came before clCreateSubDevices(). */
+
+cl_int clCreateSubDevicesEXT(cl_device_id in_device,
+                             const cl_device_partition_property_ext *properties,
+                             cl_uint num_entries, cl_device_id *out_devices, cl_uint *num_devices)
+{
+    return CL_INVALID_OPERATION;
+}
+
+cl_int clRetainDeviceEXT(cl_device_id device)
+{
+    return CL_INVALID_OPERATION;
+}
+
+cl_int clReleaseDeviceEXT(cl_device_id device)
+{
+    return CL_INVALID_OPERATION;
+}

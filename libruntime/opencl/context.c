@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: MIT
+#include "libruntime/opencl/context.h"
+
+#include "libruntime/core/commands/stream.h"
+#include "libruntime/opencl/device.h"
+#include "libruntime/opencl/platform.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef void(CL_CALLBACK *context_destructor)(cl_context context, void *user_data);
+
+uint64_t context_max_allocation(cl_context context)
+{
+    uint64_t size = 0;
+    for (cl_uint i = 0; i < context->device_count; i++)
+        size = larger(size, device_max_allocation(context->devices[i]));
+    return size;
+}
+
+static bool notify(struct context *core, const char *message)
+{
+    cl_context context = CONTAINER_OF(core, struct _cl_context, core);
+
+    if (context->notify)
+        context->notify(message, NULL, 0, context->user_data);
+    return context->notify;
+}
+
+static void destroy_context(struct object *object)
+{
+    cl_context context = (cl_context)object;
+    any_function destructor;
+    void *user_data;
+
+    streams_close(&context->core);
+    context_finish(&context->core);
+    pthread_mutex_destroy(&context->lock);
+    while (object_take_destructor(object, &destructor, &user_data))
+        ((context_destructor)destructor)(context, user_data);
+    for (cl_uint i = 0; i < context->device_count; i++)
+        object_drop(context->devices[i]);
+    free(context->devices);
+}
+
+/* Counts the list's entries, its terminator included. */
+static cl_int check_properties(const cl_context_properties *properties, size_t *count)
+{
+    bool has_platform = false, has_user_sync = false;
+    size_t i = 0;
+
+    for (; properties && properties[i]; i += 2) {
+        cl_context_properties value = properties[i + 1];
+        if (properties[i] == CL_CONTEXT_PLATFORM && !has_platform) {
+            if (value != (cl_context_properties)&the_platform)
+                return CL_INVALID_PLATFORM;
+            has_platform = true;
+        } else if (properties[i] == CL_CONTEXT_INTEROP_USER_SYNC && !has_user_sync) {
+            if (value != CL_TRUE && value != CL_FALSE)
+                return CL_INVALID_PROPERTY;
+            has_user_sync = true;
+        } else {
+            return CL_INVALID_PROPERTY;
+        }
+    }
+    *count = properties ? i + 1 : 0;
+    return CL_SUCCESS;
+}
+
+static cl_int add_devices(cl_context context, const cl_device_id *devices, cl_uint count)
+{
+    context->devices = calloc(count, sizeof(cl_device_id));
+    int error = context->devices ? 0 : -ENOMEM;
+
+    for (cl_uint i = 0; i < count && !error; i++) {
+        if (device_index(devices[i], context->devices, context->device_count) < 0)
+            context->devices[context->device_count++] = object_hold(devices[i]);
+        error = context_add_card(&context->core, devices[i]->card);
+    }
+    return error && error != -ENOMEM ? CL_DEVICE_NOT_AVAILABLE : error_code_of(error);
+}
+
+cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_devices,
+                           const cl_device_id *devices, context_notify pfn_notify, void *user_data,
+                           cl_int *errcode_ret)
+{
+    OBSERVE_CALL();
+    size_t property_count;
+
+    cl_int error = check_properties(properties, &property_count);
+    if (error)
+        return refuse(error, errcode_ret);
+    if (!devices || !num_devices || (!pfn_notify && user_data))
+        return refuse(CL_INVALID_VALUE, errcode_ret);
+    for (cl_uint i = 0; i < num_devices; i++)
+        if (!object_is(devices[i], OBJECT_DEVICE))
+            return refuse(CL_INVALID_DEVICE, errcode_ret);
+
+    cl_context context = object_create(OBJECT_CONTEXT, NULL, sizeof(*context), destroy_context);
+    if (!context)
+        return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
+    context->object.claim = &context->core.claim;
+    context->core.owner = &context->object.count;
+    context->core.notify = notify;
+    pthread_mutex_init(&context->lock, NULL);
+    if (properties)
+        memcpy(context->properties, properties, property_count * sizeof(*properties));
+    context->property_count = property_count;
+    context->notify = pfn_notify;
+    context->user_data = user_data;
+    error = add_devices(context, devices, num_devices);
+    if (error) {
+        object_drop(context);
+        return refuse(error, errcode_ret);
+    }
+    return succeed(context, errcode_ret);
+}
+
+cl_context clCreateContextFromType(const cl_context_properties *properties,
+                                   cl_device_type device_type, context_notify pfn_notify,
+                                   void *user_data, cl_int *errcode_ret)
+{
+    OBSERVE_CALL();
+    cl_device_id devices[MAX_CARDS];
+    cl_uint count;
+
+    cl_int error = platform_find_devices(device_type, devices, &count);
+    if (error)
+        return refuse(error, errcode_ret);
+    return clCreateContext(properties, count, devices, pfn_notify, user_data, errcode_ret);
+}
+
+cl_int clRetainContext(cl_context context)
+{
+    OBSERVE_CALL();
+    return object_retain(context, OBJECT_CONTEXT) ? CL_SUCCESS : CL_INVALID_CONTEXT;
+}
+
+cl_int clReleaseContext(cl_context context)
+{
+    OBSERVE_CALL();
+    return object_release(context, OBJECT_CONTEXT) ? CL_SUCCESS : CL_INVALID_CONTEXT;
+}
+
+cl_int clSetContextDestructorCallback(cl_context context, context_destructor pfn_notify,
+                                      void *user_data)
+{
+    OBSERVE_CALL();
+    if (!object_is(context, OBJECT_CONTEXT))
+        return CL_INVALID_CONTEXT;
+    return object_add_destructor(&context->object, (any_function)pfn_notify, user_data);
+}
+
+cl_int clGetContextInfo(cl_context context, cl_context_info param_name, size_t param_value_size,
+                        void *param_value, size_t *param_value_size_ret)
+{
+    OBSERVE_CALL();
+    struct query query = {param_value_size, param_value, param_value_size_ret};
+
+    if (!object_exists(context, OBJECT_CONTEXT))
+        return CL_INVALID_CONTEXT;
+    switch (param_name) {
+    case CL_CONTEXT_REFERENCE_COUNT:
+        return answer_uint(query, context->object.references);
+    case CL_CONTEXT_NUM_DEVICES:
+        return answer_uint(query, context->device_count);
+    case CL_CONTEXT_DEVICES:
+        return answer_bytes(query, context->devices, context->device_count * sizeof(cl_device_id));
+    case CL_CONTEXT_PROPERTIES:
+        return answer_bytes(query, context->properties,
+                            context->property_count * sizeof(context->properties[0]));
+    default:
+        return CL_INVALID_VALUE;
+    }
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* Queues and events, which are the core's streams and fences. */
+#ifndef HEDDLE_OPENCL_EVENT_H
+#define HEDDLE_OPENCL_EVENT_H
+
+#include "libruntime/core/commands/stream.h"
+#include "libruntime/opencl/context.h"
+
+struct _cl_command_queue {
+    struct object object;
+    struct stream stream;
+    cl_context context;
+    cl_device_id device;
+    _Atomic cl_command_queue_properties properties;
+    /* As given to clCreateCommandQueueWithProperties. */
+    cl_queue_properties property_list[3];
+    size_t property_count;
+};
+
+struct _cl_event {
+    struct object object;
+    struct fence fence;
+    cl_context context;
+    /* NULL for a user event. */
+    cl_command_queue queue;
+    cl_command_type type;
+    /* What a user event was set to, or else CL_SUBMITTED. */
+    _Atomic cl_int user_status;
+};
+
+/* Returns NULL if memory has run out. */
+cl_event event_create(cl_context context, cl_command_queue queue, cl_command_type type);
+
+#endif

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: MIT
+/* Commands on images. Each turns texels into a box of bytes, and is then a buffer's command. */
+#include "libruntime/opencl/enqueue.h"
+#include "libruntime/opencl/image.h"
+
+#include <string.h>
+
+/* A part of an image, in bytes. */
+struct window {
+    struct place place;
+    size_t box[3];
+};
+
+/* The application gives a 1-D array's layer as the second coordinate. */
+static void to_volume(size_t volume[3], const struct image *image, const size_t coordinates[3])
+{
+    bool is_turned = image->memory.type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
+
+    volume[0] = coordinates[0];
+    volume[1] = coordinates[is_turned ? 2 : 1];
+    volume[2] = coordinates[is_turned ? 1 : 2];
+}
+
+/* Also checks the request and the image. */
+static cl_int open_window(struct window *window, const struct request *request, cl_mem memory,
+                          const size_t *origin, const size_t *region)
+{
+    size_t start[3];
+
+    cl_int error = request_check_with(request, memory);
+    if (error)
+        return error;
+    if (!memory_is_image(memory))
+        return CL_INVALID_MEM_OBJECT;
+    if (!origin || !region)
+        return CL_INVALID_VALUE;
+
+    const struct image_geometry *geometry = &as_image(memory)->geometry;
+    to_volume(start, as_image(memory), origin);
+    to_volume(window->box, as_image(memory), region);
+    for (unsigned i = 0; i < 3; i++)
+        if (!window->box[i] || saturating_add(start[i], window->box[i]) > geometry->extent[i])
+            return CL_INVALID_VALUE;
+
+    size_t offset = start[0] * geometry->texel_size + start[1] * geometry->row_pitch +
+                    start[2] * geometry->slice_pitch;
+    window->place = (struct place){memory, {offset, geometry->row_pitch, geometry->slice_pitch}};
+    window->box[0] *= geometry->texel_size;
+    return CL_SUCCESS;
+}
+
+/* Checks the application's side of a read or write. A pitch of 0 stands for the least. */
+static cl_int lay_out_host(struct layout *layout, const struct window *window, const void *pointer,
+                           size_t row_pitch, size_t slice_pitch)
+{
+    layout->offset = 0;
+    layout->row_pitch = row_pitch ? row_pitch : window->box[0];
+    size_t least_slice = saturating_multiply(layout->row_pitch, window->box[1]);
+    /* Applications pass all sorts of slice pitches for images that have no slices. */
+    bool has_slices = shape_has_slices(as_image(window->place.memory)->shape);
+    layout->slice_pitch = slice_pitch && has_slices ? slice_pitch : least_slice;
+
+    if (!pointer || layout->row_pitch < window->box[0] || layout->slice_pitch < least_slice ||
+        layout_span(*layout, window->box) == SIZE_MAX)
+        return CL_INVALID_VALUE;
+    return CL_SUCCESS;
+}
+
+cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_read,
+                          const size_t *origin, const size_t *region, size_t row_pitch,
+                          size_t slice_pitch, void *ptr, cl_uint num_events_in_wait_list,
+                          const cl_event *event_wait_list, cl_event *event)
+{
+    OBSERVE_CALL();
+    struct request request = {
+        command_queue, CL_COMMAND_READ_IMAGE, num_events_in_wait_list, event_wait_list,
+        event,         blocking_read};
+    struct window from;
+    struct layout to;
+
+    cl_int error = open_window(&from, &request, image, origin, region);
+    if (!error)
+        error = lay_out_host(&to, &from, ptr, row_pitch, slice_pitch);
+    return error ? error : enqueue_transfer(&request, from.place, ptr, to, from.box, true);
+}
+
+cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_write,
+                           const size_t *origin, const size_t *region, size_t input_row_pitch,
+                           size_t input_slice_pitch, const void *ptr,
+                           cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                           cl_event *event)
+{
+    OBSERVE_CALL();
+    struct request request = {
+        command_queue, CL_COMMAND_WRITE_IMAGE, num_events_in_wait_list, event_wait_list,
+        event,         blocking_write};
+    struct window to;
+    struct layout from;
+
+    cl_int error = open_window(&to, &request, image, origin, region);
+    if (!error)
+        error = lay_out_host(&from, &to, ptr, input_row_pitch, input_slice_pitch);
+    return error ? error : enqueue_transfer(&request, to.place, ptr, from, to.box, false);
+}
+
+cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const void *fill_color,
+                          const size_t *origin, const size_t *region,
+                          cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                          cl_event *event)
+{
+    OBSERVE_CALL();
+    struct request request = {
+        command_queue, CL_COMMAND_FILL_IMAGE, num_events_in_wait_list, event_wait_list, event,
+        false};
+    struct window to;
+    char texel[MAX_TEXEL_SIZE];
+
+    cl_int error = open_window(&to, &request, image, origin, region);
+    if (error)
+        return error;
+    if (!fill_color)
+        return CL_INVALID_VALUE;
+    format_encode(as_image(image)->format, fill_color, texel);
+    return enqueue_fill(&request, to.place, to.box, texel, as_image(image)->geometry.texel_size);
+}
+
+/* Makes a 1-D array's layers into rows, which is how they correspond to another image's. */
+static void layers_to_rows(struct window *window)
+{
+    struct layout *layout = &window->place.layout;
+
+    if (window->place.memory->type != CL_MEM_OBJECT_IMAGE1D_ARRAY)
+        return;
+    window->box[1] = window->box[2];
+    window->box[2] = 1;
+    layout->row_pitch = layout->slice_pitch;
+    layout->slice_pitch = window->place.memory->size;
+}
+
+cl_int clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_image, cl_mem dst_image,
+                          const size_t *src_origin, const size_t *dst_origin, const size_t *region,
+                          cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                          cl_event *event)
+{
+    OBSERVE_CALL();
+    struct request request = {
+        command_queue, CL_COMMAND_COPY_IMAGE, num_events_in_wait_list, event_wait_list, event,
+        false};
+    struct window from, to;
+
+    cl_int error = open_window(&from, &request, src_image, src_origin, region);
+    if (!error)
+        error = open_window(&to, &request, dst_image, dst_origin, region);
+    if (error)
+        return error;
+    if (memcmp(&as_image(src_image)->format, &as_image(dst_image)->format,
+               sizeof(cl_image_format)) != 0)
+        return CL_IMAGE_FORMAT_MISMATCH;
+    layers_to_rows(&from);
+    layers_to_rows(&to);
+    return enqueue_copy(&request, to.place, from.place, to.box);
+}
+
+/* In a buffer, a window's rows lie end to end. */
+static cl_int place_in_buffer(struct place *place, const struct request *request, cl_mem buffer,
+                              size_t offset, const struct window *window)
+{
+    const size_t *box = window->box;
+
+    cl_int error = request_check_with(request, buffer);
+    if (error)
+        return error;
+    if (!memory_is_buffer(buffer) || window->place.memory->parent == buffer)
+        return CL_INVALID_MEM_OBJECT;
+    *place = (struct place){buffer, {offset, box[0], box[0] * box[1]}};
+    return saturating_add(offset, box[0] * box[1] * box[2]) > buffer->size ? CL_INVALID_VALUE
+                                                                           : CL_SUCCESS;
+}
+
+cl_int clEnqueueCopyImageToBuffer(cl_command_queue command_queue, cl_mem src_image,
+                                  cl_mem dst_buffer, const size_t *src_origin, const size_t *region,
+                                  size_t dst_offset, cl_uint num_events_in_wait_list,
+                                  const cl_event *event_wait_list, cl_event *event)
+{
+    OBSERVE_CALL();
+    struct request request = {command_queue,
+                              CL_COMMAND_COPY_IMAGE_TO_BUFFER,
+                              num_events_in_wait_list,
+                              event_wait_list,
+                              event,
+                              false};
+    struct window from;
+    struct place to;
+
+    cl_int error = open_window(&from, &request, src_image, src_origin, region);
+    if (!error)
+        error = place_in_buffer(&to, &request, dst_buffer, dst_offset, &from);
+    return error ? error : enqueue_copy(&request, to, from.place, from.box);
+}
+
+cl_int clEnqueueCopyBufferToImage(cl_command_queue command_queue, cl_mem src_buffer,
+                                  cl_mem dst_image, size_t src_offset, const size_t *dst_origin,
+                                  const size_t *region, cl_uint num_events_in_wait_list,
+                                  const cl_event *event_wait_list, cl_event *event)
+{
+    OBSERVE_CALL();
+    struct request request = {command_queue,
+                              CL_COMMAND_COPY_BUFFER_TO_IMAGE,
+                              num_events_in_wait_list,
+                              event_wait_list,
+                              event,
+                              false};
+    struct window to;
+    struct place from;
+
+    cl_int error = open_window(&to, &request, dst_image, dst_origin, region);
+    if (!error)
+        error = place_in_buffer(&from, &request, src_buffer, src_offset, &to);
+    return error ? error : enqueue_copy(&request, to.place, from, to.box);
+}
+
+void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_map,
+                        cl_map_flags map_flags, const size_t *origin, const size_t *region,
+                        size_t *image_row_pitch, size_t *image_slice_pitch,
+                        cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                        cl_event *event, cl_int *errcode_ret)
+{
+    OBSERVE_CALL();
+    struct request request = {
+        command_queue, CL_COMMAND_MAP_IMAGE, num_events_in_wait_list, event_wait_list,
+        event,         blocking_map};
+    struct window window;
+
+    cl_int error = open_window(&window, &request, image, origin, region);
+    if (error)
+        return refuse(error, errcode_ret);
+    bool has_slices = shape_has_slices(as_image(image)->shape);
+    if (!image_row_pitch || (has_slices && !image_slice_pitch))
+        return refuse(CL_INVALID_VALUE, errcode_ret);
+
+    *image_row_pitch = window.place.layout.row_pitch;
+    if (image_slice_pitch)
+        *image_slice_pitch = has_slices ? window.place.layout.slice_pitch : 0;
+    return enqueue_map(&request, window.place, window.box, map_flags, errcode_ret);
+}

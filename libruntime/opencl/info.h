@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* Answers to the clGet*Info queries. */
+#ifndef HEDDLE_OPENCL_INFO_H
+#define HEDDLE_OPENCL_INFO_H
+
+#include "libruntime/opencl/opencl.h"
+
+#include <stdbool.h>
+
+/* The last three arguments of every query. */
+struct query {
+    size_t capacity;
+    void *value;
+    size_t *size_ret;
+};
+
+/* Checks and reports the size only, for a caller that writes the value itself. */
+cl_int answer_in_place(struct query query, size_t size);
+
+cl_int answer_bytes(struct query query, const void *bytes, size_t size);
+/* NULL stands for the empty string. */
+cl_int answer_string(struct query query, const char *string);
+cl_int answer_bool(struct query query, bool value);
+cl_int answer_int(struct query query, cl_int value);
+/* Also for enumerations. */
+cl_int answer_uint(struct query query, cl_uint value);
+/* Also for bit fields. */
+cl_int answer_ulong(struct query query, cl_ulong value);
+cl_int answer_size(struct query query, size_t value);
+cl_int answer_pointer(struct query query, const void *value);
+
+#endif

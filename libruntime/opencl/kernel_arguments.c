@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: MIT
+/* Setting arguments. Addresses are filled in for each launch. */
+#include "libruntime/opencl/image.h"
+#include "libruntime/opencl/kernel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static cl_int set_value(void *slot, size_t slot_size, size_t size, const void *value)
+{
+    if (size != slot_size)
+        return CL_INVALID_ARG_SIZE;
+    if (!value)
+        return CL_INVALID_ARG_VALUE;
+    memcpy(slot, value, size);
+    return CL_SUCCESS;
+}
+
+static cl_int set_local(struct argument *argument, size_t size, const void *value)
+{
+    if (value)
+        return CL_INVALID_ARG_VALUE;
+    if (!size)
+        return CL_INVALID_ARG_SIZE;
+    argument->local_size = size;
+    return CL_SUCCESS;
+}
+
+static cl_int set_buffer(struct argument *argument, cl_context context, size_t size,
+                         const void *value)
+{
+    cl_mem buffer = NULL;
+
+    cl_int error = set_value(&buffer, sizeof(cl_mem), size, value ? value : &(cl_mem){NULL});
+    if (error)
+        return error;
+    if (buffer && (!memory_is_buffer(buffer) || buffer->context != context))
+        return CL_INVALID_MEM_OBJECT;
+    *argument = (struct argument){.memory = buffer};
+    return CL_SUCCESS;
+}
+
+static cl_int set_image(struct argument *argument, const struct binary_argument *parameter,
+                        cl_context context, size_t size, const void *value)
+{
+    cl_mem_flags forbidden = (parameter->access == ACCESS_READ_ONLY ? 0 : CL_MEM_READ_ONLY) |
+                             (parameter->access == ACCESS_WRITE_ONLY ? 0 : CL_MEM_WRITE_ONLY);
+    cl_mem image;
+
+    cl_int error = set_value(&image, sizeof(cl_mem), size, value);
+    if (error)
+        return error;
+    if (!memory_is_image(image) || image->context != context ||
+        !image_suits_parameter(image, parameter->type_name))
+        return CL_INVALID_MEM_OBJECT;
+    if (image->flags & forbidden)
+        return CL_INVALID_ARG_VALUE;
+    argument->memory = image;
+    return CL_SUCCESS;
+}
+
+static cl_int set_pipe(struct argument *argument, cl_context context, size_t size,
+                       const void *value)
+{
+    cl_mem pipe;
+
+    cl_int error = set_value(&pipe, sizeof(cl_mem), size, value);
+    if (error)
+        return error;
+    if (!memory_is_pipe(pipe) || pipe->context != context)
+        return CL_INVALID_MEM_OBJECT;
+    argument->memory = pipe;
+    return CL_SUCCESS;
+}
+
+static cl_int set_sampler(void *slot, cl_context context, size_t size, const void *value)
+{
+    cl_sampler sampler;
+
+    cl_int error = set_value(&sampler, sizeof(cl_sampler), size, value ? value : &(cl_sampler){0});
+    if (error)
+        return error;
+    if (!object_is(sampler, OBJECT_SAMPLER) || sampler->context != context)
+        return CL_INVALID_SAMPLER;
+    memcpy(slot, &sampler->bits, sizeof(sampler->bits));
+    return CL_SUCCESS;
+}
+
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, const void *arg_value)
+{
+    OBSERVE_CALL();
+    if (!object_is(kernel, OBJECT_KERNEL))
+        return CL_INVALID_KERNEL;
+    if (arg_index >= kernel->signature->argument_count)
+        return CL_INVALID_ARG_INDEX;
+    cl_context context = kernel->program->context;
+    const struct binary_argument *parameter = &kernel->signature->arguments[arg_index];
+    struct argument *argument = &kernel->arguments[arg_index];
+    char *slot = kernel->block + parameter->offset;
+    cl_int error;
+
+    if (parameter->kind == ARGUMENT_VALUE)
+        error = set_value(slot, parameter->size, arg_size, arg_value);
+    else if (parameter->kind == ARGUMENT_LOCAL)
+        error = set_local(argument, arg_size, arg_value);
+    else if (parameter->kind == ARGUMENT_IMAGE)
+        error = set_image(argument, parameter, context, arg_size, arg_value);
+    else if (parameter->kind == ARGUMENT_SAMPLER)
+        error = set_sampler(slot, context, arg_size, arg_value);
+    else if (parameter->kind == ARGUMENT_PIPE)
+        error = set_pipe(argument, context, arg_size, arg_value);
+    else
+        error = set_buffer(argument, context, arg_size, arg_value);
+    if (!error)
+        argument->is_set = true;
+    return error;
+}
+
+cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void *arg_value)
+{
+    OBSERVE_CALL();
+    if (!object_is(kernel, OBJECT_KERNEL))
+        return CL_INVALID_KERNEL;
+    if (arg_index >= kernel->signature->argument_count)
+        return CL_INVALID_ARG_INDEX;
+    enum argument_kind kind = kernel->signature->arguments[arg_index].kind;
+    if ((kind != ARGUMENT_GLOBAL && kind != ARGUMENT_CONSTANT) ||
+        !svm_is_valid(kernel->program->context, arg_value))
+        return CL_INVALID_ARG_VALUE;
+    kernel->arguments[arg_index] = (struct argument){.is_set = true, .shared = arg_value};
+    return CL_SUCCESS;
+}
+
+bool kernel_set_indirect(cl_kernel kernel, const void *const *pointers, size_t count)
+{
+    const void **copy = count ? (const void **)calloc(count, sizeof(*copy)) : NULL;
+
+    if (count && !copy)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        copy[i] = pointers[i];
+    free((void *)kernel->indirect);
+    kernel->indirect = copy;
+    kernel->indirect_count = count;
+    return true;
+}
+
+cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
+                           size_t param_value_size, const void *param_value)
+{
+    OBSERVE_CALL();
+    if (!object_is(kernel, OBJECT_KERNEL))
+        return CL_INVALID_KERNEL;
+    if (param_value_size && !param_value)
+        return CL_INVALID_VALUE;
+    if (param_name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM &&
+        param_value_size == sizeof(cl_bool))
+        return *(const cl_bool *)param_value ? CL_INVALID_OPERATION : CL_SUCCESS;
+    if (param_name != CL_KERNEL_EXEC_INFO_SVM_PTRS || param_value_size % sizeof(void *))
+        return CL_INVALID_VALUE;
+    return kernel_set_indirect(kernel, (const void *const *)param_value,
+                               param_value_size / sizeof(void *))
+               ? CL_SUCCESS
+               : CL_OUT_OF_HOST_MEMORY;
+}

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: MIT
+#include "libruntime/opencl/device.h"
+#include "libruntime/opencl/enqueue.h"
+#include "libruntime/opencl/image.h"
+#include "libruntime/opencl/kernel.h"
+
+/* Kernels often cast a local pointer to a wider type than they declared. */
+#define MIN_LOCAL_ALIGNMENT 16
+
+uint64_t kernel_lay_out_local(cl_kernel kernel, const struct binary_kernel *code,
+                              struct launch *launch)
+{
+    uint64_t end = code->local_size;
+
+    for (uint32_t i = 0; i < code->argument_count; i++) {
+        if (code->arguments[i].kind != ARGUMENT_LOCAL)
+            continue;
+        uint64_t mask = larger(code->arguments[i].pointee_alignment, MIN_LOCAL_ALIGNMENT) - 1;
+        uint64_t start = saturating_add(end, mask) & ~mask;
+
+        end = saturating_add(start, kernel->arguments[i].local_size);
+        if (launch)
+            launch_bind_local(launch, i, start, kernel->arguments[i].local_size);
+    }
+    return end;
+}
+
+/* Counts the memory to bind. False if an argument is not set, or its memory has been freed since.
+ */
+static bool count_arguments(cl_kernel kernel, struct launch_plan *plan)
+{
+    plan->memory_count = kernel->indirect_count;
+    for (uint32_t i = 0; i < kernel->signature->argument_count; i++) {
+        const struct argument *argument = &kernel->arguments[i];
+
+        if (!argument->is_set ||
+            (argument->memory && !object_is(argument->memory, OBJECT_MEMORY)) ||
+            !svm_is_valid(kernel->program->context, argument->shared))
+            return false;
+        plan->memory_count += argument->memory || argument->shared;
+        plan->image_count += kernel->signature->arguments[i].kind == ARGUMENT_IMAGE;
+    }
+    return true;
+}
+
+static void bind_memory(struct launch *launch, uint32_t index, cl_mem memory, size_t offset)
+{
+    struct heddle_image descriptor;
+    struct binding binding = {
+        .argument = index,
+        .view = view_of_range(memory, 0, memory->size),
+        .offset = offset,
+        .flags = (memory->flags & CL_MEM_READ_ONLY ? HEDDLE_EXTENT_READ_ONLY : 0) |
+                 (memory->flags & CL_MEM_WRITE_ONLY ? HEDDLE_EXTENT_WRITE_ONLY : 0),
+    };
+
+    if (memory_is_image(memory)) {
+        descriptor = image_descriptor(memory);
+        binding.image = &descriptor;
+    }
+    launch_bind(launch, &binding);
+}
+
+/* All of the allocation that a pointer leads into. Nothing if that has been freed. */
+static void bind_shared(struct launch *launch, uint32_t index, cl_context context,
+                        const void *pointer)
+{
+    struct place place = svm_find(context, pointer);
+
+    if (place.memory)
+        bind_memory(launch, index, place.memory, place.layout.offset);
+    object_drop(place.memory);
+}
+
+static struct command *build_launch(struct client *client, cl_kernel kernel,
+                                    const struct launch_plan *plan)
+{
+    cl_context context = kernel->program->context;
+    struct launch *launch = launch_create(client, plan);
+
+    if (!launch)
+        return NULL;
+    for (uint32_t i = 0; i < plan->code->argument_count; i++) {
+        if (kernel->arguments[i].memory)
+            bind_memory(launch, i, kernel->arguments[i].memory, 0);
+        else if (kernel->arguments[i].shared)
+            bind_shared(launch, i, context, kernel->arguments[i].shared);
+    }
+    kernel_lay_out_local(kernel, plan->code, launch);
+    for (size_t i = 0; i < kernel->indirect_count; i++)
+        bind_shared(launch, HEDDLE_NO_ARGUMENT, context, kernel->indirect[i]);
+    return &launch->command;
+}
+
+static cl_int enqueue_kernel(const struct request *request, cl_kernel kernel,
+                             const struct range_request *wanted)
+{
+    cl_int error = request_check(request);
+    if (error)
+        return error;
+    if (!object_is(kernel, OBJECT_KERNEL))
+        return CL_INVALID_KERNEL;
+    if (kernel->program->context != request->queue->context)
+        return CL_INVALID_CONTEXT;
+    cl_device_id device = request->queue->device;
+    const struct variant *variant = kernel_variant(kernel, device);
+    if (!variant)
+        return CL_INVALID_PROGRAM_EXECUTABLE;
+
+    struct launch_plan plan = {
+        .module = variant->module,
+        .code = variant->code,
+        .arguments = kernel->block,
+        .local_size = kernel_lay_out_local(kernel, variant->code, NULL),
+        .max_compute_units = device->parent ? device->compute_units : 0,
+    };
+    if (!count_arguments(kernel, &plan))
+        return CL_INVALID_KERNEL_ARGS;
+    error = range_resolve(&plan.range, wanted, variant->code, device);
+    if (error)
+        return error;
+    if (!range_item_count(&plan.range))
+        return enqueue_nothing(request);
+    if (!launch_fits(client_of(request), &plan))
+        return CL_OUT_OF_RESOURCES;
+    return enqueue(request, build_launch(client_of(request), kernel, &plan));
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
+                              const size_t *global_work_offset, const size_t *global_work_size,
+                              const size_t *local_work_size, cl_uint num_events_in_wait_list,
+                              const cl_event *event_wait_list, cl_event *event)
+{
+    OBSERVE_CALL();
+    struct request request = {
+        command_queue, CL_COMMAND_NDRANGE_KERNEL, num_events_in_wait_list, event_wait_list, event,
+        false};
+    struct range_request range = {work_dim, global_work_offset, global_work_size, local_work_size};
+
+    return enqueue_kernel(&request, kernel, &range);
+}
+
+cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel,
+                     cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                     cl_event *event)
+{
+    OBSERVE_CALL();
+    static const size_t one = 1;
+    struct request request = {command_queue,   CL_COMMAND_TASK, num_events_in_wait_list,
+                              event_wait_list, event,           false};
+
+    return enqueue_kernel(&request, kernel, &(struct range_request){1, NULL, &one, &one});
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef HEDDLE_OPENCL_PLATFORM_H
+#define HEDDLE_OPENCL_PLATFORM_H
+
+#include "libruntime/opencl/object.h"
+
+#define VENDOR_NAME    "Heddle"
+#define OPENCL_VERSION "OpenCL 3.0 Heddle " HEDDLE_VERSION
+
+struct _cl_platform_id {
+    struct object object;
+};
+
+extern struct _cl_platform_id the_platform;
+
+/* Lists the root devices of a type, in room for MAX_CARDS. There is at least one on success. */
+cl_int platform_find_devices(cl_device_type type, cl_device_id *devices, cl_uint *count);
+
+/* The platform and its devices have the same extensions. */
+bool has_extension(const char *extension);
+cl_int answer_extensions(struct query query);
+cl_int answer_extensions_with_version(struct query query);
+cl_int answer_c_features(struct query query);
+
+#endif

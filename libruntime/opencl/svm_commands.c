@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: MIT
+/* The commands that take pointers to shared virtual memory. */
+#include "libruntime/opencl/enqueue.h"
+
+#include <string.h>
+
+typedef void(CL_CALLBACK *svm_deallocator)(cl_command_queue queue, cl_uint count, void *pointers[],
+                                           void *user_data);
+
+static bool holds(struct place place, size_t size)
+{
+    return place.memory && size <= place.memory->size - place.layout.offset;
+}
+
+/* Freeing. */
+
+struct disposal {
+    struct command command;
+    cl_command_queue queue;
+    svm_deallocator deallocator;
+    void *user_data;
+    cl_uint count;
+    void *pointers[];
+};
+
+static int free_pointers(struct command *command)
+{
+    struct disposal *self = (struct disposal *)command;
+
+    if (self->deallocator)
+        self->deallocator(self->queue, self->count, self->pointers, self->user_data);
+    for (cl_uint i = 0; i < self->count && !self->deallocator; i++)
+        clSVMFree(self->queue->context, self->pointers[i]);
+    return 0;
+}
+
+cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm_pointers,
+                        void *svm_pointers[], svm_deallocator pfn_free_func, void *user_data,
+                        cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                        cl_event *event)
+{
+    OBSERVE_CALL();
+    static const struct command_steps steps = {.prepare = free_pointers};
+    struct request request = {
+        command_queue, CL_COMMAND_SVM_FREE, num_events_in_wait_list, event_wait_list, event, false};
+    struct command_plan plan = {COMMAND_HOST_CALL,
+                                .size = sizeof(struct disposal) + num_svm_pointers * sizeof(void *),
+                                .steps = &steps};
+
+    if (object_is_inherited(command_queue, OBJECT_QUEUE))
+        return enqueue_skipped(&request);
+    cl_int error = request_check(&request);
+    if (error)
+        return error;
+    if (!num_svm_pointers != !svm_pointers)
+        return CL_INVALID_VALUE;
+    struct disposal *disposal = command_create(client_of(&request), &plan);
+    if (!disposal)
+        return CL_OUT_OF_HOST_MEMORY;
+    disposal->queue = command_queue;
+    disposal->deallocator = pfn_free_func;
+    disposal->user_data = user_data;
+    for (; disposal->count < num_svm_pointers; disposal->count++) {
+        cl_mem memory = svm_find(command_queue->context, svm_pointers[disposal->count]).memory;
+
+        disposal->pointers[disposal->count] = svm_pointers[disposal->count];
+        memory_give_up(memory);
+        object_drop(memory);
+    }
+    return enqueue(&request, &disposal->command);
+}
+
+/* Copying and filling. */
+
+struct host_copy {
+    struct command command;
+    void *to;
+    const void *from;
+    size_t size;
+};
+
+static int copy_in_host(struct command *command)
+{
+    const struct host_copy *self = (struct host_copy *)command;
+
+    command_charge(command, HOST_COPIES, self->size);
+    memcpy(self->to, self->from, self->size);
+    return 0;
+}
+
+static cl_int enqueue_host_copy(const struct request *request, void *to, const void *from,
+                                size_t size)
+{
+    static const struct command_steps steps = {.prepare = copy_in_host};
+    static const struct command_plan plan = {COMMAND_HOST_CALL, .size = sizeof(struct host_copy),
+                                             .steps = &steps};
+
+    struct host_copy *copy = command_create(client_of(request), &plan);
+    if (!copy)
+        return CL_OUT_OF_HOST_MEMORY;
+    copy->to = to;
+    copy->from = from;
+    copy->size = size;
+    return enqueue(request, &copy->command);
+}
+
+cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy, void *dst_ptr,
+                          const void *src_ptr, size_t size, cl_uint num_events_in_wait_list,
+                          const cl_event *event_wait_list, cl_event *event)
+{
+    OBSERVE_CALL();
+    struct request request = {
+        command_queue, CL_COMMAND_SVM_MEMCPY, num_events_in_wait_list, event_wait_list,
+        event,         blocking_copy};
+    const size_t box[] = {size, 1, 1};
+
+    cl_int error = request_check(&request);
+    if (error)
+        return error;
+    if (!size)
+        return enqueue_nothing(&request);
+    if (!dst_ptr || !src_ptr)
+        return CL_INVALID_VALUE;
+
+    struct place to = svm_find(command_queue->context, dst_ptr),
+                 from = svm_find(command_queue->context, src_ptr);
+    if (smaller((uintptr_t)dst_ptr - (uintptr_t)src_ptr, (uintptr_t)src_ptr - (uintptr_t)dst_ptr) <
+        size)
+        error = CL_MEM_COPY_OVERLAP;
+    else if ((to.memory && !holds(to, size)) || (from.memory && !holds(from, size)))
+        error = CL_INVALID_VALUE;
+    else if (to.memory && from.memory)
+        error = enqueue_copy(&request, to, from, box);
+    else if (to.memory)
+        error = enqueue_transfer(&request, to, src_ptr, linear(0, size), box, false);
+    else if (from.memory)
+        error = enqueue_transfer(&request, from, dst_ptr, linear(0, size), box, true);
+    else
+        error = enqueue_host_copy(&request, dst_ptr, src_ptr, size);
+    object_drop(to.memory);
+    object_drop(from.memory);
+    return error;
+}
+
+cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const void *pattern,
+                           size_t pattern_size, size_t size, cl_uint num_events_in_wait_list,
+                           const cl_event *event_wait_list, cl_event *event)
+{
+    OBSERVE_CALL();
+    struct request request = {
+        command_queue, CL_COMMAND_SVM_MEMFILL, num_events_in_wait_list, event_wait_list, event,
+        false};
+
+    cl_int error = request_check(&request);
+    if (error)
+        return error;
+    if (!pattern_suits(pattern, pattern_size, (uintptr_t)svm_ptr, size))
+        return CL_INVALID_VALUE;
+    if (!size)
+        return enqueue_nothing(&request);
+
+    struct place place = svm_find(command_queue->context, svm_ptr);
+    error = holds(place, size)
+                ? enqueue_fill(&request, place, (size_t[]){size, 1, 1}, pattern, pattern_size)
+                : CL_INVALID_VALUE;
+    object_drop(place.memory);
+    return error;
+}
+
+/* Mapping and migrating. */
+
+cl_int clEnqueueSVMMap(cl_command_queue command_queue, cl_bool blocking_map, cl_map_flags flags,
+                       void *svm_ptr, size_t size, cl_uint num_events_in_wait_list,
+                       const cl_event *event_wait_list, cl_event *event)
+{
+    OBSERVE_CALL();
+    struct request request = {
+        command_queue, CL_COMMAND_SVM_MAP, num_events_in_wait_list, event_wait_list,
+        event,         blocking_map};
+
+    cl_int error = request_check(&request);
+    if (error)
+        return error;
+    struct place place = svm_find(command_queue->context, svm_ptr);
+    if (size && holds(place, size))
+        enqueue_map(&request, place, (size_t[]){size, 1, 1}, flags, &error);
+    else
+        error = CL_INVALID_VALUE;
+    object_drop(place.memory);
+    return error;
+}
+
+cl_int clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr,
+                         cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                         cl_event *event)
+{
+    OBSERVE_CALL();
+    struct request request = {
+        command_queue, CL_COMMAND_SVM_UNMAP, num_events_in_wait_list, event_wait_list, event,
+        false};
+
+    if (object_is_inherited(command_queue, OBJECT_QUEUE))
+        return enqueue_skipped(&request);
+    cl_int error = request_check(&request);
+    if (error)
+        return error;
+    struct place place = svm_find(command_queue->context, svm_ptr);
+    error = place.memory ? enqueue_unmap(&request, place.memory, svm_ptr) : CL_INVALID_VALUE;
+    object_drop(place.memory);
+    return error;
+}
+
+/* A size of zero stands for all of the allocation. */
+static bool add_migrant(struct command *command, const struct request *request, const void *pointer,
+                        size_t size, cl_mem_migration_flags flags)
+{
+    struct place place = svm_find(request->queue->context, pointer);
+    bool is_valid = holds(place, size);
+
+    if (is_valid)
+        add_migration(command, place.memory, size ? place.layout.offset : 0,
+                      size ? size : place.memory->size, flags);
+    object_drop(place.memory);
+    return is_valid;
+}
+
+cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_pointers,
+                              const void **svm_pointers, const size_t *sizes,
+                              cl_mem_migration_flags flags, cl_uint num_events_in_wait_list,
+                              const cl_event *event_wait_list, cl_event *event)
+{
+    OBSERVE_CALL();
+    struct request request = {
+        command_queue, CL_COMMAND_SVM_MIGRATE_MEM, num_events_in_wait_list, event_wait_list, event,
+        false};
+
+    cl_int error = request_check(&request);
+    if (error)
+        return error;
+    if (!num_svm_pointers || !svm_pointers || (flags & ~MIGRATION_FLAGS))
+        return CL_INVALID_VALUE;
+    struct command *command =
+        command_create(client_of(&request), &(struct command_plan){.max_uses = num_svm_pointers});
+    if (!command)
+        return CL_OUT_OF_HOST_MEMORY;
+    for (cl_uint i = 0; i < num_svm_pointers; i++) {
+        if (!add_migrant(command, &request, svm_pointers[i], sizes ? sizes[i] : 0, flags)) {
+            command_abandon(command);
+            return CL_INVALID_VALUE;
+        }
+    }
+    return enqueue(&request, command);
+}
