@@ -20,6 +20,7 @@ heddle-y := \
 	kmod/heddle_pci.o \
 	kmod/heddle_queue.o \
 	kmod/heddle_recovery.o \
+	kmod/heddle_share.o \
 	kmod/heddle_submit.o \
 	kmod/heddle_trace.o \
 	kmod/heddle_usage.o \
@@ -40,7 +41,8 @@ heddle-y += \
 	kmod/tests/heddle_live_memory_test.o \
 	kmod/tests/heddle_pt_test.o \
 	kmod/tests/heddle_ring_test.o \
-	kmod/tests/heddle_vram_test.o
+	kmod/tests/heddle_vram_test.o \
+	kmod/tests/heddle_watchdog_test.o
 endif
 
 ccflags-y := -I$(src)

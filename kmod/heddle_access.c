@@ -19,6 +19,9 @@
 #define FIRST_POLL_NS		20000
 #define LONGEST_POLL_NS		2000000
 
+/* A poll that took longer than this was held up with the whole machine, and the card too. */
+#define LONGEST_COUNTED_NS	(100 * NSEC_PER_MSEC)
+
 /* Generous, since the card may be emulated on a busy machine. */
 static unsigned int request_timeout_ms = 20 * MSEC_PER_SEC;
 module_param(request_timeout_ms, uint, 0644);
@@ -76,13 +79,19 @@ bool heddle_is_gone(struct heddle_device *hdev)
 static int hw_wait(struct heddle_hw *hw, bool (*done)(struct heddle_hw *hw))
 {
 	struct heddle_device *hdev = hw_to_device(hw);
-	unsigned long deadline = jiffies + msecs_to_jiffies(READ_ONCE(request_timeout_ms));
+	s64 left_ns = (s64)READ_ONCE(request_timeout_ms) * NSEC_PER_MSEC;
 	unsigned int poll_ns = FIRST_POLL_NS;
+	u64 last_ns = ktime_get_ns();
 
 	while (wait_event_hrtimeout(hdev->fw_wait, done(hw), ns_to_ktime(poll_ns))) {
+		u64 now_ns = ktime_get_ns();
+
 		if (heddle_is_gone(hdev))
 			return -ENODEV;
-		if (time_after(jiffies, deadline))
+
+		left_ns -= min_t(u64, now_ns - last_ns, LONGEST_COUNTED_NS);
+		last_ns = now_ns;
+		if (left_ns < 0)
 			return done(hw) ? 0 : -ETIMEDOUT;
 
 		poll_ns = min(2 * poll_ns, LONGEST_POLL_NS);

@@ -96,9 +96,13 @@ static int identify(struct heddle_device *hdev)
 		return dev_err_probe(hdev->drm.dev, -ENODEV, "bad magic number %#llx\n", magic);
 
 	info->hardware_version = heddle_read(hdev, HEDDLE_REG_VERSION);
-	if (upper_16_bits(info->hardware_version) != HEDDLE_HW_MAJOR)
-		return dev_err_probe(hdev->drm.dev, -ENODEV, "unknown hardware version %#x\n",
-				     info->hardware_version);
+	if (upper_16_bits(info->hardware_version) != HEDDLE_HW_MAJOR ||
+	    lower_16_bits(info->hardware_version) < HEDDLE_HW_MINOR)
+		return dev_err_probe(hdev->drm.dev, -ENODEV,
+				     "the card has version %u.%u, but the driver needs %u.%u\n",
+				     upper_16_bits(info->hardware_version),
+				     lower_16_bits(info->hardware_version), HEDDLE_HW_MAJOR,
+				     HEDDLE_HW_MINOR);
 
 	info->vram_size = heddle_read(hdev, HEDDLE_REG_VRAM_SIZE);
 	info->group_private_size = heddle_read(hdev, HEDDLE_REG_GROUP_PRIVATE_SIZE);

@@ -61,6 +61,8 @@ struct heddle_device {
 	struct workqueue_struct *wq;
 	/** @watchdog: pending whenever some ring holds a job */
 	struct delayed_work watchdog;
+	/** @watched_at: under @fw_lock: when that last looked at the card */
+	ktime_t watched_at;
 	/** @reset_work: resets the function, when a reload has failed */
 	struct delayed_work reset_work;
 	/** @dump: the state at the last hang */
@@ -105,8 +107,8 @@ struct heddle_file {
 	struct mutex lock;
 	/** @queues: its queues, by id */
 	struct xarray queues;
-	/** @shares_fences: a syncobj has entered or left it, so other drivers may wait on it */
-	bool shares_fences;
+	/** @shares_syncobjs: a syncobj has entered or left it, so any of its fences may leave too */
+	bool shares_syncobjs;
 	/** @pid: the process that opened it, for reports */
 	pid_t pid;
 	/** @process: that process's name */

@@ -14,6 +14,7 @@
 #include "heddle_drv.h"
 #include "heddle_ioctl.h"
 #include "heddle_queue.h"
+#include "heddle_share.h"
 #include "heddle_usage.h"
 #include "heddle_vm.h"
 
@@ -77,16 +78,13 @@ static void heddle_postclose(struct drm_device *drm, struct drm_file *file)
 static long heddle_ioctl(struct file *filp, unsigned int cmd, unsigned long arg)
 {
 	struct drm_file *file = filp->private_data;
-	struct heddle_file *hfile = file->driver_priv;
 	long result;
 	int cookie;
 
 	switch (DRM_IOCTL_NR(cmd)) {
-	/* The core does not tell a driver when its fences leave a file; the watchdog must know. */
 	case DRM_IOCTL_NR(DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD):
 	case DRM_IOCTL_NR(DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE):
-		WRITE_ONCE(hfile->shares_fences, true);
-		return drm_ioctl(filp, cmd, arg);
+		return heddle_share_ioctl(filp, cmd, arg);
 
 	/* These use the BARs or DMA mappings, so an unplug must wait for them. */
 	case DRM_IOCTL_NR(DRM_IOCTL_PRIME_HANDLE_TO_FD):

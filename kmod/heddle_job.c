@@ -85,6 +85,27 @@ static void end_job(struct heddle_queue *queue, struct heddle_job *job, int erro
 	}
 }
 
+/* The number of the queue's oldest fence that has not signalled, or 0. */
+u64 heddle_jobs_oldest_seqno(struct heddle_queue *queue)
+{
+	struct heddle_job *job = oldest_job(queue);
+
+	return job ? job->fence.seqno : 0;
+}
+
+/* A reference to an in-fence that holds up the queue's oldest job, or NULL. */
+struct dma_fence *heddle_jobs_get_obstacle(struct heddle_queue *queue)
+{
+	struct heddle_job *job = oldest_job(queue);
+
+	for (u32 i = 0; job && job->state == HEDDLE_JOB_WAITING && i < job->wait_count; i++) {
+		/* Only the flag: asking the fence might signal it, under our lock. */
+		if (!test_bit(DMA_FENCE_FLAG_SIGNALED_BIT, &job->waits[i]->flags))
+			return dma_fence_get(job->waits[i]);
+	}
+	return NULL;
+}
+
 /* Returns 0, or -EPROTO if the ring makes no sense. */
 int heddle_jobs_reap(struct heddle_queue *queue)
 {

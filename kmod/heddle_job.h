@@ -54,6 +54,8 @@ struct dma_fence *heddle_job_push(struct heddle_job *job, struct heddle_queue *q
 				  u64 client_id);
 
 /* These need job_lock. */
+u64 heddle_jobs_oldest_seqno(struct heddle_queue *queue);
+struct dma_fence *heddle_jobs_get_obstacle(struct heddle_queue *queue);
 int heddle_jobs_reap(struct heddle_queue *queue);
 void heddle_jobs_fail_ring(struct heddle_queue *queue, int oldest_error, int error);
 void heddle_jobs_fail_all(struct heddle_queue *queue, int error);

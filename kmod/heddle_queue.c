@@ -118,7 +118,7 @@ static int init_scheduler(struct heddle_queue *queue)
 		.submit_wq = queue->hdev->wq,
 		.num_rqs = 1,
 		.credit_limit = HEDDLE_RING_SLOTS,
-		/* Its timer knows nothing of progress: see heddle_watchdog.c. */
+		/* Its timer cannot tell long from hung: see heddle_watchdog.c. */
 		.timeout = MAX_SCHEDULE_TIMEOUT,
 		.name = DRM_HEDDLE_NAME,
 		.dev = queue->hdev->drm.dev,

@@ -5,28 +5,11 @@
 #include "core/heddle_ring.h"
 #include "heddle_compat.h"
 #include "heddle_dma.h"
+#include "heddle_watchdog.h"
 #include "uapi/heddle_regs.h"
 
 struct heddle_device;
 struct heddle_file;
-
-/**
- * struct heddle_watch - what the watchdog last saw of a queue
- * @active: the ring held a job; if not, the other fields mean nothing
- * @guilty: the watchdog has tried to abort the oldest one
- * @job: the number of the oldest one
- * @job_since: when that job was first seen to be the oldest, in jiffies
- * @progress: the queue's progress register
- * @progress_since: when that value was first seen
- */
-struct heddle_watch {
-	bool active;
-	bool guilty;
-	u64 job;
-	unsigned long job_since;
-	u64 progress;
-	unsigned long progress_since;
-};
 
 /**
  * struct heddle_queue - a firmware queue, and the scheduler that feeds its ring
@@ -68,6 +51,8 @@ struct heddle_queue {
 	struct list_head jobs;
 	/** @error: under job_lock: why the queue will run no more jobs, or 0 */
 	int error;
+	/** @shared_seqno: under job_lock: others may be waiting for the fences up to this one */
+	u64 shared_seqno;
 	/** @watch: under fw_lock */
 	struct heddle_watch watch;
 	/** @busy_seen: under fw_lock: its busy registers, when they were last collected */

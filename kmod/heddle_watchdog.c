@@ -2,10 +2,17 @@
 /*
  * The watchdog, which finds a job or a card that has stopped.
  *
- * A job may run for as long as it finishes work-groups or copy chunks. No fence
- * is needed to reclaim memory, since buffers are never evicted, so only the
- * job's owner is kept waiting. Once a file shares syncobjs with the outside,
- * anyone may depend on its fences, and its jobs have a hard deadline as well.
+ * A job is hung only if its queue's heartbeat stands still. That beats while an
+ * engine works on the job, and while the job waits for an engine that works. So
+ * a kernel may run for ever, and it is for its owner to end it. That harms
+ * nobody else: engines share their time, and no fence is needed to reclaim
+ * memory, since buffers are never evicted.
+ *
+ * A fence that has left its file is another matter, for Linux requires it to
+ * signal in bounded time. Its job has a deadline: see heddle_share.c.
+ *
+ * Time is added up from look to look. When a host is suspended, the clock jumps
+ * though the card has had no chance to run, so one step counts only so far.
  */
 #include <drm/drm_print.h>
 #include <linux/devm-helpers.h>
@@ -16,20 +23,22 @@
 #include "heddle_dump.h"
 #include "heddle_queue.h"
 #include "heddle_recovery.h"
+#include "heddle_share.h"
 #include "heddle_trace.h"
 #include "heddle_watchdog.h"
 
 #define WATCHDOG_PERIOD		(HZ / 2)
+#define LONGEST_STEP_US		USEC_PER_SEC
 
 unsigned int heddle_progress_timeout_ms = 60 * MSEC_PER_SEC;
 module_param_named(progress_timeout_ms, heddle_progress_timeout_ms, uint, 0644);
 MODULE_PARM_DESC(progress_timeout_ms,
-		 "Abort a job that makes no progress for this long (default 60000, 0 = never)");
+		 "Abort a job whose engine has stood still for this long (default 60000, 0 = never)");
 
-static unsigned int shared_timeout_ms = 600 * MSEC_PER_SEC;
-module_param(shared_timeout_ms, uint, 0644);
+unsigned int heddle_shared_timeout_ms = 600 * MSEC_PER_SEC;
+module_param_named(shared_timeout_ms, heddle_shared_timeout_ms, uint, 0644);
 MODULE_PARM_DESC(shared_timeout_ms,
-		 "Abort a job whose fence may be exported after this long (default 600000, 0 = never)");
+		 "Abort a job that others may wait for once it has run this long (default 600000, 0 = never)");
 
 /* Gives the number of the oldest job on the ring, if there is one. */
 static bool oldest_on_ring(struct heddle_queue *queue, u64 *job)
@@ -44,47 +53,43 @@ static bool oldest_on_ring(struct heddle_queue *queue, u64 *job)
 	return pending;
 }
 
-static void observe(struct heddle_queue *queue)
+static bool has_expired(u64 spent_us, unsigned int timeout_ms)
 {
-	struct heddle_watch *watch = &queue->watch;
-	bool was_active = watch->active;
-	u64 job, progress;
+	return timeout_ms && spent_us > (u64)timeout_ms * USEC_PER_MSEC;
+}
 
-	watch->active = oldest_on_ring(queue, &job);
-	if (!watch->active)
-		return;
+const char *heddle_watch_update(struct heddle_watch *watch, const struct heddle_sighting *seen)
+{
+	u32 step_us = min_t(u64, seen->elapsed_us, LONGEST_STEP_US);
 
-	progress = heddle_read(queue->hdev, HEDDLE_REG_PROGRESS(queue->index));
-	if (!was_active || job != watch->job) {
-		watch->guilty = false;
-		watch->job_since = jiffies;
-		watch->progress_since = jiffies;
-	} else if (progress != watch->progress) {
-		watch->progress_since = jiffies;
+	if (!watch->active || seen->job != watch->job) {
+		*watch = (struct heddle_watch){ .active = true, .job = seen->job };
+		step_us = 0;
 	}
-	watch->job = job;
-	watch->progress = progress;
-}
+	watch->silent_us = seen->heartbeat == watch->heartbeat ? watch->silent_us + step_us : 0;
+	watch->heartbeat = seen->heartbeat;
+	/* Not for the others' turns. There are only so many queues, so the wait is still bounded. */
+	if (seen->shared)
+		watch->shared_us += step_us / seen->busy_queues;
 
-static bool has_expired(unsigned long since, unsigned int timeout_ms)
-{
-	return timeout_ms && time_is_before_jiffies(since + msecs_to_jiffies(timeout_ms));
-}
-
-/* Why the watched job must end, or NULL. */
-static const char *find_offence(const struct heddle_queue *queue)
-{
-	const struct heddle_watch *watch = &queue->watch;
-
-	if (!watch->active)
-		return NULL;
-	if (has_expired(watch->progress_since, READ_ONCE(heddle_progress_timeout_ms)))
+	if (has_expired(watch->silent_us, READ_ONCE(heddle_progress_timeout_ms)))
 		return "a job makes no progress";
-	if (READ_ONCE(queue->file->shares_fences) &&
-	    has_expired(watch->job_since, READ_ONCE(shared_timeout_ms)))
+	if (has_expired(watch->shared_us, READ_ONCE(heddle_shared_timeout_ms)))
 		return "a job is past the deadline for shared fences";
 
 	return NULL;
+}
+
+static unsigned int count_busy_queues(struct heddle_device *hdev)
+{
+	struct heddle_queue *queue;
+	unsigned int count = 0;
+	u64 job;
+
+	list_for_each_entry(queue, &hdev->queues, link)
+		count += oldest_on_ring(queue, &job);
+
+	return count;
 }
 
 static void abort_job(struct heddle_queue *queue, const char *offence)
@@ -107,9 +112,31 @@ static void abort_job(struct heddle_queue *queue, const char *offence)
 		heddle_recover(hdev, "the firmware did not abort a job");
 }
 
+/* @seen has what holds for the whole card. */
+static void check_queue(struct heddle_queue *queue, struct heddle_sighting seen)
+{
+	const char *offence;
+
+	seen.shared = heddle_share_follow(queue);
+	if (!oldest_on_ring(queue, &seen.job)) {
+		queue->watch.active = false;
+		return;
+	}
+	heddle_watchdog_arm(queue->hdev);
+
+	seen.heartbeat = heddle_read(queue->hdev, HEDDLE_REG_HEARTBEAT(queue->index));
+	offence = heddle_watch_update(&queue->watch, &seen);
+	if (offence)
+		abort_job(queue, offence);
+}
+
 static void check_card(struct heddle_device *hdev)
 {
+	ktime_t now = ktime_get();
+	struct heddle_sighting seen = { .elapsed_us = ktime_us_delta(now, hdev->watched_at) };
 	struct heddle_queue *queue;
+
+	hdev->watched_at = now;
 
 	/* In case an interrupt was lost. */
 	heddle_queues_reap(hdev);
@@ -119,19 +146,13 @@ static void check_card(struct heddle_device *hdev)
 	else if (READ_ONCE(hdev->ring_corrupt))
 		heddle_recover(hdev, "the firmware corrupted a ring");
 
+	/* A job may reach its ring after the count. */
+	seen.busy_queues = max(count_busy_queues(hdev), 1U);
 	list_for_each_entry(queue, &hdev->queues, link) {
-		const char *offence;
-
 		if (hdev->error || hdev->outages)
 			return;
 
-		observe(queue);
-		if (queue->watch.active)
-			heddle_watchdog_arm(hdev);
-
-		offence = find_offence(queue);
-		if (offence)
-			abort_job(queue, offence);
+		check_queue(queue, seen);
 	}
 }
 

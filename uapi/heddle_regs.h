@@ -36,7 +36,7 @@
 #define   HEDDLE_MAGIC			0x454c44444548ULL	/* "HEDDLE" */
 #define HEDDLE_REG_VERSION		0x0008	/* major << 16 | minor */
 #define   HEDDLE_HW_MAJOR		1
-#define   HEDDLE_HW_MINOR		0
+#define   HEDDLE_HW_MINOR		1
 #define HEDDLE_REG_VRAM_SIZE		0x0010	/* bytes; the BAR may be larger */
 #define HEDDLE_REG_COMPUTE_UNITS	0x0018
 #define HEDDLE_REG_MAX_GROUP_SIZE	0x0020	/* work-items */
@@ -94,6 +94,12 @@
 
 /* Read-only; grows with every work-group and copy chunk that a queue finishes. */
 #define HEDDLE_REG_PROGRESS(queue)	(0x1000 + 8 * (queue))
+
+/*
+ * Read-only, since 1.1. It grows about every millisecond while an engine works
+ * on a queue's command, or works on others while that one waits for its turn.
+ */
+#define HEDDLE_REG_HEARTBEAT(queue)	(0x1800 + 8 * (queue))
 
 /* Any write makes the firmware read the queue's ring again. */
 #define HEDDLE_REG_DOORBELL(queue)	(0x2000 + 8 * (queue))

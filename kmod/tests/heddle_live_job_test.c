@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Jobs and their recovery, on a real card. */
+#include <drm/drm_syncobj.h>
 #include <linux/pci.h>
 #include <linux/uaccess.h>
 
 #include "heddle_live.h"
 #include "kmod/heddle_access.h"
+#include "kmod/heddle_share.h"
 #include "kmod/heddle_watchdog.h"
 
 static u32 fill_nothing_much(struct kunit *test, u32 queue, u32 wait)
@@ -48,13 +50,27 @@ static void destroying_a_queue_cancels_its_jobs(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, live_result(test, endless), -ECANCELED);
 }
 
-static void the_watchdog_aborts_a_hung_job(struct kunit *test)
+static void share(struct kunit *test, u32 syncobj)
 {
-	unsigned int timeout_ms = xchg(&heddle_progress_timeout_ms, 100);
-	struct heddle_recoveries before = live(test)->hdev->recoveries;
+	struct drm_file *file = live(test)->file->private_data;
+	struct dma_fence *fence;
 
-	KUNIT_EXPECT_EQ(test, live_result(test, live_spin(test, live(test)->queue)), -ETIMEDOUT);
-	WRITE_ONCE(heddle_progress_timeout_ms, timeout_ms);
+	KUNIT_ASSERT_EQ(test, drm_syncobj_find_fence(file, syncobj, 0, 0, &fence), 0);
+	heddle_share_fence(live(test)->hdev, fence);
+	dma_fence_put(fence);
+}
+
+static void the_watchdog_aborts_what_holds_up_a_shared_fence(struct kunit *test)
+{
+	unsigned int timeout_ms = xchg(&heddle_shared_timeout_ms, 100);
+	struct heddle_recoveries before = live(test)->hdev->recoveries;
+	u32 endless = live_spin(test, live(test)->queue);
+	u32 blocked = fill_nothing_much(test, live_queue(test), endless);
+
+	share(test, blocked);
+	KUNIT_EXPECT_EQ(test, live_result(test, blocked), -ECANCELED);
+	KUNIT_EXPECT_EQ(test, live_result(test, endless), -ETIMEDOUT);
+	WRITE_ONCE(heddle_shared_timeout_ms, timeout_ms);
 
 	live_expect_working(test);
 	KUNIT_EXPECT_EQ(test, live(test)->hdev->recoveries.aborts, before.aborts + 1);
@@ -162,7 +178,7 @@ static void debugfs_shows_the_client(struct kunit *test)
 static struct kunit_case job_cases[] = {
 	KUNIT_CASE(a_failure_cancels_only_its_dependents),
 	KUNIT_CASE(destroying_a_queue_cancels_its_jobs),
-	KUNIT_CASE_SLOW(the_watchdog_aborts_a_hung_job),
+	KUNIT_CASE_SLOW(the_watchdog_aborts_what_holds_up_a_shared_fence),
 	KUNIT_CASE_SLOW(stopped_firmware_is_reloaded),
 	KUNIT_CASE_SLOW(a_failed_reload_leads_to_a_reset),
 	KUNIT_CASE_SLOW(a_bus_error_is_survived),

@@ -83,6 +83,7 @@ static void restore_registers(struct cp *cp)
         struct cp_slot *held = &cp->slots[i];
 
         held->slot.progress = 0;
+        held->slot.heartbeat = 0;
         for (unsigned engine = 0; engine < HEDDLE_ENGINE_COUNT; engine++)
             held->slot.busy_ns[engine] = 0;
         memset(held->shown, 0, sizeof(held->shown));

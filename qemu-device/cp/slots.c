@@ -46,6 +46,7 @@ static bool start(struct cp *cp, struct cp_slot *held, uint64_t operation)
     slot->record = (struct heddle_record){.start_ns = host_clock_ns(&cp->card->host)};
     held->busy = true;
     held->finished = false;
+    slot->heartbeat++;
     cp_slot_started(cp, held, size);
     held->stalled = faults_take(&cp->card->faults, HEDDLE_INJECT_ENGINE_HANG);
     if (held->stalled)

@@ -289,11 +289,8 @@ static struct outcome run(void *opaque, struct slot *slot, void *work, struct po
         stopwatch_begin_slice(launch->stopwatch, port);
     else if (launch->kernel && !jit_kernel_may_run(launch->kernel))
         return (struct outcome){.status = HEDDLE_STATUS_PENDING};
-    if (launch->inspector && !inspector_begin_slice(launch->inspector, port)) {
-        /* A debugger holds it, which the watchdog must not take for a hang. */
-        slot->progress++;
+    if (launch->inspector && !inspector_begin_slice(launch->inspector, port))
         return (struct outcome){.status = HEDDLE_STATUS_PENDING};
-    }
 
     struct simt_memory memory = {.opaque = port, .translate = translate};
     uint64_t began = host_real_ns();

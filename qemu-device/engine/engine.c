@@ -111,6 +111,15 @@ static void begin_turn(struct engine *engine, struct slot *slot)
     slot->begun = true;
 }
 
+/* A slice has ended. A command that another thread is running must show its own signs of life. */
+static void beat(struct engine *engine, const struct slot *ran)
+{
+    for (struct slot *slot = TAILQ_FIRST(&engine->slots); slot; slot = TAILQ_NEXT(slot, node)) {
+        if (slot == ran || !slot->threads)
+            slot->heartbeat++;
+    }
+}
+
 /* Called and returns with the lock held. */
 static void run_slice(struct worker *worker, struct slot *slot)
 {
@@ -132,6 +141,7 @@ static void run_slice(struct worker *worker, struct slot *slot)
     pthread_mutex_lock(&engine->lock);
     worker->slot = NULL;
     slot->threads--;
+    beat(engine, slot);
     engine->usage[slot->index] += 1 + elapsed / slot->share;
     slot->busy_ns[engine->config.kind] += elapsed / engine->config.threads;
     if (ops->settle)

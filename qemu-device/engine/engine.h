@@ -20,6 +20,7 @@ struct slot {
     /* Its status is HEDDLE_STATUS_PENDING until the outcome is known. */
     struct heddle_record record;
     _Atomic uint64_t progress;
+    _Atomic uint64_t heartbeat;
     _Atomic uint64_t busy_ns[HEDDLE_ENGINE_COUNT];
 
     /* Under the engine's lock. */

@@ -221,6 +221,24 @@ START_TEST(higher_priorities_get_more_of_an_engine)
 }
 END_TEST
 
+/* A copy engine has one thread, so each of the two is waiting while the other runs. */
+START_TEST(a_queue_has_a_heartbeat_while_it_waits_for_its_turn)
+{
+    create_queue(1, 2);
+    create_queue(2, 0);
+    start_endless_fill(1, 0);
+    start_endless_fill(2, 0);
+
+    const uint64_t idle = reg_read(HEDDLE_REG_HEARTBEAT(0));
+    const uint64_t beats = reg_read(HEDDLE_REG_HEARTBEAT(2));
+    const uint64_t chunks = reg_read(HEDDLE_REG_PROGRESS(1));
+    while (reg_read(HEDDLE_REG_PROGRESS(1)) <= chunks + 100)
+        wait_for("the high priority's turns");
+    ck_assert_uint_ge(reg_read(HEDDLE_REG_HEARTBEAT(2)) - beats, 100);
+    ck_assert_uint_eq(reg_read(HEDDLE_REG_HEARTBEAT(0)), idle);
+}
+END_TEST
+
 START_TEST(a_busy_card_stops_and_starts_again)
 {
     for (unsigned round = 0; round < 10; round++) {
@@ -301,6 +319,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, endless_work_shuts_no_queue_out);
     tcase_add_test(tests, higher_priorities_go_first);
     tcase_add_test(tests, higher_priorities_get_more_of_an_engine);
+    tcase_add_test(tests, a_queue_has_a_heartbeat_while_it_waits_for_its_turn);
     tcase_add_loop_test(tests, a_busy_card_stops_and_starts_again, 0, 2);
     tcase_add_test(tests, a_reset_may_come_amid_a_stream_of_jobs);
     tcase_add_test(tests, a_stop_waits_for_an_access_in_progress);

@@ -52,7 +52,7 @@ void assert_works(struct client *client);
 uint32_t syncobj_create(const struct client *client);
 bool fence_is_pending(const struct client *client, uint32_t fence);
 void fence_wait(const struct client *client, uint32_t fence);
-/* The rest export the fence, after which the client's jobs have a hard deadline. */
+/* The rest export the fence, which gives its job a deadline. */
 int fence_export(const struct client *client, uint32_t fence);
 uint32_t fence_import(const struct client *client, int sync_file);
 /* These two wait, and return the fence's errno. */

@@ -11,34 +11,106 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-START_TEST(only_the_job_without_progress_is_aborted)
+#define RIVALS 24
+
+/* No work-group finishes, and the engine has more kernels than threads. */
+START_TEST(only_the_job_on_a_stuck_engine_is_aborted)
 {
-    volatile struct gate *gate;
-    struct job hung = gate_job(client, &gate), busy = endless_job(client);
+    struct buffer buffer = buffer_create(client, PAGE, IN_VRAM);
+    volatile struct gate *gates[RIVALS];
+    uint32_t fences[RIVALS];
 
     expect_kernel_message("makes no progress");
-    set(PROGRESS_TIMEOUT, "2000");
-    busy.queue = queue_create(client);
-    uint32_t busy_fence = submit(busy), hung_fence = submit(hung);
-    uint32_t next_fence = submit(marker_job(client));
+    for (int i = 0; i < RIVALS; i++) {
+        struct job rival = gate_job(client, &gates[i]);
 
-    ck_assert_int_eq(fence_error(client, hung_fence), ETIMEDOUT);
-    ck_assert_int_eq(fence_error(client, next_fence), 0);
-    assert_works(client);
-    ck_assert(fence_is_pending(client, busy_fence));
+        rival.queue = queue_create(client);
+        fences[i] = submit(rival);
+    }
+    for (int i = 0; i < RIVALS; i++)
+        await_beat(gates[i]);
+    set(PROGRESS_TIMEOUT, "2000");
+    heddle("inject engine-hang 0");
+    uint32_t hung = submit(fill_job(client, buffer.address, PAGE, 1));
+    uint32_t next = submit(marker_job(client));
+
+    ck_assert_int_eq(fence_error(client, hung), ETIMEDOUT);
+    ck_assert_int_eq(fence_error(client, next), 0);
+    for (int i = 0; i < RIVALS; i++)
+        gate_open(gates[i]);
+    for (int i = 0; i < RIVALS; i++)
+        ck_assert_int_eq(fence_error(client, fences[i]), 0);
 }
 END_TEST
 
+/* The file has also exported a fence that had signalled, and imported it. */
 START_TEST(only_shared_fences_have_a_deadline)
 {
-    struct client sharer = client_open(0);
+    struct job shared = endless_job(client);
+
+    assert_works(client);
+    uint32_t done = submit(marker_job(client));
+    fence_wait(client, done);
     uint32_t private_fence = submit(endless_job(client));
+    fence_import(client, fence_export(client, done));
 
     expect_kernel_message("past the deadline for shared fences");
     set(SHARED_TIMEOUT, "100");
-    ck_assert_int_eq(run(endless_job(&sharer)), ETIMEDOUT);
-    assert_works(&sharer);
+    shared.queue = queue_create(client);
+    ck_assert_int_eq(run(shared), ETIMEDOUT);
+    ck_assert_int_eq(run(shared), ETIMEDOUT);
     ck_assert(fence_is_pending(client, private_fence));
+}
+END_TEST
+
+/* One holds it up through a point of a timeline, and the other by being ahead of that job. */
+START_TEST(what_holds_up_a_shared_fence_has_a_deadline_too)
+{
+    struct job ahead = endless_job(client), awaited = endless_job(client);
+    struct job shared = marker_job(client);
+
+    expect_kernel_message("past the deadline for shared fences");
+    set(SHARED_TIMEOUT, "100");
+    ahead.queue = awaited.queue = queue_create(client);
+    shared.wait = awaited.signal = (struct drm_heddle_sync){syncobj_create(client), .point = 3};
+    uint32_t first = submit(ahead);
+    submit(awaited);
+
+    ck_assert_int_eq(run(shared), ECANCELED);
+    ck_assert(!fence_is_pending(client, first));
+}
+END_TEST
+
+/* Whoever has the syncobj can take any fence out of it, and the driver would not know. */
+START_TEST(a_shared_syncobj_gives_later_jobs_a_deadline)
+{
+    struct client sharer = client_open(0);
+    struct job job = endless_job(&sharer);
+    int syncobj_file;
+
+    expect_kernel_message("past the deadline for shared fences");
+    set(SHARED_TIMEOUT, "100");
+    ck_assert_int_eq(drmSyncobjHandleToFD(client->fd, syncobj_create(client), &syncobj_file), 0);
+    ck_assert_int_eq(drmSyncobjFDToHandle(sharer.fd, syncobj_file, &job.signal.handle), 0);
+    fence_wait(&sharer, submit(job));
+    ck_assert_int_eq(fence_error(&sharer, job.signal.handle), ETIMEDOUT);
+}
+END_TEST
+
+START_TEST(bad_sync_files_are_refused)
+{
+    uint32_t empty = syncobj_create(client), done = submit(marker_job(client));
+    struct drm_syncobj_handle padded = {done, DRM_SYNCOBJ_HANDLE_TO_FD_FLAGS_EXPORT_SYNC_FILE,
+                                        .pad = 1};
+    int sync_file = fence_export(client, done);
+
+    ck_assert_int_eq(fcntl(sync_file, F_GETFD), FD_CLOEXEC);
+    assert_errno(try_ioctl(client->fd, DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD, &padded), EINVAL);
+    assert_errno(try_ioctl(client->fd, DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD, NULL), EFAULT);
+    ck_assert(drmSyncobjImportSyncFile(client->fd, 9999, sync_file) && errno == ENOENT);
+    ck_assert(drmSyncobjImportSyncFile(client->fd, empty, client->fd) && errno == EINVAL);
+    ck_assert(drmSyncobjExportSyncFile(client->fd, 9999, &sync_file) && errno == ENOENT);
+    ck_assert(drmSyncobjExportSyncFile(client->fd, empty, &sync_file) && errno == EINVAL);
 }
 END_TEST
 
@@ -164,8 +236,11 @@ void add_recovery_tests(Suite *suite)
     TCase *group = add_group(suite, "recovery");
 
     tcase_add_checked_fixture(group, restore_timeouts, restore_timeouts);
-    tcase_add_test(group, only_the_job_without_progress_is_aborted);
+    tcase_add_test(group, only_the_job_on_a_stuck_engine_is_aborted);
     tcase_add_test(group, only_shared_fences_have_a_deadline);
+    tcase_add_test(group, what_holds_up_a_shared_fence_has_a_deadline_too);
+    tcase_add_test(group, a_shared_syncobj_gives_later_jobs_a_deadline);
+    tcase_add_test(group, bad_sync_files_are_refused);
     tcase_add_test(group, a_card_can_be_unbound_under_load);
     tcase_add_test(group, firmware_of_another_version_is_refused);
     tcase_add_test(group, a_card_that_cannot_recover_is_given_up);
