@@ -40,3 +40,5 @@ opencl_dep = declare_dependency(
     link_whole: runtime_lib, dependencies: runtime_libraries, soversion: '1',
     link_args: runtime_link_args + [version_script / 'opencl/libOpenCL.map', '-Wl,--undefined-version'],
     link_depends: 'opencl/libOpenCL.map', install: true))
+
+subdir('hosted')

@@ -43,8 +43,8 @@ allowed() {
     libruntime/core/* | libruntime/opencl/* | libruntime/tools/*)
         echo uapi/ compiler/compiler.h libruntime/driver.h "${1%/*}/" "$(core_below "$1")"
         ;;
+    libruntime/hosted/*) echo uapi/ libruntime/hosted/ libruntime/driver.h kmod/core/ qemu-device/model.h ;;
     libruntime/*) echo uapi/ compiler/compiler.h ;;
-    tools/hosted/*) echo uapi/ tools/hosted/ kmod/core/ qemu-device/model.h libruntime/driver.h ;;
     tools/heddle/*/*) echo uapi/ tools/present/ "$public_headers" "$(folders_up_to "$1")" ;;
     tools/*) echo uapi/ tools/ "$public_headers" ;;
     examples/*) echo examples/ ;;

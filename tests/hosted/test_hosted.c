@@ -8,9 +8,11 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define MIB      (UINT64_C(1) << 20)
@@ -199,6 +201,72 @@ START_TEST(a_mapping_keeps_its_buffer_and_reused_vram_is_zero)
     ck_assert_ptr_null(memchr(data, 42, 24 * MIB));
 }
 
+/* Fills VRAM with buffers of many sizes, and frees every other. Returns what is free then. */
+static uint64_t fragment_vram(void)
+{
+    static uint32_t handles[1024];
+    struct drm_heddle_get_info info;
+    unsigned count = 0;
+
+    while (driver->bo_create(file, (1 + count * 37 % 101) * PAGE, 0, &handles[count]) == 0)
+        count++;
+    for (unsigned i = 0; i < count; i += 2)
+        driver->bo_close(file, handles[i]);
+    ck_assert_int_eq(driver->get_info(file, &info), 0);
+    return info.vram_free;
+}
+
+/* In the child, all of VRAM is new, and none of it is the parent's. */
+static void overwrite_vram_in_a_child(void)
+{
+    uint32_t handle;
+    int status;
+
+    if (fork() == 0) {
+        void *memory;
+        bool works = driver->open(0, &file) == 0 &&
+                     driver->bo_create(file, 30 * MIB, 0, &handle) == 0 &&
+                     driver->bo_map(file, handle, 30 * MIB, &memory) == 0 &&
+                     !memchr(memory, 42, 30 * MIB) && memset(memory, 1, 30 * MIB);
+        _exit(!works);
+    }
+    ck_assert_int_gt(wait(&status), 0);
+    ck_assert_int_eq(status, 0);
+}
+
+START_TEST(all_free_vram_can_be_had_however_it_lies)
+{
+    uint32_t handle, queue = make_queue();
+    const uint64_t spare = 16 * PAGE, size = fragment_vram() - spare, pages = size / PAGE;
+    const uint64_t window = DATA + 64 * MIB, first = pages / 2;
+
+    ck_assert_uint_gt(size, 12 * MIB);
+    ck_assert_int_eq(driver->bo_create(file, size + spare + PAGE, 0, &handle), -ENOMEM);
+    uint8_t *data = make_buffer(DATA, size, 0, &handle);
+    struct drm_heddle_bind_op half = {DRM_HEDDLE_BIND_MAP, 0,      handle,      0,
+                                      first * PAGE,        window, first * PAGE};
+    ck_assert_int_eq(driver->bind(file, &half), 0);
+
+    for (uint64_t page = 0; page < pages; page++)
+        data[page * PAGE] = 2 + page % 251;
+    overwrite_vram_in_a_child();
+    for (uint64_t page = 0; page < first; page += 7) {
+        int copy = copy_byte(queue, DATA + page * PAGE + 1, window + page * PAGE, -1);
+
+        ck_assert_uint_eq(outcome(copy), HEDDLE_STATUS_OK);
+        ck_assert_uint_eq(data[page * PAGE + 1], 2 + (first + page) % 251);
+    }
+
+    ck_assert_int_eq(bind(DRM_HEDDLE_BIND_UNMAP, 0, window, first * PAGE), 0);
+    ck_assert_int_eq(bind(DRM_HEDDLE_BIND_UNMAP, 0, DATA, size), 0);
+    driver->bo_close(file, handle);
+    for (uint64_t page = 0; page < pages; page++) {
+        ck_assert_int_eq(driver->bo_create(file, PAGE, 0, &handle), 0);
+        ck_assert_int_eq(driver->bo_map(file, handle, PAGE, (void **)&data), 0);
+        ck_assert_uint_eq(data[0], 0);
+    }
+}
+
 START_TEST(user_pages_are_checked_and_then_used_in_place)
 {
     uint8_t *pages =
@@ -234,6 +302,7 @@ Suite *test_suite(void)
     tcase_add_test(card, a_chain_longer_than_the_ring_runs_in_order);
     tcase_add_test(card, a_failure_cancels_only_what_waits_for_it);
     tcase_add_test(card, a_mapping_keeps_its_buffer_and_reused_vram_is_zero);
+    tcase_add_test(card, all_free_vram_can_be_had_however_it_lies);
     tcase_add_test(card, user_pages_are_checked_and_then_used_in_place);
     suite_add_tcase(suite, card);
     return suite;

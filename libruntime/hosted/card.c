@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The cards: their settings, their firmware, and the host that the model sees. */
-#include "tools/hosted/hosted.h"
+#include "libruntime/hosted/hosted.h"
 
 #include "uapi/support/heddle_beside.h"
 #include "uapi/support/heddle_size.h"
@@ -213,14 +213,11 @@ __attribute__((constructor)) static void watch_forks(void)
 static bool plug_card(struct card *card, const struct heddle_model_config *config)
 {
     card->config = *config;
-    card->config.vram = mmap(NULL, config->vram_size, PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (card->config.vram == MAP_FAILED || !init_card(card)) {
+    if (!init_card(card)) {
         fprintf(stderr, "heddle: cannot reserve %" PRIu64 " bytes of VRAM\n", config->vram_size);
         return false;
     }
-    madvise(card->config.vram, config->vram_size, MADV_HUGEPAGE);
-    madvise(card->config.vram, config->vram_size, MADV_WIPEONFORK);
+    card->config.vram = card->vram.memory;
     return probe(card);
 }
 

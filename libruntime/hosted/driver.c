@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Files, and the table that the runtime calls. */
-#include "tools/hosted/hosted.h"
+#include "libruntime/hosted/hosted.h"
 
 #include <stdlib.h>
 

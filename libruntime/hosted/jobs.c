@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Queues, jobs and syncobjs: the work of drm_sched and dma_fence. */
 #include "kmod/core/heddle_ring.h"
-#include "tools/hosted/hosted.h"
+#include "libruntime/hosted/hosted.h"
 
 #include <stdlib.h>
 

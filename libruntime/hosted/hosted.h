@@ -10,9 +10,9 @@
 #include "kmod/core/heddle_hw.h"
 #include "kmod/core/heddle_pt.h"
 #include "libruntime/driver.h"
+#include "libruntime/hosted/handles.h"
+#include "libruntime/hosted/vram.h"
 #include "qemu-device/model.h"
-#include "tools/hosted/handles.h"
-#include "tools/hosted/vram.h"
 
 #include <pthread.h>
 #include <semaphore.h>

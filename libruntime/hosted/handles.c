@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "tools/hosted/handles.h"
+#include "libruntime/hosted/handles.h"
 
 #include <errno.h>
 #include <stdlib.h>

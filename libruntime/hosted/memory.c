@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Buffers, and each file's address space. */
-#include "tools/hosted/hosted.h"
+#include "libruntime/hosted/hosted.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -8,6 +8,7 @@
 
 enum placement {
     IN_VRAM,
+    IN_VRAM_BLOCKS,
     IN_HOST_MEMORY,
     IN_USER_PAGES,
 };
@@ -20,6 +21,8 @@ struct buffer {
     bool read_only;
     char *memory;
     uint64_t size;
+    /* Only for IN_VRAM_BLOCKS. */
+    struct vram_blocks blocks;
 };
 
 struct mapping {
@@ -30,7 +33,7 @@ struct mapping {
 
 static uint64_t vram_offset(const struct buffer *buffer)
 {
-    return buffer->memory - (char *)buffer->card->config.vram;
+    return (uintptr_t)buffer->memory - (uintptr_t)buffer->card->vram.memory;
 }
 
 /* Free VRAM is always zero, and takes no host memory. What cannot be scrubbed is not reused. */
@@ -48,22 +51,34 @@ static void buffer_put(void *object)
         return;
     if (buffer->placement == IN_VRAM)
         release_vram(buffer->card, vram_offset(buffer), buffer->size);
+    else if (buffer->placement == IN_VRAM_BLOCKS)
+        vram_free_gathered(&buffer->card->vram, &buffer->blocks);
     else if (buffer->placement == IN_HOST_MEMORY)
         munmap(buffer->memory, buffer->size);
     free(buffer);
 }
 
-static int find_memory(struct buffer *buffer)
+static int find_vram(struct buffer *buffer)
 {
-    struct card *card = buffer->card;
+    struct vram *vram = &buffer->card->vram;
     uint64_t offset;
 
+    if (vram_allocate(vram, buffer->size, &offset) == 0) {
+        buffer->memory = vram->memory + offset;
+        return 0;
+    }
+    int error = vram_gather(vram, buffer->size, &buffer->blocks);
+    buffer->placement = IN_VRAM_BLOCKS;
+    buffer->memory = buffer->blocks.view;
+    return error;
+}
+
+static int find_memory(struct buffer *buffer)
+{
     switch (buffer->placement) {
     case IN_VRAM:
-        if (vram_allocate(&card->vram, buffer->size, &offset) != 0)
-            return -ENOMEM;
-        buffer->memory = (char *)card->config.vram + offset;
-        return 0;
+    case IN_VRAM_BLOCKS:
+        return find_vram(buffer);
     case IN_HOST_MEMORY:
         buffer->memory =
             mmap(NULL, buffer->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -207,19 +222,41 @@ static void mapping_free(void *object)
     free(mapping);
 }
 
-static struct heddle_pt_run run_for(const struct buffer *buffer,
-                                    const struct drm_heddle_bind_op *op)
+/* Calls a function, until it fails, for each part of a map that is contiguous in memory. */
+static int for_each_run(struct heddle_pt *pt, const struct buffer *buffer,
+                        const struct drm_heddle_bind_op *op,
+                        int (*apply)(struct heddle_pt *pt, const struct heddle_pt_run *run))
 {
-    bool in_vram = buffer->placement == IN_VRAM;
-
-    return (struct heddle_pt_run){
+    bool is_scattered = buffer->placement == IN_VRAM_BLOCKS;
+    bool in_vram = is_scattered || buffer->placement == IN_VRAM;
+    const struct vram_block whole = {in_vram ? vram_offset(buffer) : (uintptr_t)buffer->memory,
+                                     buffer->size};
+    const struct vram_block *block = is_scattered ? buffer->blocks.items : &whole;
+    struct heddle_pt_run run = {
         .va = op->address,
-        .address = (in_vram ? vram_offset(buffer) : (uintptr_t)buffer->memory) + op->offset,
-        .size = op->size,
         .flags = HEDDLE_PTE_READ | (in_vram ? 0 : HEDDLE_PTE_HOST) |
                  (op->flags & DRM_HEDDLE_BIND_WRITE ? HEDDLE_PTE_WRITE : 0) |
                  (op->flags & DRM_HEDDLE_BIND_EXEC ? HEDDLE_PTE_EXEC : 0),
     };
+    uint64_t skip = op->offset, left = op->size;
+    int error = 0;
+
+    for (; is_scattered && skip >= block->size; block++)
+        skip -= block->size;
+    for (; left && !error; block++, skip = 0) {
+        run.address = block->offset + skip;
+        run.size = !is_scattered || left < block->size - skip ? left : block->size - skip;
+        error = apply(pt, &run);
+        run.va += run.size;
+        left -= run.size;
+    }
+    return error;
+}
+
+static int map_run(struct heddle_pt *pt, const struct heddle_pt_run *run)
+{
+    heddle_pt_map(pt, run);
+    return 0;
 }
 
 static int map(struct driver_file *file, const struct drm_heddle_bind_op *op)
@@ -235,20 +272,18 @@ static int map(struct driver_file *file, const struct drm_heddle_bind_op *op)
         tfind(&wanted, &file->mappings, compare_mappings))
         return -EINVAL;
 
-    struct heddle_pt_run run = run_for(buffer, op);
     struct mapping *mapping = malloc(sizeof(*mapping));
     if (!mapping)
         return -ENOMEM;
     *mapping = wanted;
-    if (heddle_pt_prepare_map(&file->pt, &run) != 0 ||
+    if (for_each_run(&file->pt, buffer, op, heddle_pt_prepare_map) != 0 ||
         !tsearch(mapping, &file->mappings, compare_mappings)) {
         heddle_pt_trim(&file->pt, op->address, op->size);
         free(mapping);
         return -ENOMEM;
     }
     buffer->references++;
-    heddle_pt_map(&file->pt, &run);
-    return 0;
+    return for_each_run(&file->pt, buffer, op, map_run);
 }
 
 static int unmap(struct driver_file *file, const struct drm_heddle_bind_op *op)
