@@ -107,7 +107,7 @@ struct heddle_file {
 	struct mutex lock;
 	/** @queues: its queues, by id */
 	struct xarray queues;
-	/** @shares_syncobjs: a syncobj has entered or left it, so any of its fences may leave too */
+	/** @shares_syncobjs: a syncobj has entered or left it, so any fence may leave too */
 	bool shares_syncobjs;
 	/** @pid: the process that opened it, for reports */
 	pid_t pid;

@@ -68,7 +68,7 @@ const char *heddle_watch_update(struct heddle_watch *watch, const struct heddle_
 	}
 	watch->silent_us = seen->heartbeat == watch->heartbeat ? watch->silent_us + step_us : 0;
 	watch->heartbeat = seen->heartbeat;
-	/* Not for the others' turns. There are only so many queues, so the wait is still bounded. */
+	/* Not for the others' turns. Queues are limited, so the wait is still bounded. */
 	if (seen->shared)
 		watch->shared_us += step_us / seen->busy_queues;
 

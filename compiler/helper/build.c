@@ -50,6 +50,8 @@ static void prepare(struct job *job, const struct options *options, LLVMModuleRe
     make_entries(job, module, kernels);
     target_run_passes(job, module, "globaldce");
     lower_printf(module);
+    if (options->hints)
+        hint_subscripts(module);
     narrow_vector_stores(module);
     call_routines(job, module);
     if (options->hints) {

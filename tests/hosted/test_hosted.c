@@ -143,7 +143,7 @@ START_TEST(queries_follow_the_settings_and_leave_no_thread)
 }
 
 static const char *const bad_settings[][2] = {
-    {"HEDDLE_DEVICES", "0"},     {"HEDDLE_COMPUTE_UNITS", "257"}, {"HEDDLE_VRAM", "1G"},
+    {"HEDDLE_DEVICES", "0"},     {"HEDDLE_COMPUTE_UNITS", "257"}, {"HEDDLE_VRAM", "1X"},
     {"HEDDLE_VRAM", "33554433"}, {"HEDDLE_THREADS", "-1"},        {"HEDDLE_THREADS", ""},
 };
 

@@ -298,3 +298,9 @@ kernel void calls_from_a_realigned_frame(global int8 *out, global int2 *wide)
     if (ID == 0)
         *out = picked + 1;
 }
+
+kernel void each_its_own_element(global int4 *out)
+{
+    out[ID / 4][ID % 4] += 5;
+    out[ID / 4][ID % 4] = out[ID / 4][ID % 4] * 2;
+}

@@ -42,13 +42,41 @@ Value *isInside(IRBuilder<> &builder, Value *index, uint64_t length)
     return builder.CreateICmpULT(index, ConstantInt::get(index->getType(), length));
 }
 
-// The pointer only names the variable.
+Value *clamp(IRBuilder<> &builder, Value *index, uint64_t length)
+{
+    return builder.CreateSelect(isInside(builder, index, length), index,
+                                Constant::getNullValue(index->getType()));
+}
+
+// Only the element is read, since other work-items may be writing the rest.
+void hintLoad(LoadInst &load, ExtractElementInst &read)
+{
+    Value *index = read.getIndexOperand();
+    IRBuilder<> builder(&read);
+    Value *start = hintSubscript(read, load.getPointerOperand(), HEDDLE_CHECK_READS, read.getType(),
+                                 index, lengthOf(&load));
+    Value *place = builder.CreateGEP(
+        read.getType(), start,
+        builder.CreateZExt(clamp(builder, index, lengthOf(&load)), builder.getInt64Ty()));
+    Align alignment =
+        commonAlignment(load.getAlign(), read.getDataLayout().getTypeStoreSize(read.getType()));
+    read.replaceAllUsesWith(
+        builder.CreateAlignedLoad(read.getType(), place, alignment, load.isVolatile()));
+    read.eraseFromParent();
+    load.eraseFromParent();
+}
+
 void hintRead(ExtractElementInst &read)
 {
     Value *vector = read.getVectorOperand(), *index = read.getIndexOperand();
     uint64_t length = lengthOf(vector);
     if (isSurelyBelow(index, length))
         return;
+    if (auto *load = dyn_cast<LoadInst>(vector); load && load->hasOneUse()) {
+        hintLoad(*load, read);
+        return;
+    }
+    // The pointer only names the variable.
     while (auto *swizzle = dyn_cast<ShuffleVectorInst>(vector))
         vector = swizzle->getOperand(0);
     Value *pointer = getLoadStorePointerOperand(vector);
@@ -61,14 +89,22 @@ void hintRead(ExtractElementInst &read)
     read.replaceUsesWithIf(result, [&](Use &use) { return use.getUser() != result; });
 }
 
-// The whole vector is loaded and stored back, and the checker may send that store elsewhere.
+// Clang loads the vector, changes it and stores it. The three stay together, for a later pass.
 void hintWrite(InsertElementInst &write)
 {
     Value *index = write.getOperand(2);
-    auto *store = write.hasOneUse() ? dyn_cast<StoreInst>(write.user_back()) : nullptr;
-    if (store && !isSurelyBelow(index, lengthOf(&write)))
-        store->setOperand(1, hintSubscript(*store, store->getPointerOperand(), HEDDLE_CHECK_WRITES,
-                                           write.getType(), index, lengthOf(&write)));
+    uint64_t length = lengthOf(&write);
+    auto *load = dyn_cast_or_null<LoadInst>(write.getPrevNode());
+    auto *store = dyn_cast<StoreInst>(write.getNextNode());
+    if (!load || !store || load != write.getOperand(0) ||
+        load->getPointerOperand() != store->getPointerOperand() || isSurelyBelow(index, length))
+        return;
+    IRBuilder<> builder(load);
+    Value *start = hintSubscript(*load, load->getPointerOperand(), HEDDLE_CHECK_WRITES,
+                                 write.getType()->getScalarType(), index, length);
+    write.setOperand(2, clamp(builder, index, length));
+    load->setOperand(0, start);
+    store->setOperand(1, start);
 }
 
 // Arrays.
@@ -108,17 +144,15 @@ bool mayBeFlexible(const Value *array)
 void hintElement(GetElementPtrInst &element)
 {
     Type *whole = element.getSourceElementType();
-    if (!isa<ArrayType, FixedVectorType>(whole) || element.getNumIndices() != 2 ||
+    if (!whole->isArrayTy() || element.getNumIndices() != 2 ||
         !isSurelyBelow(element.getOperand(1), 1))
         return;
-    uint64_t length = whole->isArrayTy() ? whole->getArrayNumElements()
-                                         : cast<FixedVectorType>(whole)->getNumElements();
+    uint64_t length = whole->getArrayNumElements();
     Value *start = element.getPointerOperand(), *index = element.getOperand(2);
     const auto *variable = dyn_cast<AllocaInst>(start);
     unsigned flags = accessesThrough(element);
-    if (!flags || !length || isSurelyBelow(index, length) ||
-        (whole->isArrayTy() &&
-         (mayBeFlexible(start) || (variable && variable->getAllocatedType() == whole))))
+    if (!flags || !length || isSurelyBelow(index, length) || mayBeFlexible(start) ||
+        (variable && variable->getAllocatedType() == whole))
         return;
     auto *checked = cast<Instruction>(hintSubscript(*element.getNextNode(), &element, flags,
                                                     element.getResultElementType(), index, length));
@@ -126,10 +160,8 @@ void hintElement(GetElementPtrInst &element)
     element.replaceUsesWithIf(checked, [&](Use &use) { return use.getUser() != checked; });
 }
 
-} // namespace
-
 // Only as Clang wrote them: SPIR-V may have been optimised, and then means less by an index.
-void hintSubscripts(Function &function)
+void hintFunction(Function &function)
 {
     DISubprogram *description = function.getSubprogram();
     if (function.isDeclaration() || !description ||
@@ -144,4 +176,12 @@ void hintSubscripts(Function &function)
         else if (auto *element = dyn_cast<GetElementPtrInst>(instruction))
             hintElement(*element);
     }
+}
+
+} // namespace
+
+void hint_subscripts(LLVMModuleRef module)
+{
+    for (Function &function : *unwrap(module))
+        hintFunction(function);
 }

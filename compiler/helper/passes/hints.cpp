@@ -389,10 +389,8 @@ StringRef builtinName(const Instruction &instruction)
 void hint_objects(LLVMModuleRef module, struct kernel_list *kernels)
 {
     hide_tags(module);
-    for (Function &function : *unwrap(module)) {
-        hintSubscripts(function);
+    for (Function &function : *unwrap(module))
         hintAsyncCopies(function);
-    }
     for (size_t i = 0; i < kernels->count; i++) {
         kernels->items[i].note.flags |= HEDDLE_KERNEL_HAS_HINTS;
         tagArguments(kernels->items[i]);

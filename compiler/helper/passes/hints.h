@@ -28,9 +28,8 @@ bool isPrivate(const llvm::Value *pointer);
 // The name in the source of the builtin that the program calls; empty for any other instruction.
 llvm::StringRef builtinName(const llvm::Instruction &instruction);
 
-// hint_subscripts.cpp and hint_async.cpp. Both run before objects get their tags.
+// hint_async.cpp, which runs before objects get their tags.
 
-void hintSubscripts(llvm::Function &function);
 void hintAsyncCopies(llvm::Function &function);
 
 // hint_values.cpp

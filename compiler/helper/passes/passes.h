@@ -13,6 +13,9 @@ void make_entries(struct job *job, LLVMModuleRef module, struct kernel_list *ker
 #define PRINTF_WRITER "printf.entry"
 void lower_printf(LLVMModuleRef module);
 
+/* hint_subscripts.cpp, for the checker: while vectors are still as Clang wrote them. */
+void hint_subscripts(LLVMModuleRef module);
+
 /* components.cpp: accesses to part of a vector leave the rest of it alone. */
 void narrow_vector_stores(LLVMModuleRef module);
 void narrow_vector_loads(LLVMModuleRef module);
