@@ -194,6 +194,7 @@ kernel void all_write_one_value_of_each_type(global int *out, global char *wide)
     *(global double *)wide = 0.1;
     *(global float3 *)(wide + 16) = ((float4)(1, 2, 3, ID)).xyz;
     *(global char3 *)(wide + 32) = ((char4)(1, 2, 3, ID)).xyz;
+    ((global int2 *)wide)[8].yx = (int2)(1, 2);
     *(global long16 *)(wide + 128) = 5;
     vstore3((short3)(1, 2, 3), 0, (global short *)(wide + 40));
     vstore_half3((float3)1, 0, (global half *)(wide + 48));

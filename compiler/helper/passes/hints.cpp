@@ -260,6 +260,11 @@ bool isPoll(const LoadInst &load)
 
 void announceLoad(LoadInst &load)
 {
+    // To assign to all of a vector's elements by their names, Clang still loads it first.
+    if (load.use_empty() && load.getType()->isVectorTy()) {
+        load.eraseFromParent();
+        return;
+    }
     bool polls = isPoll(load);
     unsigned atomic = polls || load.isAtomic() ? HEDDLE_CHECK_ATOMIC : 0;
     announce(load.getOperandUse(0), {HEDDLE_CHECK_READS | atomic | needsOf(load),
@@ -420,8 +425,8 @@ void hint_accesses(LLVMModuleRef module)
         // Backwards, so that a load can tell from the hint of a store that it is stored back.
         SmallVector<Instruction *> body(make_pointer_range(instructions(functions[i])));
         for (Instruction *instruction : reverse(body)) {
-            announceInstruction(*instruction, values);
             auto *call = dyn_cast<CallInst>(instruction);
+            announceInstruction(*instruction, values);
             Function *callee = call ? call->getCalledFunction() : nullptr;
             if (callee && !callee->isDeclaration() && concernsChecker(*callee) &&
                 functions.insert(callee)) {
