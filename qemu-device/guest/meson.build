@@ -8,7 +8,18 @@ guest_protocol = static_library('guest-protocol',
 # Static, since it starts before the host's libraries are within reach.
 executable('heddle-init',
   'init/command.c', 'init/init.c', 'init/mounts.c', 'init/serve.c', 'init/slots.c',
+  'init/threads.c',
   include_directories: top_inc,
   link_with: guest_protocol,
+  dependencies: threads_dep,
   link_args: '-static',
+  install: true, install_dir: private_dir)
+
+executable('heddle-files',
+  'files/attributes.c', 'files/caching.c', 'files/caller.c', 'files/contents.c', 'files/handles.c',
+  'files/locks.c', 'files/main.c', 'files/names.c', 'files/node.c', 'files/owner.c',
+  'files/request.c', 'files/view.c', 'files/wal.c',
+  include_directories: top_inc,
+  link_with: guest_protocol,
+  dependencies: dependency('glib-2.0', include_type: 'system'),
   install: true, install_dir: private_dir)

@@ -242,7 +242,7 @@ static void load_firmware_from_memory(void)
 
 /*
  * Linux 6.12 itself does not survive three kinds of failure, which no driver can prevent: it oopses
- * in drm_minor_alloc(), warns after register_irq_proc(), and breaks its 9p mount.
+ * in drm_minor_alloc(), warns after register_irq_proc(), and fails its requests for files.
  */
 START_TEST(a_probe_is_refused_cleanly)
 {

@@ -29,16 +29,30 @@ wait $pid 2>/dev/null
 is "a signal during the boot ends the run" "$? $(has_ended "$qemu" && echo ended)" "143 ended"
 is "and leaves no file" "$(ls -A "$TMPDIR")" ""
 
-start --verbose --trace 'v9fs_attach'
+start
 await test -s ready
-matches "QEMU itself keeps the host's root read-only" \
-    "$(tr '\0' '\n' <"/proc/$qemu/cmdline" | grep path=/,)" "local,id=root,*,readonly=on"
+kill -STOP "$qemu"
+kill -TERM $pid
+wait $pid 2>/dev/null
+is "SIGTERM ends a run whose guest is stuck" "$? $(has_ended "$qemu" && echo ended)" "143 ended"
+rm ready
+
+start
+await test -s ready
+read -r _ server <"/proc/$pid/task/$pid/children"
+kill -KILL "$server"
+wait $pid
+matches "a dead file server is reported" "$? $(<errors)" "125 heddle: *the file server has *; the log is in *"
+rm ready
+
+start --verbose --trace 'virtio_set_status'
+await test -s ready
 kill -KILL "$qemu"
 wait $pid
 matches "a dead QEMU is reported" "$? $(tail -n 1 errors)" \
     "125 heddle: QEMU died (Killed); the log is in $TMPDIR/heddle-*.log"
 matches "--verbose shows the boot" "$(<errors)" "*Linux version*"
-matches "--trace shows QEMU's events" "$(<errors)" "*v9fs_attach *"
+matches "--trace shows QEMU's events" "$(<errors)" "*virtio_set_status *"
 
 matches "QEMU's own complaint is passed on" "$(outcome "${guest[@]}" --cpu-model abacus true)" \
     "125 heddle: QEMU failed (*abacus*); the log is in *"
@@ -46,7 +60,7 @@ matches "QEMU's own complaint is passed on" "$(outcome "${guest[@]}" --cpu-model
 if ((EUID == 0)); then
     # The guard keeps this from a host, should heddle ever run the command there.
     report=$(outcome "${guest[@]}" sh -c 'grep -q oops=panic /proc/cmdline &&
-        grep -q trans=virtio /proc/mounts && echo c >/proc/sysrq-trigger')
+        grep -q "^host / virtiofs" /proc/mounts && echo c >/proc/sysrq-trigger')
     matches "a panic is reported" "$report" "125 heddle: the guest's kernel panicked (sysrq*); the log*"
     matches "and its log has the trace" "$(log_named_in "$report")" "*Call Trace*"
 else

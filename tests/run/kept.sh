@@ -7,7 +7,8 @@ source "$(dirname "$0")/../support/shell.sh"
 
 copy_stage "$work/stage"
 heddle=$work/stage/bin/heddle
-trap '"$heddle" down 2>/dev/null; rm -rf "$work"; echo "1..$tests"' EXIT
+outside=$(mktemp -d "$HEDDLE_STAGE/outside.XXXXXX")
+trap '"$heddle" down 2>/dev/null; rm -rf "$work" "$outside"; echo "1..$tests"' EXIT
 
 boot_id() {
     "$heddle" run "$@" cat /proc/sys/kernel/random/boot_id
@@ -18,6 +19,10 @@ start() {
     "$heddle" run sh -c 'echo >"$0"; exec sleep 1000' "$1" 2>"$1.errors" &
     pid=$!
     await test -s "$1"
+}
+
+has_socket() {
+    [[ $(find "/proc/$1/fd" -lname 'socket:*') ]]
 }
 
 is "down with no guest is no error" "$(outcome "$heddle" down)" "0 heddle: no guest is up"
@@ -48,12 +53,20 @@ echo old >"$work/changing"
 echo new | tee "$work/changing" >"$work/later"
 is "changes on the host are seen" "$("$heddle" run cat "$work/changing" "$work/later")" $'new\nnew'
 
-mkdir "$work/else where"
-(cd "$work/else where" && "$heddle" run sh -c 'echo kept >file; echo lost >../changing; exit 7')
-is "any directory is writable, and only that" "$? $(cat "$work/else where/file" "$work/changing")" \
-    $'7 kept\nnew'
-is "scratch files end with their command" "$("$heddle" run cat "$work/changing")" new
-is "the writable root is out of reach" "$("$heddle" run grep -c ' /writable ' /proc/mounts)" 0
+mkdir "$outside"/{"else where",busy,past}
+(cd "$outside/past" && "$heddle" run touch file)
+(cd "$outside/busy" && exec "$heddle" run sh -c 'mkfifo pipe && read -r word <pipe && echo "$word" >file') &
+await test -p "$outside/busy/pipe"
+(cd "$outside/else where" && "$heddle" run --root sh -c 'echo kept >file
+    mount -o remount,rw /; touch ../new ../past/new ../busy/new; echo piped >../busy/pipe; exit 7' 2>/dev/null)
+is "any directory is writable" "$? $(<"$outside/else where/file")" "7 kept"
+wait $!
+is "commands share pipes" "$(<"$outside/busy/file")" piped
+if is_scratch "$outside"; then
+    skip "but not their folders, even as root" "the build tree is in a folder that is always writable"
+else
+    is "but not their folders, even as root" "$(find "$outside" -name new)" ""
+fi
 
 head -c 2000000 /dev/urandom >input
 # shellcheck disable=SC2094 # it is only read
@@ -65,11 +78,17 @@ first_pid=$pid
 for i in {2..16}; do
     start "command$i"
 done
-matches "a seventeenth command is refused" "$(outcome "$heddle" run true)" "125 heddle: *16 commands*"
+"$heddle" run touch seventeenth &
+waiting=$!
+"$heddle" run true &
+await has_socket $!
+kill -TERM $!
+wait $! 2>/dev/null
+is "a seventeenth command waits, and can be ended" "$? $(ls seventeenth 2>/dev/null)" "143 "
 kill -KILL $first_pid
 wait $first_pid 2>/dev/null
-await "$heddle" run true 2>/dev/null
-is "a killed caller gives up its place" $? 0
+wait $waiting
+is "it runs once a killed caller gives up its place" "$? $(ls seventeenth)" "0 seventeenth"
 
 is "down returns quietly" "$(outcome "$heddle" down)" "0 "
 wait $pid

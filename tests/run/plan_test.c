@@ -2,11 +2,13 @@
 /* What the host works out before a boot. */
 #include "qemu-device/guest/protocol/path.h"
 #include "qemu-device/guest/protocol/plan.h"
+#include "qemu-device/guest/protocol/protocol.h"
 #include "tests/support/check_main.h"
 #include "tools/heddle/machine/folders.h"
 #include "tools/heddle/machine/machine.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 START_TEST(a_path_is_within_whole_names_only)
 {
@@ -19,42 +21,34 @@ START_TEST(a_path_is_within_whole_names_only)
 }
 END_TEST
 
-START_TEST(a_folder_set_keeps_the_outermost)
+static bool is_writable_from(const char *directory, const char *folder)
 {
-    static struct folder_set set;
-    folder_set_add(&set, "/a/b");
-    folder_set_add(&set, "/ab");
-    folder_set_add(&set, "/a/c");
-    folder_set_add(&set, "/a");
-    folder_set_add(&set, "/a/d");
-    ck_assert_uint_eq(set.count, 2);
-    ck_assert_str_eq(set.paths[0], "/ab");
-    ck_assert_str_eq(set.paths[1], "/a");
-}
-END_TEST
+    struct buffer plan = {0};
+    const char *path = NULL;
 
-static const struct folders *choose_from(const char *directory)
-{
-    static struct folders folders;
     clearenv();
-    folders_choose(&folders, directory, &(struct option_list){0});
-    return &folders;
+    folders_choose(&plan, directory, &(struct option_list){0});
+    while ((path = plan_next(&plan, PLAN_WRITABLE, path)) && strcmp(path, folder) != 0)
+        continue;
+    bool found = path;
+    buffer_free(&plan);
+    return found;
 }
 
-START_TEST(a_shared_folder_is_not_scratch)
+START_TEST(the_temporary_folders_are_the_hosts)
 {
-    const struct folders *folders = choose_from("/");
-    ck_assert_uint_eq(folders->shares.count, 1);
-    ck_assert_uint_eq(folders->scratch.count, 1);
-    ck_assert_str_eq(folders->scratch.paths[0], "/dev/shm");
+    ck_assert(is_writable_from("/usr", "/tmp"));
+    ck_assert(is_writable_from("/usr", "/var/tmp"));
+    ck_assert(!is_writable_from("/usr", "/dev/shm"));
 }
 END_TEST
 
 START_TEST(the_kernels_folders_are_not_shared)
 {
-    ck_assert_uint_eq(choose_from("/proc")->shares.count, 0);
-    ck_assert_uint_eq(choose_from("/dev")->shares.count, 0);
-    ck_assert_uint_eq(choose_from("/dev/shm")->shares.count, 1);
+    ck_assert(!is_writable_from("/proc", "/proc"));
+    ck_assert(!is_writable_from("/dev", "/dev"));
+    ck_assert(is_writable_from("/dev/shm", "/dev/shm"));
+    ck_assert(is_writable_from("/run/media", "/run/media"));
 }
 END_TEST
 
@@ -85,8 +79,7 @@ Suite *test_suite(void)
 {
     TCase *tests = tcase_create("plan");
     tcase_add_test(tests, a_path_is_within_whole_names_only);
-    tcase_add_test(tests, a_folder_set_keeps_the_outermost);
-    tcase_add_test(tests, a_shared_folder_is_not_scratch);
+    tcase_add_test(tests, the_temporary_folders_are_the_hosts);
     tcase_add_test(tests, the_kernels_folders_are_not_shared);
     tcase_add_test(tests, a_plan_tells_keys_from_values);
     tcase_add_test(tests, commas_cannot_add_an_option_for_qemu);

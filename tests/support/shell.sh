@@ -60,6 +60,11 @@ await() {
     done
 }
 
+# Whether a guest may write there, whatever its directory.
+is_scratch() {
+    [[ $(realpath "$1")/ =~ ^(/tmp|/var/tmp|${XDG_CACHE_HOME:-$HOME/.cache})/ ]]
+}
+
 qemu_of() {
     local children
     read -r children _ <"/proc/$1/task/$1/children"

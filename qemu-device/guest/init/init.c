@@ -114,11 +114,14 @@ static void list_driver_sections(struct buffer *text)
 }
 
 /* The port appears a little after its driver has loaded, and has nearly always done so by now. */
-static int open_port(void)
+int open_port(enum port number)
 {
+    char pattern[32];
+
+    snprintf(pattern, sizeof(pattern), "/dev/vport*p%d", number);
     for (int attempt = 0; attempt < PORT_POLL_LIMIT; attempt++) {
         glob_t nodes;
-        if (glob("/dev/vport*p1", 0, NULL, &nodes) == 0) {
+        if (glob(pattern, 0, NULL, &nodes) == 0) {
             struct pollfd port = {open(nodes.gl_pathv[0], O_RDWR | O_NONBLOCK | O_CLOEXEC), 0, 0};
             if (port.fd < 0)
                 give_up("cannot open %s: %m", nodes.gl_pathv[0]);
@@ -145,6 +148,7 @@ int main(void)
         give_up("cannot read the plan: %m");
     load_boot_modules(&plan);
     enter_host_files(&plan);
+    serve_threads();
 
     const char *hostname = plan_next(&plan, PLAN_HOSTNAME, NULL);
     if (sethostname(hostname, strlen(hostname)) < 0)
@@ -157,10 +161,10 @@ int main(void)
         open_up_cards(cards);
     }
     if (plan_next(&plan, PLAN_KEPT, NULL))
-        serve_slots(open_port());
+        serve_slots(open_port(PORT_FRAMES));
 
     static struct buffer sections;
     if (plan_next(&plan, PLAN_DEBUGGER, NULL))
         list_driver_sections(&sections);
-    serve(&(struct channel){.fd = open_port()}, &sections);
+    serve(&(struct channel){.fd = open_port(PORT_FRAMES)}, &sections);
 }

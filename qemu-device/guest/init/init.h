@@ -9,11 +9,30 @@ _Noreturn void give_up(const char *pattern, ...) __attribute__((format(printf, 1
 /* From now on, giving up ends only this process, and tells the reason to a slot's caller. */
 void give_up_through(struct channel *channel);
 
+/* Returns a non-blocking descriptor. */
+int open_port(enum port number);
+
 /* mounts.c: builds the guest's view of the host's files, and makes it the root. */
 void enter_host_files(const struct buffer *plan);
-/* The same for a slot. Init calls the first of these once, and the slot's process the second. */
-void mount_writable_host(void);
-void enter_slot_files(const struct buffer *plan, unsigned slot);
+/* Gives a slot's process the folders of its own plan. */
+void enter_slot_files(const struct buffer *plan);
+/* Sends the host what was written to mapped files. All other writes are there already. */
+void flush_mappings(void);
+
+/* threads.c: starts a thread that answers the file server. */
+void serve_threads(void);
+
+struct thread_status {
+    char name[16];
+    char state; /* as ps shows it */
+    pid_t parent;
+};
+
+/* False if there is no such thread. */
+bool thread_look(pid_t id, struct thread_status *status);
+
+/* The process that holds a slot has this name, and then the slot's number. */
+#define SLOT_NAME "slot "
 
 /* serve.c: says READY with this payload, and runs the command that the host sends. */
 _Noreturn void serve(struct channel *channel, const struct buffer *greeting);

@@ -14,8 +14,11 @@ struct server {
     struct channel *channel;
     struct command command; /* its pid is 0 until it has started */
     struct stream streams[STREAM_COUNT];
-    int children;  /* a signalfd for SIGCHLD */
-    int heartbeat; /* a timerfd */
+    int children;   /* a signalfd for SIGCHLD */
+    int heartbeat;  /* a timerfd */
+    int end_signal; /* the last signal that asked the command to end */
+    unsigned stuck_beats;
+    bool has_concluded;
 };
 
 /* The streams come first, at their own numbers. */
@@ -51,6 +54,8 @@ static bool accept_frame(struct server *server, const struct frame *frame)
     switch (frame->header.type) {
     case FRAME_SIGNAL:
         kill(-server->command.pid, frame->header.value);
+        if (signal_asks_to_end(frame->header.value))
+            server->end_signal = frame->header.value;
         return true;
     case FRAME_RESIZE:
         return frame_read(frame, &size, sizeof(size)) &&
@@ -75,8 +80,11 @@ static void receive(struct server *server, short revents)
 /* What the command left running ends with it, and its files are written. */
 static void conclude(struct server *server, int wait_status)
 {
+    if (server->has_concluded)
+        return;
+    server->has_concluded = true;
     kill(-1, SIGKILL);
-    sync();
+    flush_mappings();
 
     struct stream *input = &server->streams[STDIN_FILENO];
     int unread = 0;
@@ -102,11 +110,25 @@ static void reap(struct server *server)
     }
 }
 
+/* No signal reaches a process in state D. One in state Z that was not reaped has a thread in it. */
+static bool command_is_stuck(struct server *server)
+{
+    struct thread_status status;
+    bool is_deaf = server->end_signal && thread_look(server->command.pid, &status) &&
+                   (status.state == 'D' || status.state == 'Z');
+
+    server->stuck_beats = is_deaf ? server->stuck_beats + 1 : 0;
+    return server->stuck_beats * HEARTBEAT_SECONDS >= STUCK_SECONDS;
+}
+
 static void beat(struct server *server)
 {
     uint64_t unused;
-    if (read(server->heartbeat, &unused, sizeof(unused)) > 0)
-        channel_send(server->channel, (struct frame_header){.type = FRAME_HEARTBEAT}, NULL);
+    if (read(server->heartbeat, &unused, sizeof(unused)) <= 0)
+        return;
+    channel_send(server->channel, (struct frame_header){.type = FRAME_HEARTBEAT}, NULL);
+    if (command_is_stuck(server))
+        conclude(server, W_EXITCODE(0, server->end_signal));
 }
 
 /* Closing its end is how init passes on an end of file, or a broken pipe. */

@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: MIT
 /*
  * A guest that `heddle up` keeps. Each command gets what a boot would have given it: a first
- * process of its own, whose end ends all the others, and a fresh mount of the host's files.
+ * process of its own, whose end ends all the others, and mounts of its own.
  */
 #include "qemu-device/guest/init/init.h"
+#include "qemu-device/guest/protocol/path.h"
 #include "qemu-device/guest/protocol/relay.h"
 
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -31,7 +33,8 @@ static void receive_plan(struct channel *channel, struct buffer *plan)
     buffer_append(plan, frame.payload, frame.header.size);
 }
 
-/* This process holds the socket until the command's mounts are gone, and with it the slot. */
+/* This process holds the socket until all of the command's processes are gone, and with it the
+ * slot. */
 static _Noreturn void run_slot(unsigned slot, int fd)
 {
     static struct channel channel = {.fd = SLOT_FD};
@@ -41,6 +44,7 @@ static _Noreturn void run_slot(unsigned slot, int fd)
     closefrom(SLOT_FD + 1);
     signal(SIGCHLD, SIG_DFL);
     give_up_through(&channel);
+    prctl(PR_SET_NAME, format(SLOT_NAME "%u", slot));
 
     pid_t first = unshare(CLONE_NEWPID) < 0 ? -1 : fork();
     if (first < 0)
@@ -50,7 +54,7 @@ static _Noreturn void run_slot(unsigned slot, int fd)
         _exit(EXIT_SUCCESS);
     }
     receive_plan(&channel, &plan);
-    enter_slot_files(&plan, slot);
+    enter_slot_files(&plan);
     serve(&channel, &(struct buffer){0});
 }
 
@@ -94,7 +98,6 @@ void serve_slots(int port)
 {
     static struct relay relay;
 
-    mount_writable_host();
     /* The kernel then reaps the slots' processes. */
     signal(SIGCHLD, SIG_IGN);
     relay_init(&relay, port);

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define READ_SIZE (64U << 10)
@@ -63,6 +64,16 @@ int buffer_append_file(struct buffer *buffer, const char *path)
         buffer->size += count;
     close(fd);
     return count < 0 ? -1 : 0;
+}
+
+int buffer_to_file(const struct buffer *buffer)
+{
+    int fd = memfd_create("heddle", MFD_CLOEXEC);
+
+    if (fd < 0 || write(fd, buffer->data, buffer->size) == (ssize_t)buffer->size)
+        return fd;
+    close(fd);
+    return -1;
 }
 
 void buffer_free(struct buffer *buffer)

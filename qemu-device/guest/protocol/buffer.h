@@ -21,6 +21,8 @@ void buffer_append_string(struct buffer *buffer, const char *string);
 void buffer_consume(struct buffer *buffer, size_t size);
 /* Appends a whole file. Returns 0, or -1 with errno set. */
 int buffer_append_file(struct buffer *buffer, const char *path);
+/* Returns the descriptor of a file in memory that holds a copy, or -1 with errno set. */
+int buffer_to_file(const struct buffer *buffer);
 void buffer_free(struct buffer *buffer);
 
 #endif

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "qemu-device/guest/protocol/path.h"
 
+#include "qemu-device/guest/protocol/protocol.h"
+
 #include <err.h>
 #include <errno.h>
 #include <stdarg.h>
@@ -25,6 +27,17 @@ bool path_is_within(const char *path, const char *folder)
 {
     size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
     return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
+}
+
+bool path_is_guests_own(const char *path)
+{
+    static const char *const folders[] = GUEST_OWN_FOLDERS;
+
+    for (size_t i = 0; i < sizeof(folders) / sizeof(folders[0]); i++) {
+        if (path_is_within(path, folders[i]))
+            return true;
+    }
+    return false;
 }
 
 int make_folders(const char *path, mode_t mode)

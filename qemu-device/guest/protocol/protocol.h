@@ -17,8 +17,14 @@
  *
  * A guest that `heddle up` keeps says READY once for itself, and then has a slot for each command.
  * There, OPEN and PLAN from the host come before the exchange above, and CLOSE from both after it.
+ *
+ * The file server gets the same plan, and has a channel to the `heddle` that started it. On that it
+ * sends FAILURE if a command's data is lost. A keeper sends it each slot's PLAN, which comes back
+ * once it is in force, and CLOSE. There, `value` tells one use of a slot from the next.
  */
 
+#include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -29,28 +35,64 @@
 #define PLAN_FILE        "plan"
 #define PLAN_HOSTNAME    "hostname"
 #define PLAN_CARDS       "cards"       /* how many cards the driver must find */
-#define PLAN_USER        "user"        /* "UID:GID", who owns scratch folders that the host lacks */
 #define PLAN_BOOT_MODULE "boot-module" /* a file in the initramfs; repeated, in loading order */
-#define PLAN_SHARE       "share"    /* a writable host folder; repeated; the Nth has SHARE_TAG N */
-#define PLAN_SCRATCH     "scratch"  /* a folder whose changes stay in the guest; repeated */
-#define PLAN_LIB         "lib"      /* where the host's /lib really is */
-#define PLAN_MODULES     "modules"  /* the host folder to show as /lib/modules */
-#define PLAN_FIRMWARE    "firmware" /* the host folder to show as /lib/firmware */
-#define PLAN_KEPT        "kept"     /* present if the guest has slots */
-#define PLAN_DEBUGGER    "debugger" /* present if READY is to say where the driver lies */
+#define PLAN_MODULES     "modules"     /* the host folder to show as /lib/modules */
+#define PLAN_FIRMWARE    "firmware"    /* the host folder to show as /lib/firmware */
+#define PLAN_KEPT        "kept"        /* present if the guest has slots */
+#define PLAN_DEBUGGER    "debugger"    /* present if READY is to say where the driver lies */
 
+/* The keys of a command's own part. The first four may be repeated. */
+#define PLAN_WRITABLE  "writable"  /* a folder, with its links resolved */
+#define PLAN_VISIBLE   "visible"   /* one that the guest must see even within its own folders */
+#define PLAN_READ_ONLY "read-only" /* one that stays so within a writable one; it is pinned too */
+#define PLAN_PINNED    "pinned"    /* a path that must go on leading where it does */
+#define PLAN_RUNTIME_FOLDER "runtime-folder" /* $XDG_RUNTIME_DIR, if the guest is to make it */
+#define PLAN_USER           "user"           /* "UID:GID", who then owns it */
+
+/* These are file systems of the guest's own. */
+#define GUEST_OWN_FOLDERS {"/dev", "/proc", "/run", "/sys"}
+
+/* More commands wait their turn, rather than share the guest's memory. */
 #define SLOT_COUNT 16
 
-/* 9p allows one mount for each tag, so each slot has its own export of the host's root. */
-#define ROOT_TAG     "root"
-#define SLOT_TAG     "slot%u"
-#define WRITABLE_TAG "writable"
-#define SHARE_TAG    "share%u"
+/* The virtio-serial ports. */
+enum port {
+    PORT_FRAMES = 1,
+    PORT_CONTROL, /* for `heddle inject` */
+    PORT_FILES,   /* struct thread_report, between the file server and init */
+    PORT_COUNT,
+};
 
-/* When init gives up, its last line on the console starts with this. */
-#define INIT_FAILURE_PREFIX "heddle-init: "
+/* The file server's descriptors. */
+#define FILES_PLAN_FD   0
+#define FILES_DEVICE_FD 3
+#define FILES_INIT_FD   4
+#define FILES_OWNER_FD  5
+#define FILES_FD_COUNT  6
 
-#define HEARTBEAT_SECONDS 5
+/* A sync() by this group waits for the guest's mapped pages, but not for the host's disks. */
+#define FILES_FLUSH_ONLY_GID 0xfffffff0U
+
+/* The file server fills in the first two fields, and init sends it back whole. */
+struct thread_report {
+    int64_t asked; /* when, by the server's clock */
+    uint32_t thread;
+    uint16_t slot; /* SLOT_COUNT if it has none */
+    uint16_t is_interrupted;
+};
+
+/* When init or the file server gives up, its last line starts with this. */
+#define INIT_FAILURE_PREFIX  "heddle-init: "
+#define FILES_FAILURE_PREFIX "heddle-files: "
+
+#define HEARTBEAT_SECONDS 1
+/* Once it has been asked to end, a run does so after this long with a stuck guest or command. */
+#define STUCK_SECONDS 5
+
+static inline bool signal_asks_to_end(int number)
+{
+    return number == SIGTERM || number == SIGINT || number == SIGHUP || number == SIGQUIT;
+}
 
 /* The statuses that shells give for a program that they cannot start. */
 #define EXIT_CANNOT_EXECUTE 126

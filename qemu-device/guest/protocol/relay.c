@@ -28,10 +28,16 @@ void relay_pollfds(const struct relay *relay, struct pollfd *waits)
     waits[SLOT_COUNT] = channel_pollfd(&relay->trunk);
 }
 
+static void send_on_trunk(struct relay *relay, const struct frame *frame)
+{
+    if (!relay->inspect || relay->inspect(frame))
+        channel_send(&relay->trunk, frame->header, frame->payload);
+}
+
 static void hang_up(struct relay *relay, unsigned slot)
 {
     channel_close(&relay->branches[slot].channel);
-    channel_send(&relay->trunk, (struct frame_header){.type = FRAME_CLOSE, .slot = slot}, NULL);
+    send_on_trunk(relay, &(struct frame){.header = {.type = FRAME_CLOSE, .slot = slot}});
 }
 
 /* The socket stays open for reading, so that the slot is kept until its process has gone. */
@@ -50,7 +56,7 @@ static void serve_branch(struct relay *relay, unsigned slot, short revents)
 
     while ((result = channel_receive(&branch->channel, &frame)) == RECEIVED_FRAME) {
         frame.header.slot = slot;
-        channel_send(&relay->trunk, frame.header, frame.payload);
+        send_on_trunk(relay, &frame);
     }
     if (!connected || result == RECEIVED_GARBAGE)
         hang_up(relay, slot);

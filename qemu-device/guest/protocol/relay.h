@@ -17,6 +17,8 @@ struct branch {
 struct relay {
     struct channel trunk;
     struct branch branches[SLOT_COUNT];
+    /* If set, it sees each frame on its way to the trunk, and returns false to hold that back. */
+    bool (*inspect)(const struct frame *frame);
 };
 
 /* What a relay waits for: the branches, then the trunk. */

@@ -20,13 +20,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct keeper {
+static struct keeper {
     struct guest guest;
     struct relay relay;
     int listener;
     int signals; /* a signalfd */
     int starter; /* a pipe to the waiting `heddle up`; -1 once the guest is ready */
-};
+    uint32_t admissions[SLOT_COUNT]; /* how many callers each slot has had */
+} the_keeper;
 
 enum {
     WAIT_GUEST = RELAY_WAITS,
@@ -65,23 +66,55 @@ static void detach(struct keeper *keeper)
     keeper->starter = -1;
 }
 
-static void admit(struct keeper *keeper)
+/* SLOT_COUNT if there is none. Callers then wait in the listener's queue. */
+static unsigned find_free_slot(const struct keeper *keeper)
 {
-    struct channel caller = {.fd = accept4(keeper->listener, NULL, NULL, SOCK_NONBLOCK)};
-    if (caller.fd < 0)
+    unsigned slot = 0;
+
+    while (slot < SLOT_COUNT && !relay_slot_is_free(&keeper->relay, slot))
+        slot++;
+    return slot;
+}
+
+/* The heartbeat tells the caller that its wait is over. */
+static void admit(struct keeper *keeper, unsigned slot)
+{
+    int caller = accept4(keeper->listener, NULL, NULL, SOCK_NONBLOCK);
+
+    if (caller < 0)
         return;
-    for (unsigned slot = 0; slot < SLOT_COUNT; slot++) {
-        if (relay_slot_is_free(&keeper->relay, slot)) {
-            relay_connect(&keeper->relay, slot, caller.fd);
-            channel_send(&keeper->relay.trunk,
-                         (struct frame_header){.type = FRAME_OPEN, .slot = slot}, NULL);
-            return;
-        }
+    keeper->admissions[slot]++;
+    relay_connect(&keeper->relay, slot, caller);
+    channel_send(&keeper->relay.branches[slot].channel,
+                 (struct frame_header){.type = FRAME_HEARTBEAT}, NULL);
+    channel_send(&keeper->relay.trunk, (struct frame_header){.type = FRAME_OPEN, .slot = slot},
+                 NULL);
+}
+
+/* A command's folders are writable from its plan until its caller leaves, whatever the guest says.
+ */
+static bool tell_file_server(const struct frame *frame)
+{
+    struct frame_header header = frame->header;
+
+    header.value = the_keeper.admissions[header.slot];
+    if (header.type == FRAME_PLAN || header.type == FRAME_CLOSE)
+        channel_send(&the_keeper.guest.files.channel, header, frame->payload);
+    return header.type != FRAME_PLAN;
+}
+
+/* A plan that is in force goes on to the guest, and a failure to the caller. */
+static void hear_file_server(struct keeper *keeper)
+{
+    struct frame frame;
+
+    while (channel_receive(&keeper->guest.files.channel, &frame) == RECEIVED_FRAME) {
+        struct channel *caller = &keeper->relay.branches[frame.header.slot].channel;
+
+        if (caller->fd >= 0 && frame.header.value == keeper->admissions[frame.header.slot])
+            channel_send(frame.header.type == FRAME_PLAN ? &keeper->relay.trunk : caller,
+                         frame.header, frame.payload);
     }
-    char *reason = format("the guest that is up runs %d commands at most", SLOT_COUNT);
-    channel_fail(&caller, reason);
-    channel_close(&caller);
-    free(reason);
 }
 
 static enum trouble receive(struct keeper *keeper)
@@ -98,16 +131,18 @@ static enum trouble receive(struct keeper *keeper)
     return result == RECEIVED_GARBAGE ? TROUBLE_GARBLED : TROUBLE_NONE;
 }
 
-/* Once the guest is ready, it is each command's caller that minds its silence. */
+/* A command's caller minds the guest's silence, but one that waits for a slot cannot. */
 static enum trouble step(struct keeper *keeper)
 {
+    unsigned slot = find_free_slot(keeper);
+    bool is_closed = is_booting(keeper) || slot == SLOT_COUNT;
     struct pollfd waits[WAIT_COUNT] = {
-        [WAIT_LISTENER] = {is_booting(keeper) ? -1 : keeper->listener, POLLIN, 0},
+        [WAIT_LISTENER] = {is_closed ? -1 : keeper->listener, POLLIN, 0},
         [WAIT_SIGNALS] = {keeper->signals, POLLIN, 0},
     };
     relay_pollfds(&keeper->relay, waits);
     guest_pollfds(&keeper->guest, &waits[WAIT_GUEST]);
-    if (poll(waits, WAIT_COUNT, is_booting(keeper) ? SILENCE_LIMIT * 1000 : -1) == 0)
+    if (poll(waits, WAIT_COUNT, is_closed ? SILENCE_LIMIT * 1000 : -1) == 0)
         return TROUBLE_SILENT;
 
     if (waits[WAIT_SIGNALS].revents) {
@@ -115,10 +150,11 @@ static enum trouble step(struct keeper *keeper)
         end(keeper, "the guest was ended, as by 'heddle down'");
     }
     guest_attend(&keeper->guest, &waits[WAIT_GUEST]);
+    hear_file_server(keeper);
     bool connected = relay_transfer(&keeper->relay, waits);
     enum trouble trouble = receive(keeper);
     if (waits[WAIT_LISTENER].revents)
-        admit(keeper);
+        admit(keeper, slot);
     return connected ? trouble : TROUBLE_GONE;
 }
 
@@ -138,23 +174,24 @@ static int watch_for_end(void)
 
 static _Noreturn void keep(struct run_options *options, int starter)
 {
-    static struct keeper keeper;
+    struct keeper *keeper = &the_keeper;
 
-    keeper.starter = starter;
-    keeper.signals = watch_for_end();
-    keeper.listener = kept_listen(options);
-    if (keeper.listener < 0) {
+    keeper->starter = starter;
+    keeper->signals = watch_for_end();
+    keeper->listener = kept_listen(options);
+    if (keeper->listener < 0) {
         /* Connecting checks that it has the settings that were asked for. */
         kept_connect(options);
         report("a guest is up already");
         exit(EXIT_SUCCESS);
     }
-    relay_init(&keeper.relay, guest_boot(&keeper.guest, options, &(struct folders){0}));
+    relay_init(&keeper->relay, guest_boot(&keeper->guest, options, &(struct buffer){0}));
+    keeper->relay.inspect = tell_file_server;
 
     enum trouble trouble;
-    while ((trouble = step(&keeper)) == TROUBLE_NONE)
+    while ((trouble = step(keeper)) == TROUBLE_NONE)
         continue;
-    end(&keeper, guest_fail(&keeper.guest, trouble));
+    end(keeper, guest_fail(&keeper->guest, trouble));
 }
 
 int up_main(int argc, char **argv)

@@ -57,6 +57,7 @@ static char *describe_build(void)
 {
     static const char *const parts[] = {
         "bin/heddle",
+        "lib/heddle/heddle-files",
         "lib/heddle/heddle-init",
         "lib/heddle/libheddle-model.so",
         "lib/firmware/heddle/heddle.bin",

@@ -2,102 +2,139 @@
 #include "tools/heddle/machine/folders.h"
 
 #include "qemu-device/guest/protocol/path.h"
+#include "qemu-device/guest/protocol/plan.h"
+#include "qemu-device/guest/protocol/protocol.h"
 #include "tools/heddle/common/cache.h"
 #include "tools/heddle/common/report.h"
+#include "tools/heddle/common/stage.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static bool folder_set_covers(const struct folder_set *set, const char *path)
-{
-    for (size_t i = 0; i < set->count; i++) {
-        if (path_is_within(path, set->paths[i]))
-            return true;
-    }
-    return false;
-}
-
-void folder_set_add(struct folder_set *set, const char *path)
-{
-    if (folder_set_covers(set, path))
-        return;
-    size_t kept = 0;
-    for (size_t i = 0; i < set->count; i++) {
-        if (path_is_within(set->paths[i], path))
-            free(set->paths[i]);
-        else
-            set->paths[kept++] = set->paths[i];
-    }
-    set->paths[kept] = format("%s", path);
-    set->count = kept + 1;
-}
-
-/* The guest has these of its own, and the host's must not cover them. */
+/* The host's folders must not cover these. /dev/shm and /run hold only ordinary files. */
 static bool belongs_to_kernel(const char *path)
 {
-    return path_is_within(path, "/proc") || path_is_within(path, "/sys") ||
-           (path_is_within(path, "/dev") && !path_is_within(path, "/dev/shm"));
+    return path_is_guests_own(path) && !path_is_within(path, "/dev/shm") &&
+           !path_is_within(path, "/run");
 }
 
-static bool can_list(const char *path)
+/* The path with its links resolved, which the caller owns; NULL unless it is a folder's. */
+static char *resolve_folder(const char *name)
 {
-    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return fd >= 0 && close(fd) == 0;
+    char *path = name ? realpath(name, NULL) : NULL;
+    int fd = path ? open(path, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+
+    if (fd >= 0 && close(fd) == 0)
+        return path;
+    free(path);
+    return NULL;
 }
 
-static void share_named(struct folder_set *shares, const char *name)
+/* Adds a path as the user spelt it, links and all. */
+static void add_spelt(struct buffer *plan, const char *key, const char *directory, const char *name)
 {
-    char *path = realpath(name, NULL);
-    if (!path || !can_list(path))
-        die(EXIT_HEDDLE, "cannot share %s: %m", name);
-    if (belongs_to_kernel(path))
-        die(EXIT_HEDDLE, "cannot share %s: the guest has its own /dev, /proc and /sys", name);
-    folder_set_add(shares, path);
+    char *path = name[0] == '/' ? format("%s", name) : format("%s/%s", directory, name);
+
+    plan_add(plan, key, path);
     free(path);
 }
 
-/* Without a cache, programs are only built again, so one that cannot be made is no error. */
-static void share_program_cache(struct folder_set *shares)
+static bool add_resolved(struct buffer *plan, const char *key, const char *name)
 {
-    char *cache = cache_folder("programs");
-    if (cache && make_folders(cache, 0700) == 0 && can_list(cache))
-        share_named(shares, cache);
-    free(cache);
+    char *path = resolve_folder(name);
+    bool is_usable = path && !belongs_to_kernel(path);
+
+    if (is_usable)
+        plan_add(plan, key, path);
+    free(path);
+    return is_usable;
 }
 
-/* A folder that the host lacks is made in the guest, so even one within another is listed. */
-static void add_scratch(struct folders *folders, const char *name)
+/* The next run will share whatever has this name then, so the guest must not put a link there. */
+static bool share(struct buffer *plan, const char *directory, const char *name)
 {
+    if (!add_resolved(plan, PLAN_WRITABLE, name))
+        return false;
+    add_spelt(plan, PLAN_PINNED, directory, name);
+    return true;
+}
+
+static void share_named(struct buffer *plan, const char *directory, const char *name)
+{
+    if (share(plan, directory, name))
+        return;
+    if (!resolve_folder(name))
+        die(EXIT_HEDDLE, "cannot share %s: %m", name);
+    die(EXIT_HEDDLE, "cannot share %s: the guest has its own /dev, /proc and /sys", name);
+}
+
+/* For folders that hold what the host runs or trusts. They are made, so that the guest cannot. */
+static void protect_cache(struct buffer *plan, const char *directory)
+{
+    char *names[] = {build_cache(), user_cache("/heddle/build"), cache_folder(CACHE_VENDORS),
+                     keeper_folder()};
+
+    for (size_t i = 0; i < sizeof(names) / sizeof(names[0]); i++) {
+        if (names[i]) {
+            make_folders(names[i], 0700);
+            add_spelt(plan, PLAN_READ_ONLY, directory, names[i]);
+            add_resolved(plan, PLAN_VISIBLE, names[i]);
+        }
+        free(names[i]);
+    }
+}
+
+/* Without it, programs are only built again, so one that cannot be made is no error. */
+static void share_program_cache(struct buffer *plan)
+{
+    char *name = cache_folder(""), *cache = resolve_folder(name);
+    char *programs = cache ? format("%s/" CACHE_PROGRAMS, cache) : NULL;
+    char *found = programs && make_folders(programs, 0700) == 0 ? resolve_folder(programs) : NULL;
+
+    /* An earlier guest may have made it a link. */
+    if (found && strcmp(found, programs) == 0)
+        add_resolved(plan, PLAN_WRITABLE, programs);
+    free(found);
+    free(programs);
+    free(cache);
+    free(name);
+}
+
+static void add_runtime_folder(struct buffer *plan, const char *directory)
+{
+    const char *name = getenv("XDG_RUNTIME_DIR");
+
     if (!name || name[0] != '/')
         return;
-    char *resolved = realpath(name, NULL);
-    const char *path = resolved ? resolved : name;
-    /* Even a share of the whole root does not reach below the guest's own /dev. */
-    bool shared = folder_set_covers(&folders->shares, path) && strcmp(path, "/dev/shm") != 0;
-    if (!shared && !belongs_to_kernel(path) && strcmp(path, "/") != 0)
-        folders->scratch.paths[folders->scratch.count++] = format("%s", path);
-    free(resolved);
+
+    char *path = resolve_folder(name), *user = format("%u:%u", geteuid(), getegid());
+    if (!path_is_guests_own(path ?: name)) {
+        share(plan, directory, name);
+    } else if (!belongs_to_kernel(path ?: name)) {
+        plan_add(plan, PLAN_RUNTIME_FOLDER, path ?: name);
+        plan_add(plan, PLAN_USER, user);
+    }
+    free(user);
+    free(path);
 }
 
-void folders_choose(struct folders *folders, const char *directory,
-                    const struct option_list *shares)
+void folders_choose(struct buffer *plan, const char *directory, const struct option_list *shares)
 {
-    *folders = (struct folders){0};
-    if (!belongs_to_kernel(directory))
-        share_named(&folders->shares, directory);
-    for (size_t i = 0; i < shares->count; i++)
-        share_named(&folders->shares, shares->values[i]);
-    share_program_cache(&folders->shares);
+    char *cache = user_cache(""), *stage = stage_path("");
+    const char *scratch[] = {"/tmp", "/var/tmp", getenv("TMPDIR"), cache};
 
-    char *home_cache = user_cache("");
-    add_scratch(folders, "/tmp");
-    add_scratch(folders, "/var/tmp");
-    add_scratch(folders, "/dev/shm");
-    add_scratch(folders, home_cache);
-    add_scratch(folders, getenv("TMPDIR"));
-    add_scratch(folders, getenv("XDG_CACHE_HOME"));
-    add_scratch(folders, getenv("XDG_RUNTIME_DIR"));
-    free(home_cache);
+    if (!belongs_to_kernel(directory))
+        plan_add(plan, PLAN_WRITABLE, directory);
+    for (size_t i = 0; i < shares->count; i++)
+        share_named(plan, directory, shares->values[i]);
+    protect_cache(plan, directory);
+    share_program_cache(plan);
+    for (size_t i = 0; i < sizeof(scratch) / sizeof(scratch[0]); i++)
+        share(plan, directory, scratch[i]);
+    add_runtime_folder(plan, directory);
+    add_resolved(plan, PLAN_VISIBLE, stage);
+    free(stage);
+    free(cache);
 }

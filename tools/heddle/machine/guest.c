@@ -5,15 +5,22 @@
 #include "qemu-device/guest/protocol/path.h"
 #include "qemu-device/guest/protocol/protocol.h"
 #include "tools/heddle/machine/debugger.h"
+#include "tools/heddle/machine/planner.h"
 
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-int guest_boot(struct guest *guest, const struct run_options *options,
-               const struct folders *folders)
+int guest_boot(struct guest *guest, const struct run_options *options, const struct buffer *folders)
 {
-    qemu_start(&guest->qemu, options, folders);
+    struct buffer plan = {0};
+
+    planner_add_machine(&plan, options);
+    buffer_append(&plan, folders->data, folders->size);
+    int messages = qemu_start(&guest->qemu, options, &plan);
+    file_server_start(&guest->files, &guest->qemu, &plan, messages);
+    buffer_free(&plan);
+
     guest->options = options;
     guest->qmp.fd = guest->qemu.links[LINK_QMP];
     guest->control.fd = guest->qemu.links[LINK_CONTROL];
@@ -29,6 +36,7 @@ void guest_pollfds(const struct guest *guest, struct pollfd *waits)
     waits[0] = (struct pollfd){guest->console.fd, POLLIN, 0};
     waits[1] = (struct pollfd){guest->messages.fd, POLLIN, 0};
     waits[2] = (struct pollfd){guest->control.fd, POLLIN, 0};
+    waits[3] = channel_pollfd(&guest->files.channel);
 }
 
 void guest_attend(struct guest *guest, const struct pollfd *waits)
@@ -39,11 +47,15 @@ void guest_attend(struct guest *guest, const struct pollfd *waits)
         log_read(&guest->log, &guest->messages);
     if (waits[2].revents)
         control_serve(&guest->control, &guest->qmp, guest->options);
+    /* QEMU notices that too, and ends. */
+    if (waits[3].revents && !channel_transfer(&guest->files.channel, waits[3].revents))
+        channel_close(&guest->files.channel);
 }
 
 int guest_stop(struct guest *guest)
 {
     int status = qemu_stop(&guest->qemu);
+    file_server_stop(&guest->files);
     if (guest->options->qmp)
         unlink(guest->options->qmp);
     debugger_clean_up();
@@ -56,7 +68,7 @@ int guest_stop(struct guest *guest)
 static void await_last_words(struct guest *guest)
 {
     struct pollfd messages = {guest->messages.fd, POLLIN, 0};
-    while (guest->messages.fd >= 0 && poll(&messages, 1, HEARTBEAT_SECONDS * 1000) > 0)
+    while (guest->messages.fd >= 0 && poll(&messages, 1, LAST_WORDS_MILLISECONDS) > 0)
         log_read(&guest->log, &guest->messages);
 }
 

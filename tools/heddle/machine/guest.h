@@ -3,6 +3,7 @@
 #define HEDDLE_TOOL_GUEST_H
 
 #include "tools/heddle/machine/control.h"
+#include "tools/heddle/machine/file_server.h"
 #include "tools/heddle/machine/log.h"
 #include "tools/heddle/machine/qemu.h"
 
@@ -10,11 +11,14 @@
 
 /* A guest that is silent for this many seconds, when it should speak, has hung. */
 #define SILENCE_LIMIT 120
+/* How long to wait for the last output of a guest that has failed. */
+#define LAST_WORDS_MILLISECONDS 5000
 
 /* A QEMU that this process started, and what it has printed. */
 struct guest {
     const struct run_options *options;
     struct qemu qemu;
+    struct file_server files;
     struct qmp qmp;
     struct control control;
     struct log log;
@@ -29,13 +33,13 @@ enum trouble {
     TROUBLE_GARBLED,
 };
 
-#define GUEST_WAITS 3
+#define GUEST_WAITS 4
 
-/* Returns the port to its init. */
+/* Returns the port to its init. `folders` is a command's part of the plan, or empty. */
 int guest_boot(struct guest *guest, const struct run_options *options,
-               const struct folders *folders);
+               const struct buffer *folders);
 void guest_pollfds(const struct guest *guest, struct pollfd *waits);
-/* Reads its logs, and causes the faults that it asks for. */
+/* Reads its logs, causes the faults that it asks for, and moves the file server's frames. */
 void guest_attend(struct guest *guest, const struct pollfd *waits);
 
 /* Ends a guest, and returns QEMU's wait status. */

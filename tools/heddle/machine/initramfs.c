@@ -6,19 +6,19 @@
 #include "qemu-device/guest/protocol/protocol.h"
 #include "tools/heddle/common/report.h"
 #include "tools/heddle/common/stage.h"
-#include "tools/heddle/machine/planner.h"
 
 #include <dirent.h>
 #include <libkmod.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const boot_modules[] = {
-    "virtio_pci", "virtio_console", "9pnet_virtio", "9p", "overlay",
+    "virtio_pci",
+    "virtio_console",
+    "virtiofs",
 };
 
 struct initramfs {
@@ -113,21 +113,19 @@ static void add_boot_modules(struct initramfs *initramfs, const char *modules)
     free(release);
 }
 
-int initramfs_make(const struct run_options *options, const struct folders *folders)
+int initramfs_make(const struct buffer *plan)
 {
     struct initramfs initramfs = {0};
     char *init = stage_require("lib/heddle/heddle-init");
 
     add_file(&initramfs.archive, "init", init);
-    planner_add_machine(&initramfs.plan, options);
-    planner_add_folders(&initramfs.plan, options, folders);
-    add_boot_modules(&initramfs, plan_next(&initramfs.plan, PLAN_MODULES, NULL));
+    buffer_append(&initramfs.plan, plan->data, plan->size);
+    add_boot_modules(&initramfs, plan_next(plan, PLAN_MODULES, NULL));
     add_entry(&initramfs.archive, PLAN_FILE, &initramfs.plan);
     add_entry(&initramfs.archive, "TRAILER!!!", &(struct buffer){0});
 
-    int fd = memfd_create("initramfs", MFD_CLOEXEC);
-    if (fd < 0 || write(fd, initramfs.archive.data, initramfs.archive.size) !=
-                      (ssize_t)initramfs.archive.size)
+    int fd = buffer_to_file(&initramfs.archive);
+    if (fd < 0)
         die(EXIT_HEDDLE, "cannot store the initramfs: %m");
     buffer_free(&initramfs.archive);
     buffer_free(&initramfs.plan);

@@ -19,6 +19,9 @@ static char *find_cause(const char *line)
     const char *found = strstr(line, INIT_FAILURE_PREFIX);
     if (found)
         return format("%s", found + strlen(INIT_FAILURE_PREFIX));
+    found = strstr(line, FILES_FAILURE_PREFIX);
+    if (found)
+        return format("%s", found + strlen(FILES_FAILURE_PREFIX));
     found = strstr(line, PANIC_PREFIX);
     if (found)
         return format("the guest's kernel panicked (%s)", found + strlen(PANIC_PREFIX));

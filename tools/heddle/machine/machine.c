@@ -9,6 +9,7 @@
 #include "tools/heddle/common/stage.h"
 #include "tools/heddle/machine/control.h"
 #include "tools/heddle/machine/debugger.h"
+#include "uapi/heddle_files.h"
 
 #include <cpuid.h>
 #include <fcntl.h>
@@ -33,6 +34,8 @@ static const char kernel_arguments[] =
     "no_timer_check tsc=reliable "
     /* Large pages make pinning and DMA cheap. */
     "transparent_hugepage=always "
+    /* What is written to a mapped file reaches the host within two seconds. */
+    "sysctl.vm.dirty_expire_centisecs=100 sysctl.vm.dirty_writeback_centisecs=100 "
     /* What a short-lived guest with one user would only spend time on. */
     "mitigations=off init_on_alloc=0 audit=0 cryptomgr.notests "
     "initcall_blacklist=jent_mod_init,bpf_tcp_ca_kfunc_init,load_system_certificate_list "
@@ -139,8 +142,8 @@ static void add_kernel(struct buffer *list, const struct run_options *options, i
 }
 
 /*
- * A suspend resets virtio devices, which 9p does not survive, unless they sit in slots and promise
- * to keep their state. Slots slow the boot, so only kernels for driver work get them.
+ * A suspend resets virtio devices, which virtio-fs cannot survive, unless they sit in slots and
+ * promise to keep their state. Slots slow the boot, so only kernels for driver work get them.
  */
 static void add_virtio(struct buffer *list, const struct run_options *options, const char *device,
                        const char *name)
@@ -163,9 +166,14 @@ static void add_links(struct buffer *list, const struct run_options *options, co
     add_option(list, "-serial", "chardev:console");
     add_option(list, "-chardev", format("socket,id=port,fd=%d", links[LINK_PORT]));
     add_option(list, "-chardev", format("socket,id=control,fd=%d", links[LINK_CONTROL]));
-    add_virtio(list, options, "virtio-serial-pci,max_ports=3", "ports");
-    add_option(list, "-device", "virtserialport,nr=1,chardev=port");
-    add_option(list, "-device", "virtserialport,nr=2,chardev=control,name=" CONTROL_PORT_NAME);
+    add_option(list, "-chardev", format("socket,id=threads,fd=%d", links[LINK_THREADS]));
+    add_virtio(list, options, format("virtio-serial-pci,max_ports=%d", PORT_COUNT), "ports");
+    add_option(list, "-device", format("virtserialport,nr=%d,chardev=port", PORT_FRAMES));
+    add_option(
+        list, "-device",
+        format("virtserialport,nr=%d,chardev=control,name=" CONTROL_PORT_NAME, PORT_CONTROL));
+    add_option(list, "-device", format("virtserialport,nr=%d,chardev=threads", PORT_FILES));
+    add_virtio(list, options, format(HEDDLE_FILES_DEVICE ",fd=%d", links[LINK_FILES]), "files");
     add_option(list, "-chardev", format("socket,id=monitor,fd=%d", links[LINK_QMP]));
     add_option(list, "-mon", "monitor,mode=control");
 }
@@ -184,25 +192,6 @@ static void add_sockets(struct buffer *list, const struct run_options *options)
         add_option(list, "-qmp", listen_at(options->qmp));
     if (options->gdb)
         add_option(list, "-gdb", listen_at(debugger_socket()));
-}
-
-/* QEMU works on the files as the caller, and it is QEMU that enforces `readonly`. */
-static void add_export(struct buffer *list, const struct run_options *options, const char *tag,
-                       const char *path, bool writable)
-{
-    char *escaped = machine_escape(path);
-    add_option(list, "-fsdev",
-               format("local,id=%s,path=%s,security_model=none,multidevs=remap,readonly=%s", tag,
-                      escaped, writable ? "off" : "on"));
-    add_virtio(list, options, format("virtio-9p-pci,fsdev=%s,mount_tag=%s", tag, tag), tag);
-    free(escaped);
-}
-
-static void add_slot_exports(struct buffer *list, const struct run_options *options)
-{
-    add_export(list, options, WRITABLE_TAG, "/", true);
-    for (unsigned slot = 0; slot < SLOT_COUNT; slot++)
-        add_export(list, options, format(SLOT_TAG, slot), "/", false);
 }
 
 static void set_text(json_object *device, const char *name, char *text)
@@ -241,8 +230,7 @@ static void add_cards(struct buffer *list, const struct run_options *options)
     }
 }
 
-char **machine_arguments(const struct run_options *options, const struct folders *folders,
-                         const int *links, int initramfs)
+char **machine_arguments(const struct run_options *options, const int *links, int initramfs)
 {
     struct buffer list = {0};
     add(&list, stage_require("lib/heddle/qemu/qemu-system-x86_64"));
@@ -250,11 +238,6 @@ char **machine_arguments(const struct run_options *options, const struct folders
     add_kernel(&list, options, initramfs);
     add_links(&list, options, links);
     add_sockets(&list, options);
-    add_export(&list, options, ROOT_TAG, "/", false);
-    for (unsigned i = 0; i < folders->shares.count; i++)
-        add_export(&list, options, format(SHARE_TAG, i), folders->shares.paths[i], true);
-    if (options->keep)
-        add_slot_exports(&list, options);
     add_cards(&list, options);
     for (size_t i = 0; i < options->traces.count; i++)
         add_option(&list, "-trace", format("enable=%s", machine_escape(options->traces.values[i])));

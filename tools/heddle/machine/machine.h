@@ -14,8 +14,7 @@
 json_object *machine_card(const struct run_options *options, unsigned card);
 
 /* QEMU's command line, ended by NULL. `links` and `initramfs` are descriptors that it inherits. */
-char **machine_arguments(const struct run_options *options, const struct folders *folders,
-                         const int *links, int initramfs);
+char **machine_arguments(const struct run_options *options, const int *links, int initramfs);
 
 /* Doubles each comma, which keeps text a single value in one of QEMU's options. */
 char *machine_escape(const char *text);

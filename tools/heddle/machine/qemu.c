@@ -35,7 +35,7 @@ static _Noreturn void exec_qemu(char **arguments, const int *links, int initramf
     _exit(EXIT_HEDDLE);
 }
 
-void qemu_start(struct qemu *qemu, const struct run_options *options, const struct folders *folders)
+int qemu_start(struct qemu *qemu, const struct run_options *options, const struct buffer *plan)
 {
     int far_ends[LINK_COUNT];
     for (int i = 0; i < LINK_COUNT; i++) {
@@ -46,8 +46,8 @@ void qemu_start(struct qemu *qemu, const struct run_options *options, const stru
         qemu->links[i] = ends[0];
         far_ends[i] = ends[1];
     }
-    int initramfs = initramfs_make(options, folders);
-    char **arguments = machine_arguments(options, folders, far_ends, initramfs);
+    int initramfs = initramfs_make(plan);
+    char **arguments = machine_arguments(options, far_ends, initramfs);
 
     /* Were SIGCHLD ignored, as a caller may leave it, QEMU's status would be lost. */
     signal(SIGCHLD, SIG_DFL);
@@ -59,8 +59,11 @@ void qemu_start(struct qemu *qemu, const struct run_options *options, const stru
         exec_qemu(arguments, far_ends, initramfs, parent);
 
     close(initramfs);
-    for (int i = 0; i < LINK_COUNT; i++)
-        close(far_ends[i]);
+    for (int i = 0; i < LINK_COUNT; i++) {
+        if (i != LINK_MESSAGES)
+            close(far_ends[i]);
+    }
+    return far_ends[LINK_MESSAGES];
 }
 
 int qemu_stop(struct qemu *qemu)

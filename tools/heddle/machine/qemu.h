@@ -2,7 +2,7 @@
 #ifndef HEDDLE_TOOL_QEMU_H
 #define HEDDLE_TOOL_QEMU_H
 
-#include "tools/heddle/machine/folders.h"
+#include "tools/heddle/options/options.h"
 
 #include <sys/types.h>
 
@@ -13,6 +13,8 @@ enum qemu_link {
     LINK_MESSAGES, /* from QEMU's own stdout and stderr */
     LINK_CONTROL,  /* from `heddle inject` in the guest */
     LINK_QMP,
+    LINK_FILES,   /* from its virtio-fs device, for the file server */
+    LINK_THREADS, /* between init and the file server */
     LINK_COUNT,
 };
 
@@ -21,9 +23,11 @@ struct qemu {
     int links[LINK_COUNT]; /* non-blocking */
 };
 
-/* Boots a guest. QEMU dies with this process, however that ends. */
-void qemu_start(struct qemu *qemu, const struct run_options *options,
-                const struct folders *folders);
+/*
+ * Boots a guest. QEMU dies with this process, however that ends. Returns the far end of
+ * LINK_MESSAGES, which the caller must close.
+ */
+int qemu_start(struct qemu *qemu, const struct run_options *options, const struct buffer *plan);
 
 /* Ends QEMU at once, unless it has ended by itself. Returns its wait status. */
 int qemu_stop(struct qemu *qemu);

@@ -114,7 +114,7 @@ int run_main(int argc, char **argv)
 {
     static const char description[] =
         "Runs a program of this machine, or a shell, in a guest that has the Heddle card.\n"
-        "The current directory is writable there; the other files cannot be changed.";
+        "It may write in the current directory, the temporary folders and the cache.";
     struct run_options options;
 
     return run_parse(&options, argc, argv, description) ? run_command(&options) : EXIT_SUCCESS;

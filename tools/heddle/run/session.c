@@ -7,8 +7,8 @@
 #include "tools/heddle/common/report.h"
 #include "tools/heddle/keep/kept.h"
 #include "tools/heddle/machine/debugger.h"
+#include "tools/heddle/machine/folders.h"
 #include "tools/heddle/machine/guest.h"
-#include "tools/heddle/machine/planner.h"
 #include "tools/heddle/run/request.h"
 
 #include <errno.h>
@@ -21,6 +21,7 @@
 #include <unistd.h>
 
 enum phase {
+    QUEUING, /* for a slot of the guest that is kept */
     BOOTING,
     AWAITING_DEBUGGER,
     RUNNING,
@@ -34,7 +35,7 @@ struct session {
     enum phase phase;
     int wait_status;
     enum trouble trouble;
-    char *failure; /* what a guest that is kept gave as its reason */
+    char *failure; /* what a keeper or the file server gave as its reason */
 
     struct guest *guest; /* NULL if `heddle up` keeps it */
     struct channel channel;
@@ -45,6 +46,7 @@ struct session {
     int ticks;   /* a timerfd */
     /* Ticks come each second. Those missed while this process was stopped do not count. */
     unsigned silent_ticks;
+    int end_signal;          /* the last that asked the command to end */
     int last_signal;         /* the last one that was forwarded */
     uint64_t output_at_tick; /* how much had been written at the last tick */
 };
@@ -124,6 +126,10 @@ static bool accept_frame(struct session *session, const struct frame *frame)
         session->failure = format("%.*s", (int)frame->header.size, frame->payload);
         return false;
     }
+    if (session->phase == QUEUING) {
+        session->phase = BOOTING;
+        return frame->header.type == FRAME_HEARTBEAT;
+    }
     if (session->phase == BOOTING) {
         if (frame->header.type != FRAME_READY)
             return false;
@@ -175,6 +181,8 @@ static void take_signal(struct session *session)
         send_window_size(session);
     } else if (session->phase == RUNNING) {
         session->last_signal = info.ssi_signo;
+        if (signal_asks_to_end(info.ssi_signo))
+            session->end_signal = info.ssi_signo;
         channel_send(&session->channel,
                      (struct frame_header){.type = FRAME_SIGNAL, .value = info.ssi_signo}, NULL);
     } else {
@@ -201,12 +209,29 @@ static void take_tick(struct session *session)
     uint64_t unused;
     if (read(session->ticks, &unused, sizeof(unused)) < 0)
         return;
-    if (killed_with_output_stuck(session))
+    session->silent_ticks += session->phase != QUEUING;
+    if (killed_with_output_stuck(session)) {
         session->phase = DONE;
-    else if (session->phase == AWAITING_DEBUGGER && debugger_has_continued(&session->guest->qmp))
+    } else if (session->end_signal && session->silent_ticks > STUCK_SECONDS) {
+        session->wait_status = W_EXITCODE(0, session->end_signal);
+        session->phase = DONE;
+    } else if (session->phase == AWAITING_DEBUGGER &&
+               debugger_has_continued(&session->guest->qmp)) {
         start_command(session);
-    else if (!session->options->gdb && ++session->silent_ticks >= SILENCE_LIMIT)
+    } else if (!session->options->gdb && session->silent_ticks >= SILENCE_LIMIT) {
         session->trouble = TROUBLE_SILENT;
+    }
+}
+
+/* The file server speaks only when data is lost. */
+static void attend_guest(struct session *session, const struct pollfd *waits)
+{
+    struct frame frame;
+
+    guest_attend(session->guest, waits);
+    if (channel_receive(&session->guest->files.channel, &frame) == RECEIVED_FRAME &&
+        !accept_frame(session, &frame))
+        session->trouble = TROUBLE_GARBLED;
 }
 
 static void step(struct session *session)
@@ -231,8 +256,8 @@ static void step(struct session *session)
             stream_transfer(&session->streams[i]);
     }
     if (session->guest)
-        guest_attend(session->guest, &waits[WAIT_GUEST]);
-    if (waits[WAIT_SIGNALS].revents)
+        attend_guest(session, &waits[WAIT_GUEST]);
+    if (waits[WAIT_SIGNALS].revents && !is_over(session))
         take_signal(session);
     if (waits[WAIT_TICKS].revents && !is_over(session))
         take_tick(session);
@@ -246,15 +271,19 @@ static void step(struct session *session)
 
 static _Noreturn void fail(struct session *session)
 {
-    const char *reason = session->guest     ? guest_fail(session->guest, session->trouble)
-                         : session->failure ? session->failure
-                                            : trouble_describe(session->trouble);
+    const char *reason = session->failure;
+
+    if (!reason)
+        reason = session->guest ? guest_fail(session->guest, session->trouble)
+                                : trouble_describe(session->trouble);
+    else if (session->guest)
+        guest_stop(session->guest);
 
     /* What the command printed before the guest failed is often the best clue. */
     for (int i = STDOUT_FILENO; i < STREAM_COUNT; i++) {
         struct pollfd output;
         while ((output = stream_pollfd(&session->streams[i])).fd >= 0 &&
-               poll(&output, 1, HEARTBEAT_SECONDS * 1000) > 0)
+               poll(&output, 1, LAST_WORDS_MILLISECONDS) > 0)
             stream_transfer(&session->streams[i]);
     }
     terminal_restore(&session->terminal);
@@ -277,7 +306,7 @@ static void check_streams(const struct session *session)
 static void reach_guest(struct session *session, struct run_options *options)
 {
     static struct guest own_guest;
-    struct folders folders;
+    struct buffer folders = {0};
 
     session->directory = getcwd(NULL, 0);
     if (!session->directory)
@@ -289,13 +318,12 @@ static void reach_guest(struct session *session, struct run_options *options)
     if (session->channel.fd < 0) {
         session->guest = &own_guest;
         session->channel.fd = guest_boot(session->guest, options, &folders);
-        return;
+    } else {
+        session->phase = QUEUING;
+        channel_send(&session->channel,
+                     (struct frame_header){.type = FRAME_PLAN, .size = folders.size}, folders.data);
     }
-    struct buffer plan = {0};
-    planner_add_folders(&plan, options, &folders);
-    channel_send(&session->channel, (struct frame_header){.type = FRAME_PLAN, .size = plan.size},
-                 plan.data);
-    buffer_free(&plan);
+    buffer_free(&folders);
 }
 
 int session_run(struct run_options *options)

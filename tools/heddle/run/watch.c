@@ -85,7 +85,6 @@ static _Noreturn void become_command(struct run_options *options, enum heddle_to
     if (setenv(HEDDLE_TOOL_VARIABLE, names[tool], 1) < 0 ||
         setenv(HEDDLE_TOOL_FOLDER_VARIABLE, folder, 1) < 0)
         die(EXIT_HEDDLE, "cannot set the environment: %m");
-    options->shares.values[options->shares.count++] = folder;
     exit(run_command(options));
 }
 
@@ -93,8 +92,6 @@ int watch_start(struct run_options *options, enum heddle_tool tool)
 {
     struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
 
-    if (options->shares.count == MAX_REPEATS)
-        die(EXIT_HEDDLE, "with a tool, --share may be given %d times at most", MAX_REPEATS - 1);
     signal(SIGCHLD, SIG_DFL);
     child = fork();
     if (child == 0)

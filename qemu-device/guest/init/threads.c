@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: MIT
+/* Tells the file server about the guest's threads. files/caller.c says why it asks. */
+#include "qemu-device/guest/init/init.h"
+#include "qemu-device/guest/protocol/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The line begins "NUMBER (NAME) STATE PARENT", and the name may hold anything. */
+bool thread_look(pid_t id, struct thread_status *status)
+{
+    char *path = format("/proc/%d/stat", id), line[128] = "";
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool is_read = fd >= 0 && read(fd, line, sizeof(line) - 1) > 0;
+    char *name = strchr(line, '('), *end = strrchr(line, ')');
+
+    if (fd >= 0)
+        close(fd);
+    free(path);
+    if (!is_read || !name || !end)
+        return false;
+    *status = (struct thread_status){.state = end[2], .parent = strtol(end + 3, NULL, 10)};
+    snprintf(status->name, sizeof(status->name), "%.*s", (int)(end - name - 1), name + 1);
+    return true;
+}
+
+static void answer(struct thread_report *report)
+{
+    struct thread_status status;
+    bool found = thread_look(report->thread, &status);
+
+    /* FUSE waits in state S, and goes on waiting in state D once a signal has come. */
+    report->is_interrupted = found && status.state == 'D';
+    /* A command's orphans go to its own first process, so its slot is always among the ancestors.
+     */
+    while (found && status.parent > 1)
+        found = thread_look(status.parent, &status);
+    found = found && status.parent == 1 && strncmp(status.name, SLOT_NAME, strlen(SLOT_NAME)) == 0;
+    report->slot = found ? strtoul(status.name + strlen(SLOT_NAME), NULL, 10) : SLOT_COUNT;
+}
+
+static void *serve_questions(void *unused)
+{
+    int port = open_port(PORT_FILES);
+
+    fcntl(port, F_SETFL, 0);
+    for (;;) {
+        struct thread_report report;
+
+        for (size_t size = 0; size < sizeof(report);) {
+            ssize_t count = read(port, (char *)&report + size, sizeof(report) - size);
+            if (count <= 0)
+                give_up("the file server has gone");
+            size += count;
+        }
+        answer(&report);
+        if (write(port, &report, sizeof(report)) != sizeof(report))
+            give_up("the file server has gone");
+    }
+    return unused;
+}
+
+void serve_threads(void)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    sigset_t all;
+
+    sigfillset(&all);
+    pthread_attr_init(&attributes);
+    pthread_attr_setsigmask_np(&attributes, &all);
+    /* A stack of the usual size would be a huge page, and slow each fork. */
+    pthread_attr_setstacksize(&attributes, 128 << 10);
+    errno = pthread_create(&thread, &attributes, serve_questions, NULL);
+    if (errno)
+        give_up("cannot start a thread: %m");
+}
