@@ -58,6 +58,8 @@ void heddle_bo_init(struct heddle_bo *bo, const struct drm_gem_object_funcs *fun
 int heddle_bo_set_host_spans(struct heddle_bo *bo, struct sg_table *sgt);
 struct dma_buf *heddle_bo_refuse_export(struct drm_gem_object *gem, int flags);
 int heddle_bo_mmap(struct drm_gem_object *gem, struct vm_area_struct *vma);
+/* Whether the caller has a buffer mapped anywhere in this range. */
+bool heddle_bo_is_mapped_at(u64 address, u64 size);
 extern const struct vm_operations_struct heddle_bo_vm_ops;
 
 /* For struct drm_driver. */

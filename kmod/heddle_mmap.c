@@ -2,10 +2,15 @@
 /*
  * CPU mappings of buffers. A fault is dear on an emulated CPU, and so is the
  * memory-type lookup that vmf_insert_pfn() makes for each page. One fault
- * therefore fills a whole page table directly.
+ * therefore fills a whole page table.
+ *
+ * VRAM has no struct page, so it is mapped by frame number. Host memory is
+ * mapped as ordinary pages, which the kernel can pin for direct I/O. A program
+ * can then append a mapped buffer to a file on virtio-fs.
  */
 #include <drm/drm_drv.h>
 #include <linux/mm.h>
+#include <linux/pagemap.h>
 
 #include "heddle_access.h"
 #include "heddle_bo.h"
@@ -28,21 +33,22 @@ static unsigned long buffer_pfn(struct heddle_fill *fill, pgoff_t page)
 	struct heddle_device *hdev = to_heddle_device(fill->bo->shmem.base.dev);
 	u64 offset = (u64)page << PAGE_SHIFT;
 
-	if (!heddle_bo_in_vram(fill->bo))
-		return page_to_pfn(fill->bo->shmem.pages[page]);
-
 	if (!fill->span || offset - fill->span->start >= fill->span->size)
 		fill->span = heddle_bo_find_span(fill->bo, offset);
 
 	return PHYS_PFN(hdev->vram_phys + fill->span->address + offset - fill->span->start);
 }
 
+static pgoff_t page_at(struct vm_area_struct *vma, struct heddle_bo *bo, unsigned long address)
+{
+	return linear_page_index(vma, address) - drm_vma_node_start(&bo->shmem.base.vma_node);
+}
+
 static int fill_pte(pte_t *pte, unsigned long address, void *data)
 {
 	struct heddle_fill *fill = data;
 	struct vm_area_struct *vma = fill->vma;
-	pgoff_t page = vma->vm_pgoff - drm_vma_node_start(&fill->bo->shmem.base.vma_node) +
-		       ((address - vma->vm_start) >> PAGE_SHIFT);
+	pgoff_t page = page_at(vma, fill->bo, address);
 
 	if (pte_none(ptep_get(pte)))
 		set_pte_at(vma->vm_mm, address, pte,
@@ -80,6 +86,21 @@ static vm_fault_t fill_with_vram(struct vm_fault *vmf, struct heddle_bo *bo)
 	return result;
 }
 
+static vm_fault_t fill_with_pages(struct vm_fault *vmf, struct heddle_bo *bo)
+{
+	struct vm_area_struct *vma = vmf->vma;
+	unsigned long start = max(vma->vm_start, vmf->address & PMD_MASK);
+	unsigned long count = (pmd_addr_end(start, vma->vm_end) - start) >> PAGE_SHIFT;
+
+	if (!vm_insert_pages(vma, start, bo->shmem.pages + page_at(vma, bo, start), &count))
+		return VM_FAULT_NOPAGE;
+
+	/* Some of the table was filled already, so the kernel maps just this page. */
+	vmf->page = bo->shmem.pages[page_at(vma, bo, vmf->address)];
+	get_page(vmf->page);
+	return 0;
+}
+
 /* A program learns of an unplug from its next ioctl, not from SIGBUS. */
 static vm_fault_t insert_dummy_page(struct vm_fault *vmf, struct heddle_bo *bo)
 {
@@ -102,7 +123,7 @@ static vm_fault_t heddle_bo_fault(struct vm_fault *vmf)
 	int cookie;
 
 	if (!heddle_bo_in_vram(bo))
-		return walk_page_table(vmf, bo, fill_pte);
+		return fill_with_pages(vmf, bo);
 
 	if (!drm_dev_enter(gem->dev, &cookie))
 		return insert_dummy_page(vmf, bo);
@@ -127,11 +148,26 @@ int heddle_bo_mmap(struct drm_gem_object *gem, struct vm_area_struct *vma)
 	    first > total || vma_pages(vma) > total - first)
 		return -EINVAL;
 
-	vm_flags_set(vma, VM_PFNMAP | VM_DONTEXPAND | VM_DONTDUMP);
+	vm_flags_set(vma, VM_DONTEXPAND | VM_DONTDUMP);
 	vma->vm_page_prot = vm_get_page_prot(vma->vm_flags);
 	if (heddle_bo_in_vram(to_heddle_bo(gem))) {
-		vm_flags_set(vma, VM_IO);
+		vm_flags_set(vma, VM_PFNMAP | VM_IO);
 		vma->vm_page_prot = pgprot_decrypted(pgprot_writecombine(vma->vm_page_prot));
+	} else {
+		vm_flags_set(vma, VM_MIXEDMAP);
 	}
 	return 0;
+}
+
+bool heddle_bo_is_mapped_at(u64 address, u64 size)
+{
+	VMA_ITERATOR(iterator, current->mm, address);
+	struct vm_area_struct *vma;
+	bool found = false;
+
+	mmap_read_lock(current->mm);
+	for_each_vma_range(iterator, vma, address + size)
+		found |= vma->vm_ops == &heddle_bo_vm_ops;
+	mmap_read_unlock(current->mm);
+	return found;
 }

@@ -78,6 +78,10 @@ static int pin_pages(struct heddle_userptr *userptr, u64 address)
 	unsigned int flags = FOLL_LONGTERM | (userptr->bo.read_only ? 0 : FOLL_WRITE);
 	unsigned long total = page_total(userptr);
 
+	/* Two buffers on the same pages would each count them, and the card has them already. */
+	if (heddle_bo_is_mapped_at(address, userptr->bo.shmem.base.size))
+		return -EFAULT;
+
 	userptr->pages = kvmalloc_array(total, sizeof(*userptr->pages),
 					GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!userptr->pages)

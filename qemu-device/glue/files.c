@@ -40,11 +40,9 @@ typedef struct heddle_files_message Message;
 /* Nothing waits for a request that takes no reply, so those end in batches. */
 #define BATCH_MS 20
 
-enum {
-    QUEUE_HIPRIO,
-    QUEUE_REQUESTS,
-    QUEUE_COUNT,
-};
+/* The first queue is for requests that take no reply. The rest are alike. */
+#define QUEUE_HIPRIO 0
+#define MAX_REQUEST_QUEUES 64
 
 typedef struct Request {
     VirtQueueElement element;
@@ -56,7 +54,9 @@ struct HeddleFiles {
     VirtIODevice parent_obj;
 
     int32_t fd;
-    VirtQueue *queues[QUEUE_COUNT];
+    /* With one for each CPU, a reply interrupts the CPU that asked. */
+    uint32_t request_queues;
+    VirtQueue *queues[1 + MAX_REQUEST_QUEUES];
     QEMUTimer *batch_timer;
     /* The requests that await a reply, by their tags. */
     GHashTable *requests;
@@ -169,6 +169,16 @@ static bool take_request(HeddleFiles *s, VirtQueue *queue)
     return true;
 }
 
+static bool take_any_request(HeddleFiles *s)
+{
+    for (uint32_t i = 0; i <= s->request_queues; i++) {
+        if (take_request(s, s->queues[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void end_batch(void *opaque)
 {
     HeddleFiles *s = opaque;
@@ -181,9 +191,7 @@ static void send_requests(void *opaque)
     HeddleFiles *s = opaque;
     bool is_full = false;
 
-    while (!is_full && (s->sent < s->outgoing_size ||
-                        take_request(s, s->queues[QUEUE_HIPRIO]) ||
-                        take_request(s, s->queues[QUEUE_REQUESTS]))) {
+    while (!is_full && (s->sent < s->outgoing_size || take_any_request(s))) {
         ssize_t count = send(s->fd, s->outgoing + s->sent,
                              s->outgoing_size - s->sent,
                              MSG_DONTWAIT | MSG_NOSIGNAL);
@@ -207,7 +215,7 @@ static void handle_kick(VirtIODevice *vdev, VirtQueue *queue)
     GPollFD replies = { .fd = s->fd, .events = G_IO_IN };
 
     send_requests(s);
-    if (queue == s->queues[QUEUE_REQUESTS] &&
+    if (queue != s->queues[QUEUE_HIPRIO] &&
         qemu_poll_ns(&replies, 1, REPLY_WAIT_NS) > 0) {
         receive_replies(s);
     }
@@ -234,7 +242,7 @@ static void heddle_files_get_config(VirtIODevice *vdev, uint8_t *bytes)
 {
     struct virtio_fs_config config = {
         .tag = HEDDLE_FILES_TAG,
-        .num_request_queues = cpu_to_le32(1),
+        .num_request_queues = cpu_to_le32(HEDDLE_FILES(vdev)->request_queues),
     };
 
     memcpy(bytes, &config, sizeof(config));
@@ -257,8 +265,12 @@ static void heddle_files_realize(DeviceState *device, Error **errp)
         error_setg(errp, "'fd' must be the socket of a file server");
         return;
     }
+    if (!s->request_queues || s->request_queues > MAX_REQUEST_QUEUES) {
+        error_setg(errp, "'queues' must be from 1 to %d", MAX_REQUEST_QUEUES);
+        return;
+    }
     virtio_init(vdev, VIRTIO_ID_FS, sizeof(struct virtio_fs_config));
-    for (int i = 0; i < QUEUE_COUNT; i++) {
+    for (uint32_t i = 0; i <= s->request_queues; i++) {
         s->queues[i] = virtio_add_queue(vdev, VIRTQUEUE_MAX_SIZE, handle_kick);
     }
     s->batch_timer = timer_new_ms(QEMU_CLOCK_REALTIME, end_batch, s);
@@ -271,6 +283,7 @@ static void heddle_files_realize(DeviceState *device, Error **errp)
 
 static const Property heddle_files_properties[] = {
     DEFINE_PROP_INT32("fd", HeddleFiles, fd, -1),
+    DEFINE_PROP_UINT32("queues", HeddleFiles, request_queues, 1),
 };
 
 static const VMStateDescription heddle_files_vmstate = {
@@ -300,10 +313,11 @@ static const TypeInfo heddle_files_info = {
 
 static void heddle_files_pci_realize(VirtIOPCIProxy *proxy, Error **errp)
 {
-    /* One more for changes of the configuration. */
-    proxy->nvectors = QUEUE_COUNT + 1;
-    qdev_realize(DEVICE(&HEDDLE_FILES_PCI(proxy)->device), BUS(&proxy->bus),
-                 errp);
+    HeddleFiles *s = &HEDDLE_FILES_PCI(proxy)->device;
+
+    /* One for each queue, and one for changes of the configuration. */
+    proxy->nvectors = MIN(s->request_queues, MAX_REQUEST_QUEUES) + 2;
+    qdev_realize(DEVICE(s), BUS(&proxy->bus), errp);
 }
 
 static void heddle_files_pci_class_init(ObjectClass *klass, void *data)

@@ -33,9 +33,9 @@ def on_peer(vendors: str, *launcher: str) -> list[str]:
     return ["env", f"OCL_ICD_VENDORS={vendors}", *launcher]
 
 
-def measure(launcher: list[str], *names: str) -> Callable[[], Figures]:
+def measure(launcher: list[str], *names: str, program: str = MEASURE) -> Callable[[], Figures]:
     def take() -> Figures:
-        lines = output_of([*launcher, MEASURE, *names]).splitlines()
+        lines = output_of([*launcher, program, *names]).splitlines()
         return {name: float(figure) for name, figure in map(str.split, lines)}
     return take
 
@@ -153,6 +153,13 @@ def footprint(_peers: dict[str, str], _rounds: int) -> None:
     print_table("Hosted footprint", ["", "CPU a second, or time each", "Peak memory"], rows)
 
 
+def files(_peers: dict[str, str], rounds: int) -> None:
+    program = str(Path(__file__).with_name("files.py"))
+    contenders = {name: measure(launcher, program=program)
+                  for name, launcher in {"the host": [], "the guest": GUEST}.items()}
+    print_speeds("Files", take_turns(contenders, rounds))
+
+
 def time_of(*command: str) -> Figures:
     start = time.monotonic()
     output_of(list(command))
@@ -180,7 +187,7 @@ def boots(_peers: dict[str, str], rounds: int) -> None:
 
 
 PARTS = {part.__name__: part for part in (kernels, interpreter, checker, model, transfers,
-                                          overheads, threads, footprint, boots)}
+                                          overheads, threads, footprint, files, boots)}
 
 
 def parse_peer(text: str) -> tuple[str, str]:

@@ -2,7 +2,6 @@
 """Verdicts on disk: a line is added as each case ends, so that a run can resume."""
 
 import json
-import threading
 from collections import Counter
 from pathlib import Path
 from urllib.parse import quote
@@ -21,8 +20,6 @@ class Results:
         self.folder = top / place / suite
         self.folder.mkdir(parents=True, exist_ok=True)
         self.file = self.folder / "verdicts.jsonl"
-        # In the guest, two appends at once to a file of the host can overwrite each other.
-        self.appending = threading.Lock()
 
     def verdicts(self) -> dict[str, str]:
         verdicts = {}
@@ -40,7 +37,7 @@ class Results:
     def add(self, case: Case, verdict: str, seconds: float, output: str) -> None:
         self.log(case).write_text(output)
         entry = {"case": case.name, "verdict": verdict, "seconds": round(seconds, 1)}
-        with self.appending, self.file.open("a") as file:
+        with self.file.open("a") as file:
             file.write("\n" + json.dumps(entry))
 
 

@@ -2,6 +2,7 @@
 /* The queries, and buffers with their CPU mappings. */
 #include "tests/driver/fixture.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -134,6 +135,20 @@ START_TEST(scattered_vram_makes_one_buffer)
 }
 END_TEST
 
+/* On virtio-fs, an append pins the pages that it reads. */
+START_TEST(a_mapped_host_buffer_can_be_appended_to_a_file)
+{
+    int fd = open("/tmp", O_TMPFILE | O_RDWR | O_APPEND, 0600);
+    uint32_t *words = client->arena.words;
+
+    words[0] = 0x12345678;
+    ck_assert_int_eq(write(fd, words, sizeof(*words)), sizeof(*words));
+    ck_assert_int_eq(pread(fd, &words[1], sizeof(*words), 0), sizeof(*words));
+    ck_assert_uint_eq(words[1], 0x12345678);
+    close(fd);
+}
+END_TEST
+
 START_TEST(a_host_buffer_larger_than_memory_is_refused)
 {
     struct drm_heddle_bo_create args = {.size = UINT64_C(1) << 40, .flags = IN_HOST};
@@ -151,6 +166,7 @@ void add_buffer_tests(Suite *suite)
     tcase_add_test(group, a_cpu_mapping_keeps_its_buffer);
     tcase_add_loop_test(group, a_mapping_can_be_cut_and_inherited, 0, 2);
     tcase_add_loop_test(group, a_mapping_is_shared_and_within_its_buffer, 0, 2);
+    tcase_add_test(group, a_mapped_host_buffer_can_be_appended_to_a_file);
     tcase_add_test(group, scattered_vram_makes_one_buffer);
     tcase_add_test(group, a_host_buffer_larger_than_memory_is_refused);
 }

@@ -94,7 +94,7 @@ is "down returns quietly" "$(outcome "$heddle" down)" "0 "
 wait $pid
 matches "and tells the commands" "$? $(<command16.errors)" "125 heddle: *ended*heddle down*"
 wait
-is "no QEMU is left" "$(grep -ls "$work/stage/[l]ib" /proc/[0-9]*/cmdline)" ""
+is "no QEMU or file server is left" "$(grep -ls "$work/stage/[l]ib" /proc/[0-9]*/cmdline)" ""
 
 "$heddle" up --devices 0
 cp --remove-destination "$HEDDLE_STAGE/lib/heddle/heddle-init" "$work/stage/lib/heddle"
@@ -103,7 +103,7 @@ matches "a guest of an older build is refused" "$(outcome "$heddle" run true)" "
 
 "$heddle" up --devices 0
 start doomed
-qemu=$(grep -ls "$work/stage/[l]ib" /proc/[0-9]*/cmdline)
+qemu=$(grep -ls "$work/stage/[l]ib/heddle/qemu" /proc/[0-9]*/cmdline)
 kill -KILL "${qemu//[^0-9]/}"
 wait $pid
 matches "a dead QEMU is reported" "$? $(<doomed.errors)" "125 heddle: QEMU died*the log is in *"

@@ -172,7 +172,8 @@ def test_read_only(outside):
     write(f"{outside}/next", "b" * 200000)
     os.rename(f"{outside}/next", name)
     seen += [guest(f"set(old.read()), len(read({name!r}))")]
-    check("a read-only folder shows the host's changes whole", seen, ["ENOENT", "a", ({"a"}, 200000)])
+    check("a read-only folder shows the host's changes whole",
+          seen, ["ENOENT", "a", ({"a"}, 200000)])
     check("an old file that is read-only can be locked",
           guest(f"fcntl.lockf(open({SETTLED!r}), fcntl.LOCK_SH), read({SETTLED!r})"),
           (None, read(SETTLED)))
@@ -210,7 +211,8 @@ def test_locks(kind):
     start("lock(fd, fcntl.LOCK_EX)")
     lock(fd, fcntl.LOCK_UN)
     result()
-    check("the guest's is in the host's", outcome(lock, fd, fcntl.LOCK_SH | fcntl.LOCK_NB), "EAGAIN")
+    check("the guest's is in the host's",
+          outcome(lock, fd, fcntl.LOCK_SH | fcntl.LOCK_NB), "EAGAIN")
     guest("os.close(fd)")
     check("until it closes the file", outcome(lock, fd, fcntl.LOCK_EX | fcntl.LOCK_NB), None)
     os.close(fd)
@@ -241,8 +243,8 @@ def test_sqlite():
     check("in WAL mode it works within the guest",
           guest("insert('wal.db', 3), wal.execute('select count(*) from t').fetchone()")[1], (3,))
     index = os.open("wal.db-shm", os.O_RDWR)
-    check("and the host is kept out meanwhile", outcome(fcntl.lockf, index, fcntl.LOCK_SH | fcntl.LOCK_NB, 1, 128),
-          "EAGAIN")
+    check("and the host is kept out meanwhile",
+          outcome(fcntl.lockf, index, fcntl.LOCK_SH | fcntl.LOCK_NB, 1, 128), "EAGAIN")
     guest("wal.close()")
     insert("wal.db", 1)
     check("but not afterwards",

@@ -45,7 +45,7 @@ lay_out() {
     case $1 in
     heddle)
         ln -sf ../vmlinux "$root/lib/heddle/guest/stock/symbols/vmlinux"
-        put "$root/share/doc/heddle" "$top"/{README,CONTRIBUTING}.md
+        put "$root/share/doc/heddle" "$top"/{README,CHANGELOG,CONTRIBUTING}.md
         put "$root/share/doc/heddle/docs" "$top"/docs/*.md
         put "$root/share/doc/heddle/LICENSES" "$top"/LICENSES/*
         put "$root/share/doc/heddle/examples" "$top"/examples/*.{c,h,cl}

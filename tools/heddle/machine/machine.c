@@ -173,7 +173,10 @@ static void add_links(struct buffer *list, const struct run_options *options, co
         list, "-device",
         format("virtserialport,nr=%d,chardev=control,name=" CONTROL_PORT_NAME, PORT_CONTROL));
     add_option(list, "-device", format("virtserialport,nr=%d,chardev=threads", PORT_FILES));
-    add_virtio(list, options, format(HEDDLE_FILES_DEVICE ",fd=%d", links[LINK_FILES]), "files");
+    add_virtio(
+        list, options,
+        format(HEDDLE_FILES_DEVICE ",fd=%d,queues=%" PRIu64, links[LINK_FILES], options->cpus),
+        "files");
     add_option(list, "-chardev", format("socket,id=monitor,fd=%d", links[LINK_QMP]));
     add_option(list, "-mon", "monitor,mode=control");
 }
