@@ -26,6 +26,10 @@ echo "int twice(int); $(storing 'twice(21)')" >caller.cl
 "$heddle" cc -create-library twice.cl -o twice.lib
 is "a source and a library" "$(stored_value caller.cl twice.lib)" 42
 
+storing 'printf("%s\n", "Clang passes the whole array")' >prints.cl
+clang-22 --target=spirv64 -c prints.cl -o prints.spv
+is "printf in Clang's SPIR-V" "$(outcome "$heddle" cc prints.spv -o prints.bin)" "0 "
+
 storing missing >bad.cl
 echo kept >out.bin
 matches "an error names its place" "$(outcome "$heddle" cc bad.cl -o out.bin)" \

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
-// Clang writes SPIR-V that is newer than the validator and the translator of older systems. So a
-// module is first rewritten to say the same in older words. It has not been validated yet, and only
-// its grammar is known to be right: whatever makes no sense is left for the validator to refuse.
+// Clang writes SPIR-V that is newer than the validator and the translator of older systems, and
+// makes a few mistakes whose meaning is plain. So a module is first rewritten to say the same in
+// words that they accept. It has not been validated yet, and only its grammar is known to be right:
+// whatever makes no sense is left for the validator to refuse.
 extern "C" {
 #include "compiler/helper/spirv/spirv.h"
 }
@@ -12,6 +13,7 @@ extern "C" {
 
 #include <algorithm>
 #include <map>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -34,6 +36,11 @@ struct Instruction {
     uint32_t operand(size_t index) const
     {
         return index < operands.size() ? operands[index] : 0;
+    }
+
+    bool isImportOf(std::string_view name) const
+    {
+        return name == reinterpret_cast<const char *>(operands.data());
     }
 
     void appendTo(Words &words) const
@@ -69,7 +76,9 @@ class Rewriter
         for (Instruction instruction : instructions) {
             isInFunctions |= instruction.opcode == SpvOpFunction;
             rewrite(instruction);
-            if (instruction.opcode == SpvOpTypeInt || instruction.opcode == SpvOpTypePointer)
+            if (instruction.opcode == SpvOpExtInstImport && instruction.isImportOf("OpenCL.std"))
+                library = instruction.result;
+            if (instruction.opcode >= SpvOpTypeBool && instruction.opcode <= SpvOpTypePointer)
                 declared.insert(
                     {{instruction.opcode, 0, instruction.operands}, instruction.result});
             instruction.appendTo(isInFunctions ? functions : globals);
@@ -123,6 +132,26 @@ class Rewriter
         case SpvOpPtrEqual:
         case SpvOpPtrNotEqual:
             return compareAddresses(instruction);
+        case SpvOpPtrDiff:
+            return subtractAddresses(instruction);
+        case SpvOpIAddCarry:
+        case SpvOpISubBorrow:
+        case SpvOpUMulExtended:
+        case SpvOpSMulExtended:
+            return computeHalves(instruction);
+        case SpvOpAny:
+        case SpvOpAll:
+            return testSigns(instruction);
+        case SpvOpGroupAsyncCopy:
+            widen(instruction.operands[3]);
+            return widen(instruction.operands[4]);
+        case SpvOpConstantComposite:
+        case SpvOpSpecConstantComposite:
+            return castMembers(instruction);
+        case SpvOpVariable:
+            return castInitialiser(instruction);
+        case SpvOpSpecConstantOp:
+            return offsetByBytes(instruction);
         case SpvOpExtInst:
             if (instruction.isOpenCL && instruction.operand(1) == OpenCLLIB::Printf)
                 pointAtFirstLetter(instruction);
@@ -150,6 +179,131 @@ class Rewriter
             pointer = emit(SpvOpConvertPtrToU, integer(64), {pointer});
     }
 
+    void subtractAddresses(Instruction &difference)
+    {
+        Id first = difference.operands[0], size = integer(64);
+        Id next = emit(SpvOpPtrAccessChain, definitionOf(first).type,
+                       {first, declare(SpvOpConstant, size, {1, 0})});
+        auto distance = [&](Id to, Id from) {
+            return emit(
+                SpvOpISub, size,
+                {emit(SpvOpConvertPtrToU, size, {to}), emit(SpvOpConvertPtrToU, size, {from})});
+        };
+        Id count =
+            emit(SpvOpSDiv, size, {distance(first, difference.operands[1]), distance(next, first)});
+        difference.opcode = difference.type == size ? SpvOpCopyObject : SpvOpSConvert;
+        difference.operands = {count};
+    }
+
+    // Booleans of the same shape as a type of integers.
+    Id booleansFor(Id type)
+    {
+        Id boolean = declare(SpvOpTypeBool, 0, {});
+        const Instruction &shape = definitionOf(type);
+        return shape.opcode == SpvOpTypeVector
+                   ? declare(SpvOpTypeVector, 0, {boolean, shape.operand(1)})
+                   : boolean;
+    }
+
+    Id zeroOf(Id type)
+    {
+        Instruction zero = {SpvOpConstantNull, type};
+        spellOutZero(zero);
+        return declare(zero.opcode, type, zero.operands);
+    }
+
+    // One if a is below b, and otherwise zero.
+    Id below(Id type, Id a, Id b)
+    {
+        Id zero = zeroOf(type), one = emit(SpvOpSNegate, type, {emit(SpvOpNot, type, {zero})});
+        return emit(SpvOpSelect, type,
+                    {emit(SpvOpULessThan, booleansFor(type), {a, b}), one, zero});
+    }
+
+    void computeHalves(Instruction &operation)
+    {
+        Id a = operation.operands[0], b = operation.operands[1], type = definitionOf(a).type;
+        Id low, high;
+        if (operation.opcode == SpvOpIAddCarry) {
+            low = emit(SpvOpIAdd, type, {a, b});
+            high = below(type, low, a);
+        } else if (operation.opcode == SpvOpISubBorrow) {
+            low = emit(SpvOpISub, type, {a, b});
+            high = below(type, a, b);
+        } else if (library) {
+            bool isSigned = operation.opcode == SpvOpSMulExtended;
+            low = emit(SpvOpIMul, type, {a, b});
+            high = emit(SpvOpExtInst, type,
+                        {library, isSigned ? OpenCLLIB::SMul_hi : OpenCLLIB::UMul_hi, a, b});
+        } else {
+            return;
+        }
+        Id half = emit(SpvOpCompositeInsert, operation.type,
+                       {low, declare(SpvOpUndef, operation.type, {}), 0});
+        operation.opcode = SpvOpCompositeInsert;
+        operation.operands = {high, half, 1};
+    }
+
+    // Clang passes the integers of any() and all() as they are, though only their signs count.
+    void testSigns(Instruction &test)
+    {
+        Id value = test.operands[0], type = definitionOf(value).type;
+        const Instruction &shape = definitionOf(type);
+        if (shape.opcode == SpvOpTypeInt) {
+            test.opcode = SpvOpSLessThan;
+            test.operands = {value, zeroOf(type)};
+        } else if (shape.opcode == SpvOpTypeVector &&
+                   definitionOf(shape.operand(0)).opcode == SpvOpTypeInt) {
+            test.operands = {emit(SpvOpSLessThan, booleansFor(type), {value, zeroOf(type)})};
+        }
+    }
+
+    void widen(Id &size)
+    {
+        if (typeOf(size).opcode == SpvOpTypeInt && typeOf(size).operand(0) != 64)
+            size = emit(SpvOpUConvert, integer(64), {size});
+    }
+
+    // Clang's own pointers have no types, and in initialisers it gets them wrong.
+    void castPointer(Id &constant, Id type)
+    {
+        if (definitionOf(type).opcode == SpvOpTypePointer &&
+            typeOf(constant).opcode == SpvOpTypePointer && definitionOf(constant).type != type)
+            constant = declare(SpvOpSpecConstantOp, type, {SpvOpBitcast, constant});
+    }
+
+    void castMembers(Instruction &composite)
+    {
+        const Instruction &type = definitionOf(composite.type);
+        for (size_t i = 0; i < composite.operands.size(); i++)
+            castPointer(composite.operands[i],
+                        type.operand(type.opcode == SpvOpTypeStruct ? i : 0));
+    }
+
+    void castInitialiser(Instruction &variable)
+    {
+        if (!isInFunctions && variable.operands.size() > 1)
+            castPointer(variable.operands[1], definitionOf(variable.type).operand(1));
+    }
+
+    // For &array[2] in a constant, Clang indexes the variable as if it were an array of bytes.
+    void offsetByBytes(Instruction &chain)
+    {
+        if ((chain.operand(0) != SpvOpInBoundsPtrAccessChain &&
+             chain.operand(0) != SpvOpPtrAccessChain) ||
+            chain.operands.size() != 4 ||
+            definitionOf(chain.operand(2)).opcode != SpvOpConstantNull)
+            return;
+        const Instruction &element = definitionOf(definitionOf(chain.type).operand(1));
+        const Instruction &object = definitionOf(typeOf(chain.operand(1)).operand(1));
+        bool isMember =
+            object.opcode == SpvOpTypeStruct && typeOf(chain.operand(3)).operand(0) == 32;
+        if (element.opcode != SpvOpTypeInt || element.operand(0) != 8 || isMember)
+            return;
+        castPointer(chain.operands[1], chain.type);
+        chain.operands.erase(chain.operands.begin() + 2);
+    }
+
     // The format may be a pointer to the whole array.
     void pointAtFirstLetter(Instruction &call)
     {
@@ -166,6 +320,7 @@ class Rewriter
     // The output, in two parts, since new types and constants go before the first function.
     Words globals, functions;
     bool isInFunctions = false;
+    Id library = 0;
 };
 
 } // namespace
