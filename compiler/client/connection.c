@@ -90,11 +90,14 @@ static const char *start_helper(void)
     /* The arguments tell whoever lists processes which application this one serves. */
     char client[16];
     snprintf(client, sizeof(client), "%d", getpid());
+    const char *seconds = secure_getenv(TIME_LIMIT_VARIABLE);
+    char setting[100];
+    snprintf(setting, sizeof(setting), TIME_LIMIT_VARIABLE "=%s", seconds ? seconds : "");
 
     helper_output = heddle_helper_move_up(memfd_create(HELPER_NAME, MFD_CLOEXEC));
     if (helper_output >= 0)
         helper_socket = heddle_helper_start((char *[]){helper_path, "--serve", client, NULL},
-                                            (char *[]){NULL}, helper_output);
+                                            (char *[]){setting, NULL}, helper_output);
     if (helper_socket < 0)
         return strerror(errno);
 

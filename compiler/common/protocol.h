@@ -14,6 +14,9 @@
 #define PROTOCOL_MAX_SIZE (1U << 30)
 #define BUILTINS_FILE     "builtins.bc" /* beside the helper */
 
+/* All of the environment that the helper is given. */
+#define TIME_LIMIT_VARIABLE "HEDDLE_BUILD_SECONDS"
+
 /* A message may carry a descriptor, or -1. A request carries the application's directory. */
 bool message_send(int socket, struct compiler_blob message, int fd);
 bool message_receive(int socket, struct buffer *message, int *fd);

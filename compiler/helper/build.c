@@ -98,8 +98,10 @@ static void make_executable(struct job *job, const struct options *options, LLVM
 {
     struct kernel_list kernels = {0};
     prepare(job, options, module, &kernels);
-    if (!job->failed)
+    if (!job->failed) {
+        limit_growth(module);
         target_optimise(job, module);
+    }
     if (!job->failed)
         lower(job, module, &kernels);
     if (!job->failed)

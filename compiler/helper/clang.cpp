@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 // Runs Clang's parser and IR generator, and none of its back end.
 extern "C" {
+#include "compiler/helper/budget.h"
 #include "compiler/helper/frontend.h"
 }
 
@@ -20,6 +21,57 @@ namespace vfs = llvm::vfs;
 
 namespace
 {
+
+// Macros and includes can multiply a source without end. A real one grows less than this.
+class Growth : public PPCallbacks
+{
+  public:
+    explicit Growth(Preprocessor &preprocessor) : preprocessor(preprocessor)
+    {
+        preprocessor.setPreprocessToken(true);
+        preprocessor.setTokenWatcher([this](const Token &) { countStep(); });
+    }
+
+    void MacroExpands(const Token &, const MacroDefinition &, SourceRange,
+                      const MacroArgs *) override
+    {
+        countStep();
+    }
+
+    void LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind,
+                          FileID, SourceLocation) override
+    {
+        if (reason != LexedFileChangeReason::EnterFile)
+            return;
+        if (++includes > maxIncludes)
+            budget_refuse("the program includes files more often than the limit of %zu times",
+                          maxIncludes);
+        StringRef text = preprocessor.getSourceManager().getBufferData(file);
+        if (seen.insert(text.data()).second)
+            budget_note_input(size += text.size());
+    }
+
+  private:
+    static constexpr size_t maxIncludes = 50000, maxText = 512 << 20;
+    static constexpr size_t baseTokens = 3000000, tokensPerByte = 8;
+    // Not every token reaches the parser, and one in an argument is read at each level of macros.
+    static constexpr size_t stepsPerToken = 4;
+
+    void countStep()
+    {
+        size_t limit = baseTokens + tokensPerByte * size;
+        if (preprocessor.getTokenCount() > limit || ++steps > stepsPerToken * limit)
+            budget_refuse("the program's macros and includes expand beyond the limit of %zu tokens",
+                          limit);
+        if (preprocessor.getSourceManager().getNextLocalOffset() > maxText + size)
+            budget_refuse("the program's macros and includes expand beyond the limit of %zu MiB",
+                          maxText >> 20);
+    }
+
+    Preprocessor &preprocessor;
+    llvm::DenseSet<const char *> seen;
+    size_t size = 0, steps = 0, includes = 0;
+};
 
 // The disk, with a record of all that Clang learns from it: the program cache checks that again.
 class RecordedDisk : public vfs::ProxyFileSystem
@@ -47,8 +99,11 @@ class RecordedDisk : public vfs::ProxyFileSystem
         if (found->isDirectory())
             return std::make_error_code(std::errc::is_a_directory);
         // A pipe or a device might never end.
-        if (!found->isRegularFile() || found->getSize() > PROTOCOL_MAX_SIZE)
+        if (!found->isRegularFile() || found->getSize() > PROTOCOL_MAX_SIZE) {
+            buffer_printf(&job->log,
+                          "note: includes are limited to regular files of up to 1 GiB\n");
             return std::make_error_code(std::errc::not_supported);
+        }
         auto contents = getUnderlyingFS().getBufferForFile(path, -1, true, /*IsVolatile=*/true);
         if (!contents)
             return contents.getError();
@@ -150,6 +205,7 @@ class GenerateIR : public ASTFrontendAction
     {
         clang.getPreprocessor().addPPCallbacks(
             std::make_unique<AllowExtensions>(clang.getDiagnostics()));
+        clang.getPreprocessor().addPPCallbacks(std::make_unique<Growth>(clang.getPreprocessor()));
         auto consumer = CreateLLVMCodeGen(clang, name, *llvm::unwrap(context));
         generator = consumer.get();
         return consumer;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 // What LLVM has to say. Frame sizes arrive this way too: every function has a stack limit of zero.
 extern "C" {
+#include "compiler/helper/budget.h"
 #include "compiler/helper/job.h"
 }
 
@@ -9,7 +10,15 @@ extern "C" {
 #include <llvm/IR/Function.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <new>
+
 using namespace llvm;
+
+void catch_failed_allocations(void)
+{
+    std::set_new_handler(budget_refuse_memory);
+    install_bad_alloc_error_handler([](void *, const char *, bool) { budget_refuse_memory(); });
+}
 
 void job_diagnose(LLVMDiagnosticInfoRef diagnostic, void *opaque)
 {

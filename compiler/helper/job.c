@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "compiler/helper/job.h"
 
-#include <stdio.h>
+#include "compiler/helper/budget.h"
+
 #include <stdlib.h>
 
 void job_error(struct job *job, const char *format, ...)
@@ -26,9 +27,7 @@ void job_release(struct job *job)
 void *allocate(size_t count, size_t size)
 {
     void *memory = calloc(count ? count : 1, size);
-    if (!memory) {
-        fputs("out of memory\n", stderr);
-        _Exit(EXIT_FAILURE);
-    }
+    if (!memory)
+        budget_refuse_memory();
     return memory;
 }

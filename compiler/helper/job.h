@@ -36,7 +36,7 @@ void job_release(struct job *job);
 /* An LLVMDiagnosticHandler, whose context is the job. */
 void job_diagnose(LLVMDiagnosticInfoRef diagnostic, void *opaque);
 
-/* Zeroed memory. If there is none the helper ends, and the client reports why. */
+/* Zeroed memory. If there is none, the build is refused. */
 void *allocate(size_t count, size_t size);
 
 #endif

@@ -3,6 +3,7 @@
  * heddle-compiler: answers the requests of one client, one at a time, until its socket closes.
  * It is a process of its own so that LLVM shares no signals, globals or crashes with applications.
  */
+#include "compiler/helper/budget.h"
 #include "compiler/helper/build.h"
 
 #include <errno.h>
@@ -16,8 +17,9 @@
 #include <unistd.h>
 
 /* Clang recurses as deep as a generated expression is long. Only what is used takes memory. */
-#define STACK_SIZE  (256U << 20)
-#define KEPT_MEMORY (32 << 20)
+#define STACK_SIZE      (256U << 20)
+#define KEPT_MEMORY     (32 << 20)
+#define WATCH_PERIOD_MS 500
 
 static bool send_reply(const struct job *job, enum compiler_status status)
 {
@@ -41,7 +43,11 @@ static bool answer(struct compiler_blob message)
     bool ok = request_decode(message, &request);
     if (ok) {
         struct job job = {.request = &request};
-        ok = send_reply(&job, build(&job));
+        budget_open();
+        budget_note_input(message.size);
+        enum compiler_status status = build(&job);
+        budget_close();
+        ok = send_reply(&job, status);
         job_release(&job);
     }
     request_release(&request);
@@ -66,6 +72,7 @@ static bool serve_one(void)
 static void *serve(void *unused)
 {
     (void)unused;
+    budget_install();
     struct compiler_blob greeting = {PROTOCOL_GREETING, strlen(PROTOCOL_GREETING)};
     bool going = message_send(PROTOCOL_SOCKET, greeting, -1);
     while (going)
@@ -90,11 +97,15 @@ int main(int argc, char **argv)
     pthread_t thread;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    /* Wide enough that no large frame steps over it. */
+    pthread_attr_setguardsize(&attributes, 1 << 20);
     if (pthread_create(&thread, &attributes, serve, NULL) != 0)
         serve(NULL);
 
     /* If the client goes in the middle of a long build, go with it. */
     struct pollfd client = {.fd = PROTOCOL_SOCKET, .events = POLLRDHUP};
-    TEMP_FAILURE_RETRY(poll(&client, 1, -1));
+    while (TEMP_FAILURE_RETRY(poll(&client, 1, WATCH_PERIOD_MS)) == 0)
+        budget_check_time();
+    budget_stop_child();
     _exit(EXIT_SUCCESS);
 }

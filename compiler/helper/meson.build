@@ -32,12 +32,13 @@ clang_headers = run_command(clang, '-print-resource-dir', check: true).stdout().
 spirv_tools = cc.find_library('SPIRV-Tools', static: true)
 
 executable('heddle-compiler',
-  'build.c', 'clang.cpp', 'diagnostics.cpp', 'frontend.c', 'ir.c', 'job.c', 'kernel.c',
+  'budget.c', 'build.c', 'clang.cpp', 'diagnostics.cpp', 'frontend.c', 'ir.c', 'job.c', 'kernel.c',
   'linker.cpp', 'main.c', 'note.c', 'objects.c', 'options.c', 'other_targets.c', 'target.c',
   'words.c',
   'passes/aliasing.c', 'passes/arithmetic.c', 'passes/builtins.cpp', 'passes/check.c',
   'passes/components.cpp', 'passes/copies.cpp', 'passes/debug_info.cpp', 'passes/entries.c',
-  'passes/functions.c', 'passes/hint_async.cpp', 'passes/hint_subscripts.cpp',
+  'passes/functions.c',
+  'passes/growth.cpp', 'passes/hint_async.cpp', 'passes/hint_subscripts.cpp',
   'passes/hint_values.cpp', 'passes/hints.cpp', 'passes/intrinsics.c', 'passes/locals.c',
   'passes/printf.c', 'passes/routines.cpp', 'passes/selects.c', 'passes/stack.c', 'passes/tags.cpp',
   'passes/variables.c',

@@ -16,6 +16,8 @@ static const char *const tuning[] = {
     "heddle-compiler",
     /* A call costs spills, and hides from the device which values its lanes share. */
     "-inline-threshold=1500",
+    /* Beyond this, "#pragma unroll" would cost minutes and gain nothing. */
+    "-pragma-unroll-full-max-iterations=4096",
     /* A warp runs both sides of a branch that splits it, so a short side is better speculated. */
     "-two-entry-phi-node-folding-threshold=16",
     "-phi-node-folding-threshold=8",

@@ -31,7 +31,8 @@ static void place(struct job *job, struct function_table *table, struct kernel_l
     uint64_t offset = align_up(first_free_offset(table, kernels), alignment ? alignment : 1);
     uint64_t end = offset + LLVMABISizeOfType(layout, LLVMGlobalGetValueType(variable));
     if (end > WINDOW_SIZE) {
-        job_error(job, "the local variable '%s' is far too large", name_of(variable));
+        job_error(job, "the local variable '%s' is far beyond the limit of local memory",
+                  name_of(variable));
         return;
     }
     for (size_t i = 0; i < kernels->count; i++) {

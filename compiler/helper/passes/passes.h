@@ -51,6 +51,9 @@ void describe_aliasing(LLVMModuleRef module);
 void adapt_debug_info(LLVMModuleRef module, const struct kernel_list *kernels);
 void describe_moved_variable(LLVMValueRef variable, LLVMValueRef address);
 
+/* growth.cpp: drops the hints to inline and unroll that would blow the program up. */
+void limit_growth(LLVMModuleRef module);
+
 /* locals.c */
 void place_local_variables(struct job *job, LLVMModuleRef module, struct kernel_list *kernels);
 

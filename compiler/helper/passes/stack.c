@@ -48,7 +48,7 @@ void measure_stacks(struct job *job, LLVMModuleRef module, struct kernel_list *k
         struct kernel *kernel = &kernels->items[i];
         uint64_t size = stack_size(&table, kernel->entry);
         if (size > WINDOW_SIZE)
-            job_error(job, "the private variables of kernel '%s' are far too large",
+            job_error(job, "the private variables of kernel '%s' are far beyond the limit of 1 MiB",
                       name_of(kernel->entry));
         kernel->note.private_size = size;
     }

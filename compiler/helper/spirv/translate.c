@@ -5,6 +5,8 @@
  */
 #include "compiler/helper/spirv/spirv.h"
 
+#include "compiler/helper/budget.h"
+
 #include <errno.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Core.h>
@@ -55,7 +57,11 @@ static void run_translator(struct job *job, const int files[STREAMS])
                   strerror(error));
         return;
     }
-    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    /* Its id stays its own until it is reaped. */
+    budget_note_child(child);
+    TEMP_FAILURE_RETRY(waitid(P_PID, child, &(siginfo_t){0}, WEXITED | WNOWAIT));
+    budget_note_child(0);
+    waitpid(child, &status, 0);
     if (!status)
         return;
 
@@ -63,6 +69,9 @@ static void run_translator(struct job *job, const int files[STREAMS])
     struct buffer message = {0};
     read_back(&message, files[STDERR_FILENO], MAX_MESSAGE);
     buffer_append(&message, "\n", sizeof("\n"));
+    if (!message.failed &&
+        (strstr(message.data, "bad_alloc") || strstr(message.data, "out of memory")))
+        budget_refuse_memory();
     job_error(job, "the SPIR-V translator %s: %.*s",
               WIFSIGNALED(status) ? "crashed on the module" : "refused the module",
               message.failed ? 0 : (int)strcspn(message.data, "\n"), message.data);
