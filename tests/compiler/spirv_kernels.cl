@@ -69,6 +69,7 @@ KERNEL(arrays)
     char filled[32];
     for (int i = 0; i < 32; i++)
         filled[i] = 7;
+    __builtin_memset(filled, X, Y & 31);
     for (int i = 0; i < 8; i++)
         copy[i] = in[i];
     zeroed[X & 31] = listed[Y & 7] + filled[Y & 31] + copy[X & 7];
@@ -174,7 +175,7 @@ KERNEL(conversions)
     half stored[4];
     vstore_half_rtz(x, 0, stored);
     vstore_half2((float2)(x, 1), 1, stored);
-    out[ID] = convert_uchar_sat(X) + convert_int_rte(x) + convert_char_sat_rtp(x) +
+    out[ID] = convert_uchar_sat(X) + convert_int_rte(x) + convert_float(x) + convert_uint((uint)Y & 7) + convert_char_sat_rtp(x) +
               convert_float_rtn(X) / 4096 + convert_short4_sat((uint4)X).y +
               vload_half(0, stored) + vload_half2(1, stored).x;
 }
@@ -216,8 +217,11 @@ KERNEL(lanes)
 KERNEL(copies)
 {
     local int4 staged[16];
-    event_t event = async_work_group_copy(staged, (global int4 *)in, 16, 0);
-    wait_group_events(1, &event);
+    event_t events[] = {async_work_group_copy(staged, (global int4 *)in, 8, 0),
+                        async_work_group_strided_copy(staged + 8, (global int4 *)in, 8, 2, 0)};
+    wait_group_events(2, events);
+    events[0] = async_work_group_copy((global int4 *)in + 40, staged, 4, 0);
+    wait_group_events(1, events);
     prefetch(in, 4);
     out[ID] = staged[X & 15].y;
 }
@@ -241,9 +245,11 @@ KERNEL(new_atomics)
     int expected = X & ~1;
     atomic_store_explicit(mine, X, memory_order_release, memory_scope_device);
     bool swapped = atomic_compare_exchange_strong(mine, &expected, 7);
+    atomic_compare_exchange_weak(mine, &expected, 9);
     atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device);
     atomic_fetch_add_explicit(mine, swapped + expected, memory_order_relaxed);
     atomic_fetch_sub(mine, atomic_load(mine) / 2);
+    atomic_fetch_or(mine, atomic_load_explicit(mine, memory_order_seq_cst, memory_scope_work_group));
 }
 
 __attribute__((noinline)) static int where(int *pointer)

@@ -24,7 +24,9 @@ using Words = std::vector<uint32_t>;
 using Id = uint32_t;
 
 constexpr size_t headerWords = 5;
-constexpr size_t boundWord = 3;
+constexpr size_t generatorWord = 2, boundWord = 3;
+// In the upper half of the generator's word.
+constexpr uint32_t llvmGenerator = 43;
 
 struct Instruction {
     SpvOp opcode;
@@ -74,6 +76,8 @@ class Rewriter
     Words write()
     {
         for (Instruction instruction : instructions) {
+            if (instruction.opcode == SpvOpNop)
+                continue;
             isInFunctions |= instruction.opcode == SpvOpFunction;
             rewrite(instruction);
             if (instruction.opcode == SpvOpExtInstImport && instruction.isImportOf("OpenCL.std"))
@@ -132,6 +136,16 @@ class Rewriter
         case SpvOpPtrEqual:
         case SpvOpPtrNotEqual:
             return compareAddresses(instruction);
+        case SpvOpAtomicCompareExchangeWeak:
+            // They are the same, and Clang writes the weak one in versions that no longer have it.
+            instruction.opcode = SpvOpAtomicCompareExchange;
+            return;
+        case SpvOpName:
+            return disguiseHelper(instruction, 1);
+        case SpvOpDecorate:
+            if (instruction.operand(1) == SpvDecorationLinkageAttributes)
+                disguiseHelper(instruction, 2);
+            return;
         case SpvOpPtrDiff:
             return subtractAddresses(instruction);
         case SpvOpIAddCarry:
@@ -142,7 +156,17 @@ class Rewriter
         case SpvOpAny:
         case SpvOpAll:
             return testSigns(instruction);
+        case SpvOpAtomicLoad:
+            return strengthenLoad(instruction);
+        case SpvOpUConvert:
+        case SpvOpSConvert:
+        case SpvOpFConvert:
+            if (definitionOf(instruction.operands[0]).type == instruction.type)
+                instruction.opcode = SpvOpCopyObject;
+            return;
         case SpvOpGroupAsyncCopy:
+            pointAtElement(instruction.operands[1]);
+            pointAtElement(instruction.operands[2]);
             widen(instruction.operands[3]);
             return widen(instruction.operands[4]);
         case SpvOpConstantComposite:
@@ -153,8 +177,9 @@ class Rewriter
         case SpvOpSpecConstantOp:
             return offsetByBytes(instruction);
         case SpvOpExtInst:
-            if (instruction.isOpenCL && instruction.operand(1) == OpenCLLIB::Printf)
-                pointAtFirstLetter(instruction);
+            if (instruction.isOpenCL && instruction.operand(1) == OpenCLLIB::Printf &&
+                instruction.operands.size() > 2)
+                pointAtElement(instruction.operands[2]);
             return;
         default:
             return;
@@ -170,6 +195,14 @@ class Rewriter
             constant.opcode = SpvOpConstant;
             constant.operands.assign(std::min((type.operand(0) + 31) / 32, 4U), 0);
         }
+    }
+
+    // The translator would turn this function back into LLVM's intrinsic, and misspell that.
+    static void disguiseHelper(Instruction &naming, size_t operand)
+    {
+        char *name = reinterpret_cast<char *>(&naming.operands[operand]);
+        if (std::string_view(name).rfind("spirv.llvm_memset", 0) == 0)
+            name[std::string_view("spirv").size()] = '_';
     }
 
     void compareAddresses(Instruction &comparison)
@@ -304,14 +337,28 @@ class Rewriter
         chain.operands.erase(chain.operands.begin() + 2);
     }
 
-    // The format may be a pointer to the whole array.
-    void pointAtFirstLetter(Instruction &call)
+    // Where C passes an array's first element, Clang may point at the whole array.
+    void pointAtElement(Id &pointer)
     {
-        const Instruction &type = typeOf(call.operand(2));
-        if (type.opcode == SpvOpTypePointer && definitionOf(type.operand(1)).opcode != SpvOpTypeInt)
-            call.operands[2] =
-                emit(SpvOpBitcast, declare(SpvOpTypePointer, 0, {type.operand(0), integer(8)}),
-                     {call.operand(2)});
+        const Instruction &type = typeOf(pointer);
+        Id element = type.operand(1);
+        // A type is defined after its element, unless the module is wrong.
+        while (definitionOf(element).opcode == SpvOpTypeArray &&
+               definitions[definitionOf(element).operand(0)] < definitions[element])
+            element = definitionOf(element).operand(0);
+        if (type.opcode == SpvOpTypePointer && element != type.operand(1))
+            pointer = emit(SpvOpBitcast, declare(SpvOpTypePointer, 0, {type.operand(0), element}),
+                           {pointer});
+    }
+
+    // Clang mixes up the order and the scope of an atomic load. The strongest are never wrong.
+    void strengthenLoad(Instruction &load)
+    {
+        if (globals[generatorWord] >> 16 != llvmGenerator)
+            return;
+        load.operands[1] = declare(SpvOpConstant, integer(32), {SpvScopeCrossDevice});
+        load.operands[2] =
+            declare(SpvOpConstant, integer(32), {SpvMemorySemanticsSequentiallyConsistentMask});
     }
 
     std::vector<Instruction> instructions;

@@ -9,6 +9,7 @@
 
 /* The translator knows no later version, and not all of 1.3 and 1.4. */
 #define SPIRV_ACCEPTED_MINOR 4
+#define HEADER_WORDS         5
 
 /* The validator and LLVM walk a nested type member by member, however it is shared. */
 #define MAX_MEMBERS (1U << 20)
@@ -68,6 +69,22 @@ static spv_result_t check_instruction(void *opaque, const spv_parsed_instruction
     return survey->job->failed ? SPV_REQUESTED_TERMINATION : SPV_SUCCESS;
 }
 
+/* Clang may leave words at the end of a null event, which the parser would not get past. */
+static void blank_stray_words(uint32_t *words, size_t count)
+{
+    const size_t proper = 3;
+    for (size_t at = HEADER_WORDS, length; at < count; at += length) {
+        length = words[at] >> SpvWordCountShift;
+        if (!length || length > count - at)
+            return;
+        if ((words[at] & SpvOpCodeMask) != SpvOpConstantNull || length <= proper)
+            continue;
+        words[at] = proper << SpvWordCountShift | SpvOpConstantNull;
+        for (size_t i = proper; i < length; i++)
+            words[at + i] = 1U << SpvWordCountShift | SpvOpNop;
+    }
+}
+
 bool spirv_validate(struct job *job, struct buffer *module)
 {
     struct compiler_blob source = job->request->source;
@@ -82,6 +99,7 @@ bool spirv_validate(struct job *job, struct buffer *module)
     spv_diagnostic diagnostic = NULL;
     struct survey survey = {.job = job};
 
+    blank_stray_words(words, count);
     spv_result_t error = spvBinaryParse(context, &survey, words, count, check_header,
                                         check_instruction, &diagnostic);
     if (!error) {
