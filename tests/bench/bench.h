@@ -18,7 +18,7 @@ struct measurement {
 };
 
 /* Each list ends with a zeroed entry. */
-extern const struct measurement workloads[], overheads[];
+extern const struct measurement workloads[], overheads[], scaling[];
 
 double now(void);
 

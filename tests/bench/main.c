@@ -74,7 +74,8 @@ int main(int argc, char **argv)
             if (bench.shrink == 0 || 16 % bench.shrink != 0)
                 errx(EXIT_FAILURE, "--shrink takes 1, 2, 4, 8 or 16");
         } else if (!take(&bench, workloads, "workloads", argv[i]) &&
-                   !take(&bench, overheads, "overheads", argv[i])) {
+                   !take(&bench, overheads, "overheads", argv[i]) &&
+                   !take(&bench, scaling, "scaling", argv[i])) {
             errx(EXIT_FAILURE, "no measurement is called '%s'", argv[i]);
         }
     }

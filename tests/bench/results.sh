@@ -5,7 +5,7 @@ measure=$(realpath "$1")
 # shellcheck source=tests/support/shell.sh
 source "$(dirname "$0")/../support/shell.sh"
 
-for list in workloads overheads; do
-    matches "the $list are correct" \
+for list in workloads overheads scaling; do
+    matches "the measurements of $list are correct" \
         "$(outcome "$heddle" run --hosted "$measure" --shrink 8 $list)" "0 *"
 done

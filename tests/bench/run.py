@@ -135,6 +135,15 @@ def overheads(peers: dict[str, str], rounds: int) -> None:
     print(f"\nFrom its cache, Heddle is {own['build_new'] / own['build_cached']:.1f}x as fast.")
 
 
+def scaling(_peers: dict[str, str], rounds: int) -> None:
+    results = take_turns({"Heddle": measure(GUEST, "scaling"),
+                          "Heddle hosted": measure(HOSTED, "scaling")}, rounds)
+    names = list(results["Heddle"])
+    rows = [[many, *(f"{duration(own[many])}, {own[many] / own[few]:.2f}x"
+                     for own in results.values())] for few, many in zip(names[::2], names[1::2])]
+    print_table("Time for each object, and against a tenth as many", ["", *results], rows)
+
+
 def threads(_peers: dict[str, str], rounds: int) -> None:
     contenders = {f"--threads {count}": measure([*GUEST, "--threads", count], "mandelbrot",
                                                 "hashing", "n_body") for count in ("1", "2")}
@@ -187,7 +196,7 @@ def boots(_peers: dict[str, str], rounds: int) -> None:
 
 
 PARTS = {part.__name__: part for part in (kernels, interpreter, checker, model, transfers,
-                                          overheads, threads, footprint, files, boots)}
+                                          overheads, scaling, threads, footprint, files, boots)}
 
 
 def parse_peer(text: str) -> tuple[str, str]:

@@ -7,11 +7,15 @@ foreach name : ['constants', 'spaces']
     command: [find_program('spirv-as'), '--target-env', 'spv1.0', '@INPUT@', '-o', '@OUTPUT@'])
 endforeach
 
-foreach name : ['device', 'event', 'kernel', 'memory', 'process', 'program', 'spirv', 'svm']
+foreach name : ['device', 'event', 'kernel', 'load', 'memory', 'process', 'program', 'spirv', 'svm']
   objects = static_library('runtime-' + name, name + '_test.c',
     c_args: '-DSPIRV_FOLDER="@0@"'.format(meson.current_build_dir()),
     dependencies: device_dep, build_by_default: false)
   foreach place, library : {'hosted': opencl_dep, 'guest': dependency('OpenCL')}
+    # It is slow under emulation, and its subject is the runtime alone.
+    if name == 'load' and place == 'guest'
+      continue
+    endif
     program = executable(name + '_test_' + place, link_whole: objects,
       dependencies: [device_dep, library], build_by_default: false)
     hosted = place == 'hosted'
@@ -22,7 +26,7 @@ foreach name : ['device', 'event', 'kernel', 'memory', 'process', 'program', 'sp
       ],
       depends: spirv_modules, protocol: 'tap', env: test_env, suite: 'runtime', timeout: 1800)
     # The modelled clock changes how kernels are run and how pageable memory is copied.
-    if hosted and name not in ['program', 'spirv']
+    if hosted and name not in ['load', 'program', 'spirv']
       test('runtime-' + name + '-modelled', find_program('env'),
         args: ['LD_LIBRARY_PATH=' + stage_dir / 'lib', heddle, 'run', '--hosted', '--clock', 'model',
           '--preset', files('staging.preset'), runtime_options, program],
