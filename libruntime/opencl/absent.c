@@ -25,7 +25,7 @@ static cl_int not_from_gl(cl_mem memory)
 /* Queues on the device. */
 
 cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
-                                      cl_command_queue command_queue)
+                                      cl_command_queue queue)
 {
     return absent_from_context(context);
 }
@@ -73,45 +73,44 @@ cl_int clGetGLObjectInfo(cl_mem memobj, cl_gl_object_type *gl_object_type,
     return not_from_gl(memobj);
 }
 
-cl_int clGetGLTextureInfo(cl_mem memobj, cl_gl_texture_info param_name, size_t param_value_size,
-                          void *param_value, size_t *param_value_size_ret)
+cl_int clGetGLTextureInfo(cl_mem memobj, cl_gl_texture_info name, size_t value_size, void *value,
+                          size_t *size_ret)
 {
     return not_from_gl(memobj);
 }
 
-cl_int clGetGLContextInfoKHR(const cl_context_properties *properties, cl_gl_context_info param_name,
-                             size_t param_value_size, void *param_value,
-                             size_t *param_value_size_ret)
+cl_int clGetGLContextInfoKHR(const cl_context_properties *properties, cl_gl_context_info name,
+                             size_t value_size, void *value, size_t *size_ret)
 {
     return CL_INVALID_OPERATION;
 }
 
-cl_int clEnqueueAcquireGLObjects(cl_command_queue command_queue, cl_uint num_objects,
-                                 const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
-                                 const cl_event *event_wait_list, cl_event *event)
+cl_int clEnqueueAcquireGLObjects(cl_command_queue queue, cl_uint num_objects,
+                                 const cl_mem *mem_objects, cl_uint num_events,
+                                 const cl_event *wait_list, cl_event *event)
 {
-    return absent_from_queue(command_queue);
+    return absent_from_queue(queue);
 }
 
-cl_int clEnqueueReleaseGLObjects(cl_command_queue command_queue, cl_uint num_objects,
-                                 const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
-                                 const cl_event *event_wait_list, cl_event *event)
+cl_int clEnqueueReleaseGLObjects(cl_command_queue queue, cl_uint num_objects,
+                                 const cl_mem *mem_objects, cl_uint num_events,
+                                 const cl_event *wait_list, cl_event *event)
 {
-    return absent_from_queue(command_queue);
+    return absent_from_queue(queue);
 }
 
-cl_int clEnqueueAcquireEGLObjectsKHR(cl_command_queue command_queue, cl_uint num_objects,
-                                     const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
-                                     const cl_event *event_wait_list, cl_event *event)
+cl_int clEnqueueAcquireEGLObjectsKHR(cl_command_queue queue, cl_uint num_objects,
+                                     const cl_mem *mem_objects, cl_uint num_events,
+                                     const cl_event *wait_list, cl_event *event)
 {
-    return absent_from_queue(command_queue);
+    return absent_from_queue(queue);
 }
 
-cl_int clEnqueueReleaseEGLObjectsKHR(cl_command_queue command_queue, cl_uint num_objects,
-                                     const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
-                                     const cl_event *event_wait_list, cl_event *event)
+cl_int clEnqueueReleaseEGLObjectsKHR(cl_command_queue queue, cl_uint num_objects,
+                                     const cl_mem *mem_objects, cl_uint num_events,
+                                     const cl_event *wait_list, cl_event *event)
 {
-    return absent_from_queue(command_queue);
+    return absent_from_queue(queue);
 }
 
 cl_mem clCreateFromEGLImageKHR(cl_context context, CLeglDisplayKHR egldisplay,

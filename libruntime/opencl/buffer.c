@@ -105,26 +105,23 @@ static cl_int transfer_range(const struct request *request, cl_mem buffer, size_
                             request->type == CL_COMMAND_READ_BUFFER);
 }
 
-cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
-                           size_t offset, size_t size, void *ptr, cl_uint num_events_in_wait_list,
-                           const cl_event *event_wait_list, cl_event *event)
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                           size_t size, void *ptr, cl_uint num_events, const cl_event *wait_list,
+                           cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_READ_BUFFER, num_events_in_wait_list, event_wait_list,
-        event,         blocking_read};
+    struct request request = {queue,   CL_COMMAND_READ_BUFFER, num_events, wait_list, event,
+                              blocking};
     return transfer_range(&request, buffer, offset, size, ptr);
 }
 
-cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write,
-                            size_t offset, size_t size, const void *ptr,
-                            cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                            cl_event *event)
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                            size_t size, const void *ptr, cl_uint num_events,
+                            const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_WRITE_BUFFER, num_events_in_wait_list, event_wait_list,
-        event,         blocking_write};
+    struct request request = {queue,   CL_COMMAND_WRITE_BUFFER, num_events, wait_list, event,
+                              blocking};
     return transfer_range(&request, buffer, offset, size, ptr);
 }
 
@@ -161,38 +158,32 @@ static cl_int transfer_rectangle(const struct request *request, cl_mem buffer,
                             request->type == CL_COMMAND_READ_BUFFER_RECT);
 }
 
-cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
+cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
                                const size_t *buffer_origin, const size_t *host_origin,
                                const size_t *region, size_t buffer_row_pitch,
                                size_t buffer_slice_pitch, size_t host_row_pitch,
-                               size_t host_slice_pitch, void *ptr, cl_uint num_events_in_wait_list,
-                               const cl_event *event_wait_list, cl_event *event)
+                               size_t host_slice_pitch, void *ptr, cl_uint num_events,
+                               const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_READ_BUFFER_RECT, num_events_in_wait_list, event_wait_list, event,
-        blocking_read};
+    struct request request = {queue,   CL_COMMAND_READ_BUFFER_RECT, num_events, wait_list, event,
+                              blocking};
     struct rectangle from = {buffer_origin, buffer_row_pitch, buffer_slice_pitch};
     struct rectangle to = {host_origin, host_row_pitch, host_slice_pitch};
 
     return transfer_rectangle(&request, buffer, from, ptr, to, region);
 }
 
-cl_int clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_mem buffer,
-                                cl_bool blocking_write, const size_t *buffer_origin,
-                                const size_t *host_origin, const size_t *region,
-                                size_t buffer_row_pitch, size_t buffer_slice_pitch,
-                                size_t host_row_pitch, size_t host_slice_pitch, const void *ptr,
-                                cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                                cl_event *event)
+cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                                const size_t *buffer_origin, const size_t *host_origin,
+                                const size_t *region, size_t buffer_row_pitch,
+                                size_t buffer_slice_pitch, size_t host_row_pitch,
+                                size_t host_slice_pitch, const void *ptr, cl_uint num_events,
+                                const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {command_queue,
-                              CL_COMMAND_WRITE_BUFFER_RECT,
-                              num_events_in_wait_list,
-                              event_wait_list,
-                              event,
-                              blocking_write};
+    struct request request = {queue,   CL_COMMAND_WRITE_BUFFER_RECT, num_events, wait_list, event,
+                              blocking};
     struct rectangle to = {buffer_origin, buffer_row_pitch, buffer_slice_pitch};
     struct rectangle from = {host_origin, host_row_pitch, host_slice_pitch};
 
@@ -205,15 +196,12 @@ static cl_int check_buffers(const struct request *request, cl_mem source, cl_mem
     return error ? error : check_buffer(request, destination);
 }
 
-cl_int clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem src_buffer, cl_mem dst_buffer,
-                           size_t src_offset, size_t dst_offset, size_t size,
-                           cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                           cl_event *event)
+cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem src_buffer, cl_mem dst_buffer,
+                           size_t src_offset, size_t dst_offset, size_t size, cl_uint num_events,
+                           const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_COPY_BUFFER, num_events_in_wait_list, event_wait_list, event,
-        false};
+    struct request request = {queue, CL_COMMAND_COPY_BUFFER, num_events, wait_list, event, false};
     struct place from = {src_buffer, linear(src_offset, size)};
     struct place to = {dst_buffer, linear(dst_offset, size)};
     const size_t box[] = {size, 1, 1};
@@ -226,17 +214,15 @@ cl_int clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem src_buffer, cl
     return size ? enqueue_copy(&request, to, from, box) : enqueue_nothing(&request);
 }
 
-cl_int clEnqueueCopyBufferRect(cl_command_queue command_queue, cl_mem src_buffer, cl_mem dst_buffer,
+cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem src_buffer, cl_mem dst_buffer,
                                const size_t *src_origin, const size_t *dst_origin,
                                const size_t *region, size_t src_row_pitch, size_t src_slice_pitch,
-                               size_t dst_row_pitch, size_t dst_slice_pitch,
-                               cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                               cl_event *event)
+                               size_t dst_row_pitch, size_t dst_slice_pitch, cl_uint num_events,
+                               const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_COPY_BUFFER_RECT, num_events_in_wait_list, event_wait_list, event,
-        false};
+    struct request request = {queue, CL_COMMAND_COPY_BUFFER_RECT, num_events, wait_list, event,
+                              false};
     struct rectangle source = {src_origin, src_row_pitch, src_slice_pitch};
     struct rectangle destination = {dst_origin, dst_row_pitch, dst_slice_pitch};
     struct place from, to;
@@ -253,15 +239,12 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue command_queue, cl_mem src_buffer
     return enqueue_copy(&request, to, from, region);
 }
 
-cl_int clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem buffer, const void *pattern,
-                           size_t pattern_size, size_t offset, size_t size,
-                           cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                           cl_event *event)
+cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
+                           size_t pattern_size, size_t offset, size_t size, cl_uint num_events,
+                           const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_FILL_BUFFER, num_events_in_wait_list, event_wait_list, event,
-        false};
+    struct request request = {queue, CL_COMMAND_FILL_BUFFER, num_events, wait_list, event, false};
     struct place place = {buffer, linear(offset, size)};
     const size_t box[] = {size, 1, 1};
 
@@ -275,15 +258,12 @@ cl_int clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem buffer, const 
     return enqueue_fill(&request, place, box, pattern, pattern_size);
 }
 
-void *clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_map,
-                         cl_map_flags map_flags, size_t offset, size_t size,
-                         cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                         cl_event *event, cl_int *errcode_ret)
+void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                         cl_map_flags map_flags, size_t offset, size_t size, cl_uint num_events,
+                         const cl_event *wait_list, cl_event *event, cl_int *errcode_ret)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_MAP_BUFFER, num_events_in_wait_list, event_wait_list,
-        event,         blocking_map};
+    struct request request = {queue, CL_COMMAND_MAP_BUFFER, num_events, wait_list, event, blocking};
     struct place place = {buffer, linear(offset, size)};
     const size_t box[] = {size, 1, 1};
 

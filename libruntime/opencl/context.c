@@ -151,15 +151,15 @@ cl_int clSetContextDestructorCallback(cl_context context, context_destructor pfn
     return object_add_destructor(&context->object, (any_function)pfn_notify, user_data);
 }
 
-cl_int clGetContextInfo(cl_context context, cl_context_info param_name, size_t param_value_size,
-                        void *param_value, size_t *param_value_size_ret)
+cl_int clGetContextInfo(cl_context context, cl_context_info name, size_t value_size, void *value,
+                        size_t *size_ret)
 {
     OBSERVE_CALL();
-    struct query query = {param_value_size, param_value, param_value_size_ret};
+    struct query query = {value_size, value, size_ret};
 
     if (!object_exists(context, OBJECT_CONTEXT))
         return CL_INVALID_CONTEXT;
-    switch (param_name) {
+    switch (name) {
     case CL_CONTEXT_REFERENCE_COUNT:
         return answer_uint(query, context->object.references);
     case CL_CONTEXT_NUM_DEVICES:

@@ -173,11 +173,11 @@ static cl_int answer_partition_schemes(struct query query, cl_device_id device)
     return answer_bytes(query, schemes, sizeof(schemes));
 }
 
-cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
-                       void *param_value, size_t *param_value_size_ret)
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t value_size, void *value,
+                       size_t *size_ret)
 {
     OBSERVE_CALL();
-    struct query query = {param_value_size, param_value, param_value_size_ret};
+    struct query query = {value_size, value, size_ret};
 
     if (!object_is(device, OBJECT_DEVICE))
         return CL_INVALID_DEVICE;
@@ -186,7 +186,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     const uint32_t cache_size = larger(preset->l1_cache, preset->l2_cache);
     const size_t item_sizes[] = {card->max_group_size, card->max_group_size, card->max_group_size};
 
-    switch (param_name) {
+    switch (name) {
     case CL_DEVICE_MAX_COMPUTE_UNITS:
         return answer_uint(query, device->compute_units);
     case CL_DEVICE_MAX_CLOCK_FREQUENCY:
@@ -241,6 +241,6 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     case CL_DEVICE_REFERENCE_COUNT:
         return answer_uint(query, device->object.references);
     default:
-        return answer_constant(query, param_name);
+        return answer_constant(query, name);
     }
 }

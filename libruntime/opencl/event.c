@@ -166,15 +166,15 @@ cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
     return error;
 }
 
-cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_value_size,
-                      void *param_value, size_t *param_value_size_ret)
+cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t value_size, void *value,
+                      size_t *size_ret)
 {
     OBSERVE_CALL();
-    struct query query = {param_value_size, param_value, param_value_size_ret};
+    struct query query = {value_size, value, size_ret};
 
     if (!object_exists(event, OBJECT_EVENT))
         return CL_INVALID_EVENT;
-    switch (param_name) {
+    switch (name) {
     case CL_EVENT_COMMAND_QUEUE:
         return answer_pointer(query, event->queue);
     case CL_EVENT_CONTEXT:
@@ -190,12 +190,11 @@ cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_val
     }
 }
 
-cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name,
-                               size_t param_value_size, void *param_value,
-                               size_t *param_value_size_ret)
+cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t value_size,
+                               void *value, size_t *size_ret)
 {
     OBSERVE_CALL();
-    struct query query = {param_value_size, param_value, param_value_size_ret};
+    struct query query = {value_size, value, size_ret};
 
     if (!object_exists(event, OBJECT_EVENT))
         return CL_INVALID_EVENT;
@@ -204,7 +203,7 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name,
         return CL_PROFILING_INFO_NOT_AVAILABLE;
 
     struct fence_times times = fence_read_times(&event->fence);
-    switch (param_name) {
+    switch (name) {
     case CL_PROFILING_COMMAND_QUEUED:
         return answer_ulong(query, times.queued);
     case CL_PROFILING_COMMAND_SUBMIT:

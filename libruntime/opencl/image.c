@@ -266,18 +266,18 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
     return CL_SUCCESS;
 }
 
-cl_int clGetImageInfo(cl_mem image, cl_image_info param_name, size_t param_value_size,
-                      void *param_value, size_t *param_value_size_ret)
+cl_int clGetImageInfo(cl_mem image, cl_image_info name, size_t value_size, void *value,
+                      size_t *size_ret)
 {
     OBSERVE_CALL();
-    struct query query = {param_value_size, param_value, param_value_size_ret};
+    struct query query = {value_size, value, size_ret};
 
     if (!object_exists(image, OBJECT_MEMORY) || !shape_of(image->type))
         return CL_INVALID_MEM_OBJECT;
     const struct image_shape *shape = as_image(image)->shape;
     const struct image_geometry *geometry = &as_image(image)->geometry;
 
-    switch (param_name) {
+    switch (name) {
     case CL_IMAGE_FORMAT:
         return answer_bytes(query, &as_image(image)->format, sizeof(cl_image_format));
     case CL_IMAGE_ELEMENT_SIZE:

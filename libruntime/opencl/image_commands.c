@@ -66,15 +66,13 @@ static cl_int lay_out_host(struct layout *layout, const struct window *window, c
     return CL_SUCCESS;
 }
 
-cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_read,
+cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem image, cl_bool blocking,
                           const size_t *origin, const size_t *region, size_t row_pitch,
-                          size_t slice_pitch, void *ptr, cl_uint num_events_in_wait_list,
-                          const cl_event *event_wait_list, cl_event *event)
+                          size_t slice_pitch, void *ptr, cl_uint num_events,
+                          const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_READ_IMAGE, num_events_in_wait_list, event_wait_list,
-        event,         blocking_read};
+    struct request request = {queue, CL_COMMAND_READ_IMAGE, num_events, wait_list, event, blocking};
     struct window from;
     struct layout to;
 
@@ -84,16 +82,14 @@ cl_int clEnqueueReadImage(cl_command_queue command_queue, cl_mem image, cl_bool 
     return error ? error : enqueue_transfer(&request, from.place, ptr, to, from.box, true);
 }
 
-cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_write,
+cl_int clEnqueueWriteImage(cl_command_queue queue, cl_mem image, cl_bool blocking,
                            const size_t *origin, const size_t *region, size_t input_row_pitch,
-                           size_t input_slice_pitch, const void *ptr,
-                           cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                           cl_event *event)
+                           size_t input_slice_pitch, const void *ptr, cl_uint num_events,
+                           const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_WRITE_IMAGE, num_events_in_wait_list, event_wait_list,
-        event,         blocking_write};
+    struct request request = {queue,   CL_COMMAND_WRITE_IMAGE, num_events, wait_list, event,
+                              blocking};
     struct window to;
     struct layout from;
 
@@ -103,15 +99,12 @@ cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool
     return error ? error : enqueue_transfer(&request, to.place, ptr, from, to.box, false);
 }
 
-cl_int clEnqueueFillImage(cl_command_queue command_queue, cl_mem image, const void *fill_color,
-                          const size_t *origin, const size_t *region,
-                          cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                          cl_event *event)
+cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *fill_color,
+                          const size_t *origin, const size_t *region, cl_uint num_events,
+                          const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_FILL_IMAGE, num_events_in_wait_list, event_wait_list, event,
-        false};
+    struct request request = {queue, CL_COMMAND_FILL_IMAGE, num_events, wait_list, event, false};
     struct window to;
     char texel[MAX_TEXEL_SIZE];
 
@@ -137,15 +130,12 @@ static void layers_to_rows(struct window *window)
     layout->slice_pitch = window->place.memory->size;
 }
 
-cl_int clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_image, cl_mem dst_image,
+cl_int clEnqueueCopyImage(cl_command_queue queue, cl_mem src_image, cl_mem dst_image,
                           const size_t *src_origin, const size_t *dst_origin, const size_t *region,
-                          cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                          cl_event *event)
+                          cl_uint num_events, const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_COPY_IMAGE, num_events_in_wait_list, event_wait_list, event,
-        false};
+    struct request request = {queue, CL_COMMAND_COPY_IMAGE, num_events, wait_list, event, false};
     struct window from, to;
 
     cl_int error = open_window(&from, &request, src_image, src_origin, region);
@@ -177,17 +167,12 @@ static cl_int place_in_buffer(struct place *place, const struct request *request
                                                                            : CL_SUCCESS;
 }
 
-cl_int clEnqueueCopyImageToBuffer(cl_command_queue command_queue, cl_mem src_image,
-                                  cl_mem dst_buffer, const size_t *src_origin, const size_t *region,
-                                  size_t dst_offset, cl_uint num_events_in_wait_list,
-                                  const cl_event *event_wait_list, cl_event *event)
+cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem src_image, cl_mem dst_buffer,
+                                  const size_t *src_origin, const size_t *region, size_t dst_offset,
+                                  cl_uint num_events, const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {command_queue,
-                              CL_COMMAND_COPY_IMAGE_TO_BUFFER,
-                              num_events_in_wait_list,
-                              event_wait_list,
-                              event,
+    struct request request = {queue, CL_COMMAND_COPY_IMAGE_TO_BUFFER, num_events, wait_list, event,
                               false};
     struct window from;
     struct place to;
@@ -198,17 +183,12 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue command_queue, cl_mem src_ima
     return error ? error : enqueue_copy(&request, to, from.place, from.box);
 }
 
-cl_int clEnqueueCopyBufferToImage(cl_command_queue command_queue, cl_mem src_buffer,
-                                  cl_mem dst_image, size_t src_offset, const size_t *dst_origin,
-                                  const size_t *region, cl_uint num_events_in_wait_list,
-                                  const cl_event *event_wait_list, cl_event *event)
+cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem src_buffer, cl_mem dst_image,
+                                  size_t src_offset, const size_t *dst_origin, const size_t *region,
+                                  cl_uint num_events, const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {command_queue,
-                              CL_COMMAND_COPY_BUFFER_TO_IMAGE,
-                              num_events_in_wait_list,
-                              event_wait_list,
-                              event,
+    struct request request = {queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, num_events, wait_list, event,
                               false};
     struct window to;
     struct place from;
@@ -219,16 +199,13 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue command_queue, cl_mem src_buf
     return error ? error : enqueue_copy(&request, to.place, from, to.box);
 }
 
-void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_map,
+void *clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking,
                         cl_map_flags map_flags, const size_t *origin, const size_t *region,
-                        size_t *image_row_pitch, size_t *image_slice_pitch,
-                        cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                        cl_event *event, cl_int *errcode_ret)
+                        size_t *image_row_pitch, size_t *image_slice_pitch, cl_uint num_events,
+                        const cl_event *wait_list, cl_event *event, cl_int *errcode_ret)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_MAP_IMAGE, num_events_in_wait_list, event_wait_list,
-        event,         blocking_map};
+    struct request request = {queue, CL_COMMAND_MAP_IMAGE, num_events, wait_list, event, blocking};
     struct window window;
 
     cl_int error = open_window(&window, &request, image, origin, region);

@@ -27,6 +27,25 @@ cl_int answer_string(struct query query, const char *string)
     return answer_bytes(query, string, strlen(string) + 1);
 }
 
+cl_int answer_names(struct query query, char separator, const void *list, size_t count,
+                    const char *(*name_at)(const void *list, size_t index))
+{
+    size_t size = 0;
+
+    for (size_t i = 0; i < count; i++)
+        size += name_at(list, i) ? strlen(name_at(list, i)) + 1 : 0;
+    if (!size)
+        return answer_string(query, "");
+    cl_int error = answer_in_place(query, size);
+    char *end = error ? NULL : query.value;
+    for (size_t i = 0; end && i < count; i++) {
+        if (name_at(list, i) && end != query.value)
+            *end++ = separator;
+        end = stpcpy(end, name_at(list, i) ?: "");
+    }
+    return error;
+}
+
 cl_int answer_bool(struct query query, bool value)
 {
     return answer_uint(query, value ? CL_TRUE : CL_FALSE);

@@ -20,6 +20,9 @@ cl_int answer_in_place(struct query query, size_t size);
 cl_int answer_bytes(struct query query, const void *bytes, size_t size);
 /* NULL stands for the empty string. */
 cl_int answer_string(struct query query, const char *string);
+/* The names that a function gives for a list's members, in one string. It may give NULL. */
+cl_int answer_names(struct query query, char separator, const void *list, size_t count,
+                    const char *(*name_at)(const void *list, size_t index));
 cl_int answer_bool(struct query query, bool value);
 cl_int answer_int(struct query query, cl_int value);
 /* Also for enumerations. */

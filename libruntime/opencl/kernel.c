@@ -109,6 +109,8 @@ static cl_int define_kernel(cl_kernel kernel, const char *name)
         if (variant->module && (!variant->code || !have_same_parameters(variant->code, signature)))
             return CL_INVALID_KERNEL_DEFINITION;
     kernel->signature = signature;
+    for (uint32_t i = 0; i < signature->argument_count; i++)
+        kernel->kind_counts[signature->arguments[i].kind]++;
     kernel->arguments = calloc(signature->argument_count + 1UL, sizeof(*kernel->arguments));
     kernel->block = calloc(signature->argument_block_size + 1UL, 1);
     return kernel->arguments && kernel->block ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;

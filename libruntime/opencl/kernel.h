@@ -28,6 +28,8 @@ struct _cl_kernel {
     cl_program program;
     /* One of the variants' code. They all have the same parameters. */
     const struct binary_kernel *signature;
+    /* How many of those there are of each kind. */
+    unsigned kind_counts[ARGUMENT_PIPE + 1];
 
     /* As OpenCL says, only one thread at a time may set these. */
     struct argument *arguments;

@@ -145,21 +145,19 @@ bool kernel_set_indirect(cl_kernel kernel, const void *const *pointers, size_t c
     return true;
 }
 
-cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
-                           size_t param_value_size, const void *param_value)
+cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t value_size,
+                           const void *value)
 {
     OBSERVE_CALL();
     if (!object_is(kernel, OBJECT_KERNEL))
         return CL_INVALID_KERNEL;
-    if (param_value_size && !param_value)
+    if (value_size && !value)
         return CL_INVALID_VALUE;
-    if (param_name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM &&
-        param_value_size == sizeof(cl_bool))
-        return *(const cl_bool *)param_value ? CL_INVALID_OPERATION : CL_SUCCESS;
-    if (param_name != CL_KERNEL_EXEC_INFO_SVM_PTRS || param_value_size % sizeof(void *))
+    if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && value_size == sizeof(cl_bool))
+        return *(const cl_bool *)value ? CL_INVALID_OPERATION : CL_SUCCESS;
+    if (name != CL_KERNEL_EXEC_INFO_SVM_PTRS || value_size % sizeof(void *))
         return CL_INVALID_VALUE;
-    return kernel_set_indirect(kernel, (const void *const *)param_value,
-                               param_value_size / sizeof(void *))
+    return kernel_set_indirect(kernel, (const void *const *)value, value_size / sizeof(void *))
                ? CL_SUCCESS
                : CL_OUT_OF_HOST_MEMORY;
 }

@@ -4,17 +4,17 @@
 
 #include <string.h>
 
-cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param_value_size,
-                       void *param_value, size_t *param_value_size_ret)
+cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info name, size_t value_size, void *value,
+                       size_t *size_ret)
 {
     OBSERVE_CALL();
-    struct query query = {param_value_size, param_value, param_value_size_ret};
+    struct query query = {value_size, value, size_ret};
 
     if (!object_exists(kernel, OBJECT_KERNEL))
         return CL_INVALID_KERNEL;
     const struct binary_kernel *signature = kernel->signature;
 
-    switch (param_name) {
+    switch (name) {
     case CL_KERNEL_FUNCTION_NAME:
         return answer_string(query, signature->name);
     case CL_KERNEL_NUM_ARGS:
@@ -56,8 +56,8 @@ static bool offers_argument_info(cl_program program)
     return asked;
 }
 
-cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info param_name,
-                          size_t param_value_size, void *param_value, size_t *param_value_size_ret)
+cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info name,
+                          size_t value_size, void *value, size_t *size_ret)
 {
     OBSERVE_CALL();
     static const cl_kernel_arg_address_qualifier spaces[] = {
@@ -75,7 +75,7 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info
         [ACCESS_WRITE_ONLY] = CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
         [ACCESS_READ_WRITE] = CL_KERNEL_ARG_ACCESS_READ_WRITE,
     };
-    struct query query = {param_value_size, param_value, param_value_size_ret};
+    struct query query = {value_size, value, size_ret};
 
     if (!object_exists(kernel, OBJECT_KERNEL))
         return CL_INVALID_KERNEL;
@@ -85,7 +85,7 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info
         return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
     const struct binary_argument *parameter = &kernel->signature->arguments[arg_indx];
 
-    switch (param_name) {
+    switch (name) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
         return answer_uint(query, spaces[parameter->kind]);
     case CL_KERNEL_ARG_ACCESS_QUALIFIER:
@@ -102,11 +102,11 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info
 }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
-                                cl_kernel_work_group_info param_name, size_t param_value_size,
-                                void *param_value, size_t *param_value_size_ret)
+                                cl_kernel_work_group_info name, size_t value_size, void *value,
+                                size_t *size_ret)
 {
     OBSERVE_CALL();
-    struct query query = {param_value_size, param_value, param_value_size_ret};
+    struct query query = {value_size, value, size_ret};
 
     if (!object_exists(kernel, OBJECT_KERNEL))
         return CL_INVALID_KERNEL;
@@ -116,7 +116,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
     const struct binary_kernel *code = variant->code;
     const uint32_t *required = code->required_group_size;
 
-    switch (param_name) {
+    switch (name) {
     case CL_KERNEL_WORK_GROUP_SIZE:
         return answer_size(query, group_size_limit(code, device->card));
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:

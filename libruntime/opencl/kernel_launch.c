@@ -12,7 +12,7 @@ uint64_t kernel_lay_out_local(cl_kernel kernel, const struct binary_kernel *code
 {
     uint64_t end = code->local_size;
 
-    for (uint32_t i = 0; i < code->argument_count; i++) {
+    for (uint32_t i = 0; kernel->kind_counts[ARGUMENT_LOCAL] && i < code->argument_count; i++) {
         if (code->arguments[i].kind != ARGUMENT_LOCAL)
             continue;
         uint64_t mask = larger(code->arguments[i].pointee_alignment, MIN_LOCAL_ALIGNMENT) - 1;
@@ -25,20 +25,16 @@ uint64_t kernel_lay_out_local(cl_kernel kernel, const struct binary_kernel *code
     return end;
 }
 
-/* Counts the memory to bind. False if an argument is not set, or its memory has been freed since.
- */
-static bool count_arguments(cl_kernel kernel, struct launch_plan *plan)
+/* Whether all are set, and no memory among them has been freed since. */
+static bool arguments_are_complete(cl_kernel kernel)
 {
-    plan->memory_count = kernel->indirect_count;
     for (uint32_t i = 0; i < kernel->signature->argument_count; i++) {
         const struct argument *argument = &kernel->arguments[i];
 
         if (!argument->is_set ||
             (argument->memory && !object_is(argument->memory, OBJECT_MEMORY)) ||
-            !svm_is_valid(kernel->program->context, argument->shared))
+            (argument->shared && !svm_is_valid(kernel->program->context, argument->shared)))
             return false;
-        plan->memory_count += argument->memory || argument->shared;
-        plan->image_count += kernel->signature->arguments[i].kind == ARGUMENT_IMAGE;
     }
     return true;
 }
@@ -54,7 +50,7 @@ static void bind_memory(struct launch *launch, uint32_t index, cl_mem memory, si
                  (memory->flags & CL_MEM_WRITE_ONLY ? HEDDLE_EXTENT_WRITE_ONLY : 0),
     };
 
-    if (memory_is_image(memory)) {
+    if (memory->type != CL_MEM_OBJECT_BUFFER && memory_is_image(memory)) {
         descriptor = image_descriptor(memory);
         binding.image = &descriptor;
     }
@@ -107,14 +103,18 @@ static cl_int enqueue_kernel(const struct request *request, cl_kernel kernel,
     if (!variant)
         return CL_INVALID_PROGRAM_EXECUTABLE;
 
+    const unsigned *counts = kernel->kind_counts;
     struct launch_plan plan = {
         .module = variant->module,
         .code = variant->code,
         .arguments = kernel->block,
         .local_size = kernel_lay_out_local(kernel, variant->code, NULL),
         .max_compute_units = device->parent ? device->compute_units : 0,
+        .memory_count = counts[ARGUMENT_GLOBAL] + counts[ARGUMENT_CONSTANT] +
+                        counts[ARGUMENT_IMAGE] + counts[ARGUMENT_PIPE] + kernel->indirect_count,
+        .image_count = counts[ARGUMENT_IMAGE],
     };
-    if (!count_arguments(kernel, &plan))
+    if (!arguments_are_complete(kernel))
         return CL_INVALID_KERNEL_ARGS;
     error = range_resolve(&plan.range, wanted, variant->code, device);
     if (error)
@@ -126,28 +126,25 @@ static cl_int enqueue_kernel(const struct request *request, cl_kernel kernel,
     return enqueue(request, build_launch(client_of(request), kernel, &plan));
 }
 
-cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint work_dim,
                               const size_t *global_work_offset, const size_t *global_work_size,
-                              const size_t *local_work_size, cl_uint num_events_in_wait_list,
-                              const cl_event *event_wait_list, cl_event *event)
+                              const size_t *local_work_size, cl_uint num_events,
+                              const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_NDRANGE_KERNEL, num_events_in_wait_list, event_wait_list, event,
-        false};
+    struct request request = {queue, CL_COMMAND_NDRANGE_KERNEL, num_events, wait_list, event,
+                              false};
     struct range_request range = {work_dim, global_work_offset, global_work_size, local_work_size};
 
     return enqueue_kernel(&request, kernel, &range);
 }
 
-cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel,
-                     cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                     cl_event *event)
+cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint num_events,
+                     const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
     static const size_t one = 1;
-    struct request request = {command_queue,   CL_COMMAND_TASK, num_events_in_wait_list,
-                              event_wait_list, event,           false};
+    struct request request = {queue, CL_COMMAND_TASK, num_events, wait_list, event, false};
 
     return enqueue_kernel(&request, kernel, &(struct range_request){1, NULL, &one, &one});
 }

@@ -80,16 +80,14 @@ static void copy_arguments(struct native_kernel *native, const struct native_arg
     }
 }
 
-cl_int clEnqueueNativeKernel(cl_command_queue command_queue, native_function user_func, void *args,
+cl_int clEnqueueNativeKernel(cl_command_queue queue, native_function user_func, void *args,
                              size_t cb_args, cl_uint num_mem_objects, const cl_mem *mem_list,
-                             const void **args_mem_loc, cl_uint num_events_in_wait_list,
-                             const cl_event *event_wait_list, cl_event *event)
+                             const void **args_mem_loc, cl_uint num_events,
+                             const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
     static const struct command_steps steps = {.prepare = call_function};
-    struct request request = {
-        command_queue, CL_COMMAND_NATIVE_KERNEL, num_events_in_wait_list, event_wait_list, event,
-        false};
+    struct request request = {queue, CL_COMMAND_NATIVE_KERNEL, num_events, wait_list, event, false};
     struct native_arguments arguments = {args, cb_args, num_mem_objects, mem_list, args_mem_loc};
     size_t block_offset = align_up(sizeof(struct native_kernel) + num_mem_objects * sizeof(size_t),
                                    _Alignof(max_align_t));
@@ -98,7 +96,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue command_queue, native_function use
 
     cl_int error = request_check(&request);
     if (!error)
-        error = user_func ? check_arguments(&arguments, command_queue->context) : CL_INVALID_VALUE;
+        error = user_func ? check_arguments(&arguments, queue->context) : CL_INVALID_VALUE;
     if (error)
         return error;
 

@@ -28,7 +28,7 @@ static uint32_t best_divisor(uint64_t size, uint32_t limit)
 /* x comes first, so that a warp's lanes touch neighbouring addresses. */
 static void fit_group(struct range *range, uint32_t limit)
 {
-    for (unsigned i = 0; i < 3; i++) {
+    for (unsigned i = 0; i < range->dimensions; i++) {
         range->group_size[i] = best_divisor(range->size[i], limit);
         limit /= range->group_size[i];
     }
@@ -54,7 +54,8 @@ static cl_int read_sizes(struct range *range, const struct range_request *reques
 
     if (request->dimensions < 1 || request->dimensions > 3)
         return CL_INVALID_WORK_DIMENSION;
-    *range = (struct range){.dimensions = request->dimensions, .size = {1, 1, 1}};
+    *range = (struct range){
+        .dimensions = request->dimensions, .size = {1, 1, 1}, .group_size = {1, 1, 1}};
     for (cl_uint i = 0; i < request->dimensions; i++) {
         range->size[i] = request->size ? request->size[i] : 0;
         range->offset[i] = request->offset ? request->offset[i] : 0;
@@ -67,11 +68,10 @@ static cl_int read_sizes(struct range *range, const struct range_request *reques
 
 static cl_int read_group(struct range *range, const size_t *group_size, cl_device_id device)
 {
-    for (cl_uint i = 0; i < 3; i++) {
-        size_t size = i < range->dimensions ? group_size[i] : 1;
-        if (size > device->card->info.max_group_size)
+    for (cl_uint i = 0; i < range->dimensions; i++) {
+        if (group_size[i] > device->card->info.max_group_size)
             return CL_INVALID_WORK_ITEM_SIZE;
-        range->group_size[i] = size;
+        range->group_size[i] = group_size[i];
     }
     return CL_SUCCESS;
 }

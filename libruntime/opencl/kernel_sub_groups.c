@@ -38,13 +38,12 @@ static cl_int answer_group_size(struct query query, const struct binary_kernel *
     return answer_bytes(query, size, bytes);
 }
 
-cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
-                               cl_kernel_sub_group_info param_name, size_t input_value_size,
-                               const void *input_value, size_t param_value_size, void *param_value,
-                               size_t *param_value_size_ret)
+cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_sub_group_info name,
+                               size_t input_value_size, const void *input_value, size_t value_size,
+                               void *value, size_t *size_ret)
 {
     OBSERVE_CALL();
-    struct query query = {param_value_size, param_value, param_value_size_ret};
+    struct query query = {value_size, value, size_ret};
     const size_t *input = input_value;
 
     if (!object_exists(kernel, OBJECT_KERNEL))
@@ -56,7 +55,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
     bool has_group = input && is_group_size(input_value_size);
     uint64_t items = has_group ? count_items(input, input_value_size) : 0;
 
-    switch (param_name) {
+    switch (name) {
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
         return has_group ? answer_size(query, smaller(items, HEDDLE_WARP_SIZE)) : CL_INVALID_VALUE;
     case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
@@ -75,10 +74,10 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
 }
 
 cl_int clGetKernelSubGroupInfoKHR(cl_kernel in_kernel, cl_device_id in_device,
-                                  cl_kernel_sub_group_info param_name, size_t input_value_size,
-                                  const void *input_value, size_t param_value_size,
-                                  void *param_value, size_t *param_value_size_ret)
+                                  cl_kernel_sub_group_info name, size_t input_value_size,
+                                  const void *input_value, size_t value_size, void *value,
+                                  size_t *size_ret)
 {
-    return clGetKernelSubGroupInfo(in_kernel, in_device, param_name, input_value_size, input_value,
-                                   param_value_size, param_value, param_value_size_ret);
+    return clGetKernelSubGroupInfo(in_kernel, in_device, name, input_value_size, input_value,
+                                   value_size, value, size_ret);
 }

@@ -56,20 +56,6 @@ cl_int memory_check(cl_mem memory, cl_context context)
     return memory->context == context ? CL_SUCCESS : CL_INVALID_CONTEXT;
 }
 
-struct view view_of(struct place place, const size_t box[3])
-{
-    place.layout.offset += place.memory->origin;
-    return (struct view){place.memory->allocation,
-                         &place.memory->object.count,
-                         place.layout,
-                         {box[0], box[1], box[2]}};
-}
-
-struct view view_of_range(cl_mem memory, size_t offset, size_t size)
-{
-    return view_of((struct place){memory, linear(offset, size)}, (size_t[]){size, 1, 1});
-}
-
 void memory_give_up(cl_mem memory)
 {
     if (memory && memory->allocation && !atomic_exchange(&memory->is_given_up, true))
@@ -186,16 +172,16 @@ cl_int clSetMemObjectDestructorCallback(cl_mem memobj, memory_destructor pfn_not
     return object_add_destructor(&memobj->object, (any_function)pfn_notify, user_data);
 }
 
-cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_value_size,
-                          void *param_value, size_t *param_value_size_ret)
+cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info name, size_t value_size, void *value,
+                          size_t *size_ret)
 {
     OBSERVE_CALL();
     static const cl_mem_properties end_of_list = 0;
-    struct query query = {param_value_size, param_value, param_value_size_ret};
+    struct query query = {value_size, value, size_ret};
 
     if (!object_exists(memobj, OBJECT_MEMORY))
         return CL_INVALID_MEM_OBJECT;
-    switch (param_name) {
+    switch (name) {
     case CL_MEM_TYPE:
         return answer_uint(query, memobj->type);
     case CL_MEM_FLAGS:
@@ -238,17 +224,12 @@ static cl_int check_migration(const struct request *request, cl_uint count, cons
     return error;
 }
 
-cl_int clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_uint num_mem_objects,
+cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint num_mem_objects,
                                   const cl_mem *mem_objects, cl_mem_migration_flags flags,
-                                  cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                                  cl_event *event)
+                                  cl_uint num_events, const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {command_queue,
-                              CL_COMMAND_MIGRATE_MEM_OBJECTS,
-                              num_events_in_wait_list,
-                              event_wait_list,
-                              event,
+    struct request request = {queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, num_events, wait_list, event,
                               false};
 
     cl_int error = check_migration(&request, num_mem_objects, mem_objects, flags);

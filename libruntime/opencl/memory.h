@@ -77,8 +77,19 @@ cl_int memory_check(cl_mem memory, cl_context context);
 void memory_give_up(cl_mem memory);
 void mappings_free(cl_mem memory);
 
-struct view view_of(struct place place, const size_t box[3]);
-struct view view_of_range(cl_mem memory, size_t offset, size_t size);
+static inline struct view view_of(struct place place, const size_t box[3])
+{
+    place.layout.offset += place.memory->origin;
+    return (struct view){place.memory->allocation,
+                         &place.memory->object.count,
+                         place.layout,
+                         {box[0], box[1], box[2]}};
+}
+
+static inline struct view view_of_range(cl_mem memory, size_t offset, size_t size)
+{
+    return view_of((struct place){memory, linear(offset, size)}, (size_t[]){size, 1, 1});
+}
 
 /* Where a pointer lies in shared virtual memory, or just past some. The caller drops its memory. */
 struct place svm_find(cl_context context, const void *pointer);

@@ -279,16 +279,14 @@ cl_int enqueue_unmap(const struct request *request, cl_mem memory, void *pointer
     return error;
 }
 
-cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, void *mapped_ptr,
-                               cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                               cl_event *event)
+cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memobj, void *mapped_ptr,
+                               cl_uint num_events, const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_UNMAP_MEM_OBJECT, num_events_in_wait_list, event_wait_list, event,
-        false};
+    struct request request = {queue, CL_COMMAND_UNMAP_MEM_OBJECT, num_events, wait_list, event,
+                              false};
 
-    if (object_is_inherited(command_queue, OBJECT_QUEUE))
+    if (object_is_inherited(queue, OBJECT_QUEUE))
         return enqueue_skipped(&request);
     cl_int error = request_check_with(&request, memobj);
     return error ? error : enqueue_unmap(&request, memobj, mapped_ptr);

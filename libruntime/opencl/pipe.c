@@ -47,15 +47,15 @@ cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pipe_packet_
     return refuse(error, errcode_ret);
 }
 
-cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info param_name, size_t param_value_size,
-                     void *param_value, size_t *param_value_size_ret)
+cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info name, size_t value_size, void *value,
+                     size_t *size_ret)
 {
     OBSERVE_CALL();
-    struct query query = {param_value_size, param_value, param_value_size_ret};
+    struct query query = {value_size, value, size_ret};
 
     if (!object_exists(pipe, OBJECT_MEMORY) || pipe->type != CL_MEM_OBJECT_PIPE)
         return CL_INVALID_MEM_OBJECT;
-    switch (param_name) {
+    switch (name) {
     case CL_PIPE_PACKET_SIZE:
         return answer_uint(query, ((struct pipe *)pipe)->packet_size);
     case CL_PIPE_MAX_PACKETS:

@@ -44,58 +44,39 @@ cl_int platform_find_devices(cl_device_type type, cl_device_id *devices, cl_uint
     return *count ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
 }
 
-/* Walks the features of one kind. NULL at the end. */
-static const char *next_feature(enum compiler_feature_kind kind, size_t *cursor)
-{
-    while (*cursor < compiler_feature_count) {
-        const struct compiler_feature *feature = &compiler_features[(*cursor)++];
-        if (feature->kind == kind)
-            return feature->name;
-    }
-    return NULL;
-}
-
 bool has_extension(const char *extension)
 {
-    size_t cursor = 0;
-
-    for (const char *name; (name = next_feature(COMPILER_EXTENSION, &cursor));)
-        if (strcmp(name, extension) == 0)
+    for (size_t i = 0; i < compiler_feature_count; i++)
+        if (strcmp(compiler_features[i].name, extension) == 0)
             return true;
     return false;
 }
 
+static const char *extension_at(const void *features, size_t index)
+{
+    const struct compiler_feature *feature = (const struct compiler_feature *)features + index;
+
+    return feature->kind == COMPILER_EXTENSION ? feature->name : NULL;
+}
+
 cl_int answer_extensions(struct query query)
 {
-    size_t size = 0, cursor = 0;
-
-    for (const char *name; (name = next_feature(COMPILER_EXTENSION, &cursor));)
-        size += strlen(name) + 1;
-    cl_int error = answer_in_place(query, size);
-    if (error || !query.value)
-        return error;
-
-    char *end = query.value;
-    cursor = 0;
-    for (const char *name; (name = next_feature(COMPILER_EXTENSION, &cursor));) {
-        if (end != query.value)
-            *end++ = ' ';
-        end = stpcpy(end, name);
-    }
-    return CL_SUCCESS;
+    return answer_names(query, ' ', compiler_features, compiler_feature_count, extension_at);
 }
 
 static cl_int answer_features(struct query query, enum compiler_feature_kind kind,
                               cl_version version)
 {
-    cl_name_version *features = calloc(compiler_feature_count + 1, sizeof(*features));
-    size_t count = 0, cursor = 0;
+    cl_name_version *features = calloc(compiler_feature_count, sizeof(*features));
+    size_t count = 0;
 
     if (!features)
         return CL_OUT_OF_HOST_MEMORY;
-    for (const char *name; (name = next_feature(kind, &cursor)); count++) {
+    for (size_t i = 0; i < compiler_feature_count; i++) {
+        if (compiler_features[i].kind != kind)
+            continue;
         features[count].version = version;
-        snprintf(features[count].name, sizeof(features[count].name), "%s", name);
+        snprintf(features[count++].name, sizeof(features->name), "%s", compiler_features[i].name);
     }
     cl_int error = answer_bytes(query, features, count * sizeof(*features));
     free(features);
@@ -131,15 +112,15 @@ cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms,
     return clGetPlatformIDs(num_entries, platforms, num_platforms);
 }
 
-cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
-                         size_t param_value_size, void *param_value, size_t *param_value_size_ret)
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t value_size,
+                         void *value, size_t *size_ret)
 {
     OBSERVE_CALL();
-    struct query query = {param_value_size, param_value, param_value_size_ret};
+    struct query query = {value_size, value, size_ret};
 
     if (platform && platform != &the_platform)
         return CL_INVALID_PLATFORM;
-    switch (param_name) {
+    switch (name) {
     case CL_PLATFORM_PROFILE:
         return answer_string(query, "FULL_PROFILE");
     case CL_PLATFORM_VERSION:

@@ -30,25 +30,9 @@ static cl_int answer_binaries(struct query query, cl_program program)
     return error;
 }
 
-static cl_int answer_kernel_names(struct query query, const struct binary *binary)
+static const char *kernel_name_at(const void *kernels, size_t index)
 {
-    if (!binary->kernel_count)
-        return answer_string(query, "");
-
-    size_t size = 0;
-    for (uint32_t i = 0; i < binary->kernel_count; i++)
-        size += strlen(binary->kernels[i].name) + 1;
-    cl_int error = answer_in_place(query, size);
-    if (error || !query.value)
-        return error;
-
-    char *end = query.value;
-    for (uint32_t i = 0; i < binary->kernel_count; i++) {
-        if (i)
-            *end++ = ';';
-        end = stpcpy(end, binary->kernels[i].name);
-    }
-    return CL_SUCCESS;
+    return ((const struct binary_kernel *)kernels)[index].name;
 }
 
 static cl_int answer_program(struct query query, cl_program program, cl_program_info name)
@@ -76,7 +60,9 @@ static cl_int answer_program(struct query query, cl_program program, cl_program_
         return executable ? answer_size(query, executable->kernel_count)
                           : CL_INVALID_PROGRAM_EXECUTABLE;
     case CL_PROGRAM_KERNEL_NAMES:
-        return executable ? answer_kernel_names(query, executable) : CL_INVALID_PROGRAM_EXECUTABLE;
+        return executable ? answer_names(query, ';', executable->kernels, executable->kernel_count,
+                                         kernel_name_at)
+                          : CL_INVALID_PROGRAM_EXECUTABLE;
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
     case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT:
         return executable ? answer_bool(query, false) : CL_INVALID_PROGRAM_EXECUTABLE;
@@ -85,16 +71,16 @@ static cl_int answer_program(struct query query, cl_program program, cl_program_
     }
 }
 
-cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, size_t param_value_size,
-                        void *param_value, size_t *param_value_size_ret)
+cl_int clGetProgramInfo(cl_program program, cl_program_info name, size_t value_size, void *value,
+                        size_t *size_ret)
 {
     OBSERVE_CALL();
-    struct query query = {param_value_size, param_value, param_value_size_ret};
+    struct query query = {value_size, value, size_ret};
 
     if (!object_exists(program, OBJECT_PROGRAM))
         return CL_INVALID_PROGRAM;
     programs_lock();
-    cl_int error = answer_program(query, program, param_name);
+    cl_int error = answer_program(query, program, name);
     programs_unlock();
     return error;
 }
@@ -125,12 +111,11 @@ static cl_int answer_build(struct query query, const struct build *build,
     }
 }
 
-cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device,
-                             cl_program_build_info param_name, size_t param_value_size,
-                             void *param_value, size_t *param_value_size_ret)
+cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info name,
+                             size_t value_size, void *value, size_t *size_ret)
 {
     OBSERVE_CALL();
-    struct query query = {param_value_size, param_value, param_value_size_ret};
+    struct query query = {value_size, value, size_ret};
 
     if (!object_exists(program, OBJECT_PROGRAM))
         return CL_INVALID_PROGRAM;
@@ -138,7 +123,7 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device,
     if (index < 0)
         return CL_INVALID_DEVICE;
     programs_lock();
-    cl_int error = answer_build(query, &program->builds[index], param_name);
+    cl_int error = answer_build(query, &program->builds[index], name);
     programs_unlock();
     return error;
 }

@@ -103,62 +103,59 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
     return queue;
 }
 
-cl_int clRetainCommandQueue(cl_command_queue command_queue)
+cl_int clRetainCommandQueue(cl_command_queue queue)
 {
     OBSERVE_CALL();
-    return object_retain(command_queue, OBJECT_QUEUE) ? CL_SUCCESS : CL_INVALID_COMMAND_QUEUE;
+    return object_retain(queue, OBJECT_QUEUE) ? CL_SUCCESS : CL_INVALID_COMMAND_QUEUE;
 }
 
-cl_int clReleaseCommandQueue(cl_command_queue command_queue)
+cl_int clReleaseCommandQueue(cl_command_queue queue)
 {
     OBSERVE_CALL();
-    bool is_valid = clFlush(command_queue) == CL_SUCCESS;
-    return is_valid && object_release(command_queue, OBJECT_QUEUE) ? CL_SUCCESS
-                                                                   : CL_INVALID_COMMAND_QUEUE;
+    bool is_valid = clFlush(queue) == CL_SUCCESS;
+    return is_valid && object_release(queue, OBJECT_QUEUE) ? CL_SUCCESS : CL_INVALID_COMMAND_QUEUE;
 }
 
-cl_int clSetCommandQueueProperty(cl_command_queue command_queue,
-                                 cl_command_queue_properties properties, cl_bool enable,
-                                 cl_command_queue_properties *old_properties)
+cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_properties properties,
+                                 cl_bool enable, cl_command_queue_properties *old_properties)
 {
     OBSERVE_CALL();
-    if (!object_is(command_queue, OBJECT_QUEUE))
+    if (!object_is(queue, OBJECT_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
     cl_int error = check_properties(properties);
     if (error)
         return error;
 
-    cl_command_queue_properties old = command_queue->properties;
+    cl_command_queue_properties old = queue->properties;
     cl_command_queue_properties new = enable ? old | properties : old & ~properties;
     if ((old ^ new) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-        error = error_code_of(stream_wait(&command_queue->stream));
-    command_queue->properties = new;
+        error = error_code_of(stream_wait(&queue->stream));
+    queue->properties = new;
     if (old_properties)
         *old_properties = old;
     return error;
 }
 
-cl_int clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_info param_name,
-                             size_t param_value_size, void *param_value,
-                             size_t *param_value_size_ret)
+cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name, size_t value_size,
+                             void *value, size_t *size_ret)
 {
     OBSERVE_CALL();
-    struct query query = {param_value_size, param_value, param_value_size_ret};
+    struct query query = {value_size, value, size_ret};
 
-    if (!object_exists(command_queue, OBJECT_QUEUE))
+    if (!object_exists(queue, OBJECT_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
-    switch (param_name) {
+    switch (name) {
     case CL_QUEUE_CONTEXT:
-        return answer_pointer(query, command_queue->context);
+        return answer_pointer(query, queue->context);
     case CL_QUEUE_DEVICE:
-        return answer_pointer(query, command_queue->device);
+        return answer_pointer(query, queue->device);
     case CL_QUEUE_REFERENCE_COUNT:
-        return answer_uint(query, command_queue->object.references);
+        return answer_uint(query, queue->object.references);
     case CL_QUEUE_PROPERTIES:
-        return answer_ulong(query, command_queue->properties);
+        return answer_ulong(query, queue->properties);
     case CL_QUEUE_PROPERTIES_ARRAY:
-        return answer_bytes(query, command_queue->property_list,
-                            command_queue->property_count * sizeof(cl_queue_properties));
+        return answer_bytes(query, queue->property_list,
+                            queue->property_count * sizeof(cl_queue_properties));
     case CL_QUEUE_DEVICE_DEFAULT:
         return answer_pointer(query, NULL);
     case CL_QUEUE_SIZE:
@@ -168,22 +165,21 @@ cl_int clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_in
     }
 }
 
-cl_int clFlush(cl_command_queue command_queue)
+cl_int clFlush(cl_command_queue queue)
 {
     OBSERVE_CALL();
-    if (!object_exists(command_queue, OBJECT_QUEUE))
+    if (!object_exists(queue, OBJECT_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
-    if (!object_is_inherited(command_queue, OBJECT_QUEUE))
+    if (!object_is_inherited(queue, OBJECT_QUEUE))
         streams_flush();
     return CL_SUCCESS;
 }
 
-cl_int clFinish(cl_command_queue command_queue)
+cl_int clFinish(cl_command_queue queue)
 {
     OBSERVE_CALL();
-    if (!object_exists(command_queue, OBJECT_QUEUE))
+    if (!object_exists(queue, OBJECT_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
-    return object_is_inherited(command_queue, OBJECT_QUEUE)
-               ? CL_SUCCESS
-               : error_code_of(stream_wait(&command_queue->stream));
+    return object_is_inherited(queue, OBJECT_QUEUE) ? CL_SUCCESS
+                                                    : error_code_of(stream_wait(&queue->stream));
 }

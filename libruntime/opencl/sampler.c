@@ -114,15 +114,15 @@ cl_int clReleaseSampler(cl_sampler sampler)
     return object_release(sampler, OBJECT_SAMPLER) ? CL_SUCCESS : CL_INVALID_SAMPLER;
 }
 
-cl_int clGetSamplerInfo(cl_sampler sampler, cl_sampler_info param_name, size_t param_value_size,
-                        void *param_value, size_t *param_value_size_ret)
+cl_int clGetSamplerInfo(cl_sampler sampler, cl_sampler_info name, size_t value_size, void *value,
+                        size_t *size_ret)
 {
     OBSERVE_CALL();
-    struct query query = {param_value_size, param_value, param_value_size_ret};
+    struct query query = {value_size, value, size_ret};
 
     if (!object_exists(sampler, OBJECT_SAMPLER))
         return CL_INVALID_SAMPLER;
-    switch (param_name) {
+    switch (name) {
     case CL_SAMPLER_REFERENCE_COUNT:
         return answer_uint(query, sampler->object.references);
     case CL_SAMPLER_CONTEXT:

@@ -34,20 +34,18 @@ static int free_pointers(struct command *command)
     return 0;
 }
 
-cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm_pointers,
-                        void *svm_pointers[], svm_deallocator pfn_free_func, void *user_data,
-                        cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                        cl_event *event)
+cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint num_svm_pointers, void *svm_pointers[],
+                        svm_deallocator pfn_free_func, void *user_data, cl_uint num_events,
+                        const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
     static const struct command_steps steps = {.prepare = free_pointers};
-    struct request request = {
-        command_queue, CL_COMMAND_SVM_FREE, num_events_in_wait_list, event_wait_list, event, false};
+    struct request request = {queue, CL_COMMAND_SVM_FREE, num_events, wait_list, event, false};
     struct command_plan plan = {COMMAND_HOST_CALL,
                                 .size = sizeof(struct disposal) + num_svm_pointers * sizeof(void *),
                                 .steps = &steps};
 
-    if (object_is_inherited(command_queue, OBJECT_QUEUE))
+    if (object_is_inherited(queue, OBJECT_QUEUE))
         return enqueue_skipped(&request);
     cl_int error = request_check(&request);
     if (error)
@@ -57,11 +55,11 @@ cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm_pointers
     struct disposal *disposal = command_create(client_of(&request), &plan);
     if (!disposal)
         return CL_OUT_OF_HOST_MEMORY;
-    disposal->queue = command_queue;
+    disposal->queue = queue;
     disposal->deallocator = pfn_free_func;
     disposal->user_data = user_data;
     for (; disposal->count < num_svm_pointers; disposal->count++) {
-        cl_mem memory = svm_find(command_queue->context, svm_pointers[disposal->count]).memory;
+        cl_mem memory = svm_find(queue->context, svm_pointers[disposal->count]).memory;
 
         disposal->pointers[disposal->count] = svm_pointers[disposal->count];
         memory_give_up(memory);
@@ -104,14 +102,12 @@ static cl_int enqueue_host_copy(const struct request *request, void *to, const v
     return enqueue(request, &copy->command);
 }
 
-cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy, void *dst_ptr,
-                          const void *src_ptr, size_t size, cl_uint num_events_in_wait_list,
-                          const cl_event *event_wait_list, cl_event *event)
+cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void *dst_ptr,
+                          const void *src_ptr, size_t size, cl_uint num_events,
+                          const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_SVM_MEMCPY, num_events_in_wait_list, event_wait_list,
-        event,         blocking_copy};
+    struct request request = {queue, CL_COMMAND_SVM_MEMCPY, num_events, wait_list, event, blocking};
     const size_t box[] = {size, 1, 1};
 
     cl_int error = request_check(&request);
@@ -122,8 +118,7 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy,
     if (!dst_ptr || !src_ptr)
         return CL_INVALID_VALUE;
 
-    struct place to = svm_find(command_queue->context, dst_ptr),
-                 from = svm_find(command_queue->context, src_ptr);
+    struct place to = svm_find(queue->context, dst_ptr), from = svm_find(queue->context, src_ptr);
     if (smaller((uintptr_t)dst_ptr - (uintptr_t)src_ptr, (uintptr_t)src_ptr - (uintptr_t)dst_ptr) <
         size)
         error = CL_MEM_COPY_OVERLAP;
@@ -142,14 +137,12 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy,
     return error;
 }
 
-cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const void *pattern,
-                           size_t pattern_size, size_t size, cl_uint num_events_in_wait_list,
-                           const cl_event *event_wait_list, cl_event *event)
+cl_int clEnqueueSVMMemFill(cl_command_queue queue, void *svm_ptr, const void *pattern,
+                           size_t pattern_size, size_t size, cl_uint num_events,
+                           const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_SVM_MEMFILL, num_events_in_wait_list, event_wait_list, event,
-        false};
+    struct request request = {queue, CL_COMMAND_SVM_MEMFILL, num_events, wait_list, event, false};
 
     cl_int error = request_check(&request);
     if (error)
@@ -159,7 +152,7 @@ cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const 
     if (!size)
         return enqueue_nothing(&request);
 
-    struct place place = svm_find(command_queue->context, svm_ptr);
+    struct place place = svm_find(queue->context, svm_ptr);
     error = holds(place, size)
                 ? enqueue_fill(&request, place, (size_t[]){size, 1, 1}, pattern, pattern_size)
                 : CL_INVALID_VALUE;
@@ -169,19 +162,16 @@ cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const 
 
 /* Mapping and migrating. */
 
-cl_int clEnqueueSVMMap(cl_command_queue command_queue, cl_bool blocking_map, cl_map_flags flags,
-                       void *svm_ptr, size_t size, cl_uint num_events_in_wait_list,
-                       const cl_event *event_wait_list, cl_event *event)
+cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void *svm_ptr,
+                       size_t size, cl_uint num_events, const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_SVM_MAP, num_events_in_wait_list, event_wait_list,
-        event,         blocking_map};
+    struct request request = {queue, CL_COMMAND_SVM_MAP, num_events, wait_list, event, blocking};
 
     cl_int error = request_check(&request);
     if (error)
         return error;
-    struct place place = svm_find(command_queue->context, svm_ptr);
+    struct place place = svm_find(queue->context, svm_ptr);
     if (size && holds(place, size))
         enqueue_map(&request, place, (size_t[]){size, 1, 1}, flags, &error);
     else
@@ -190,21 +180,18 @@ cl_int clEnqueueSVMMap(cl_command_queue command_queue, cl_bool blocking_map, cl_
     return error;
 }
 
-cl_int clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr,
-                         cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                         cl_event *event)
+cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *svm_ptr, cl_uint num_events,
+                         const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_SVM_UNMAP, num_events_in_wait_list, event_wait_list, event,
-        false};
+    struct request request = {queue, CL_COMMAND_SVM_UNMAP, num_events, wait_list, event, false};
 
-    if (object_is_inherited(command_queue, OBJECT_QUEUE))
+    if (object_is_inherited(queue, OBJECT_QUEUE))
         return enqueue_skipped(&request);
     cl_int error = request_check(&request);
     if (error)
         return error;
-    struct place place = svm_find(command_queue->context, svm_ptr);
+    struct place place = svm_find(queue->context, svm_ptr);
     error = place.memory ? enqueue_unmap(&request, place.memory, svm_ptr) : CL_INVALID_VALUE;
     object_drop(place.memory);
     return error;
@@ -224,15 +211,14 @@ static bool add_migrant(struct command *command, const struct request *request, 
     return is_valid;
 }
 
-cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_pointers,
+cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint num_svm_pointers,
                               const void **svm_pointers, const size_t *sizes,
-                              cl_mem_migration_flags flags, cl_uint num_events_in_wait_list,
-                              const cl_event *event_wait_list, cl_event *event)
+                              cl_mem_migration_flags flags, cl_uint num_events,
+                              const cl_event *wait_list, cl_event *event)
 {
     OBSERVE_CALL();
-    struct request request = {
-        command_queue, CL_COMMAND_SVM_MIGRATE_MEM, num_events_in_wait_list, event_wait_list, event,
-        false};
+    struct request request = {queue, CL_COMMAND_SVM_MIGRATE_MEM, num_events, wait_list, event,
+                              false};
 
     cl_int error = request_check(&request);
     if (error)

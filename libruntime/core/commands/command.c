@@ -2,7 +2,7 @@
 #include "libruntime/core/commands/command.h"
 
 #include "libruntime/core/base/observer.h"
-#include "libruntime/core/commands/stream.h"
+#include "libruntime/core/commands/scheduler.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -54,8 +54,8 @@ void *command_create(struct client *client, const struct command_plan *plan)
 {
     static const struct command_steps no_steps;
     size_t size = align_up(larger(plan->size, sizeof(struct command)), _Alignof(struct use));
-    struct command *command =
-        calloc(1, size + plan->max_uses * sizeof(struct use) + observer.note_size);
+    struct command *command = calloc(1, size + plan->max_uses * sizeof(struct use) +
+                                            sizeof(struct node) + observer.note_size);
 
     if (!command)
         return NULL;
@@ -65,7 +65,8 @@ void *command_create(struct client *client, const struct command_plan *plan)
     command->steps = plan->steps ?: &no_steps;
     command->client = client;
     command->uses = (struct use *)((char *)command + size);
-    command->observer_note = command->uses + plan->max_uses;
+    command->node = (struct node *)(command->uses + plan->max_uses);
+    command->observer_note = command->node + 1;
     if (create_packet(command, plan))
         return command;
     free(command);

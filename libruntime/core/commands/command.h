@@ -88,6 +88,8 @@ struct command {
     /* Its modelled time so far, on the host and on the card. */
     uint64_t host_ns;
     uint64_t card_ns;
+    /* Zeroed room in the same allocation. */
+    struct node *node;
     void *observer_note;
 };
 

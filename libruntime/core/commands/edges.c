@@ -10,6 +10,8 @@
 #include "libruntime/core/base/numbers.h"
 #include "libruntime/core/commands/channel.h"
 
+#include <stdlib.h>
+
 static void offer(struct edge *edge)
 {
     struct node *before = edge->before->node;
@@ -83,11 +85,6 @@ static size_t count_predecessors(const struct stream *stream, const struct order
     return count;
 }
 
-size_t edges_count(const struct stream *stream, const struct order *order)
-{
-    return order->wait_count + larger(count_predecessors(stream, order), 1);
-}
-
 /* The stream's order already makes the command wait for an earlier one, and fail with it. */
 static bool is_implied(const struct stream *stream, const struct order *order,
                        const struct fence *before)
@@ -96,11 +93,15 @@ static bool is_implied(const struct stream *stream, const struct order *order,
            before->node->serial > stream->forgiven_serial;
 }
 
-void edges_add(struct node *node, const struct order *order)
+bool edges_add(struct node *node, const struct order *order)
 {
     struct stream *stream = node->fence->stream;
     size_t earlier = count_predecessors(stream, order);
+    size_t most = order->wait_count + larger(earlier, 1);
 
+    node->edges = most == 1 ? &node->only_edge : calloc(most, sizeof(*node->edges));
+    if (!node->edges)
+        return false;
     for (struct list *link = stream->nodes.previous; earlier--; link = link->previous)
         add_edge(node, node_in_stream(link)->fence, true);
     if (!order->follows_all && stream->barrier)
@@ -108,6 +109,7 @@ void edges_add(struct node *node, const struct order *order)
     for (size_t i = 0; i < order->wait_count; i++)
         if (!is_implied(stream, order, order->waits[i]))
             add_edge(node, order->waits[i], false);
+    return true;
 }
 
 void edges_remove(struct node *node)
@@ -115,6 +117,8 @@ void edges_remove(struct node *node)
     for (size_t i = node->first_open_edge; i < node->edge_count; i++)
         if (node->edges[i].before)
             remove_edge(&node->edges[i]);
+    if (node->edges != &node->only_edge)
+        free(node->edges);
 }
 
 void edges_resolve(struct fence *fence)

@@ -27,7 +27,6 @@
 #include "libruntime/core/commands/channel.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 /* For staging and printf. A stream that is stuck behind a long kernel leaves some for the others.
  */
@@ -200,7 +199,6 @@ static void complete(struct node *node, int error)
     fence->modelled_host_ns = command->host_ns;
     timeline_settle(fence->modelled_work, error ? 0 : command->host_ns + command->card_ns);
     command_destroy(command, &scheduler.disposals);
-    free(node);
 
     fence->node = NULL;
     fence->error = error;
@@ -421,46 +419,36 @@ void stream_finish(struct stream *stream)
     timeline_drop(stream->modelled_barrier);
 }
 
-static bool enter_stream(struct command *command, struct fence *fence, struct order order,
-                         bool is_followed)
+static bool enter_stream(struct node *node, struct order order)
 {
-    struct stream *stream = fence->stream;
+    struct stream *stream = node->fence->stream;
 
     order.follows_all |= !order.is_unordered;
-    struct node *node =
-        calloc(1, sizeof(*node) + edges_count(stream, &order) * sizeof(struct edge));
-    if (!node)
-        return false;
-    node->command = command;
-    node->fence = fence;
     node->follows_all = order.follows_all;
-    node->is_followed = is_followed;
     node->is_cancelled = !order.is_unordered && stream->has_unseen_failure;
-    if (!model_clock_add(node, &order)) {
-        free(node);
+    if (!model_clock_add(node, &order) || !edges_add(node, &order))
         return false;
-    }
-    list_init(&node->agenda_link);
-    fence->node = node;
-    refcount_hold(fence->owner);
-    edges_add(node, &order);
+    node->fence->node = node;
+    refcount_hold(node->fence->owner);
     node->serial = ++stream->last_serial;
     list_append(&stream->nodes, &node->stream_link);
     if (order.is_barrier)
         stream->barrier = node;
-    scheduler_put_on_agenda(node);
+    list_append(&scheduler.agenda, &node->agenda_link);
     return true;
 }
 
 int stream_submit(struct command *command, struct fence *fence, const struct order *order)
 {
+    struct node *node = command->node;
     int error = command->error;
 
     if (!error) {
-        bool is_followed = observer.built && observer.built(command);
-
+        node->command = command;
+        node->fence = fence;
+        node->is_followed = observer.built && observer.built(command);
         scheduler_lock();
-        if (enter_stream(command, fence, *order, is_followed))
+        if (enter_stream(node, *order))
             work_through_agenda();
         else
             error = -ENOMEM;

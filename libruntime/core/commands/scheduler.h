@@ -103,7 +103,9 @@ struct node {
     /* Edges before this one are known to be resolved. */
     size_t first_open_edge;
     size_t edge_count;
-    struct edge edges[];
+    /* Most have just one, which needs no allocation. */
+    struct edge *edges;
+    struct edge only_edge;
 };
 
 static inline struct node *node_in_stream(struct list *stream_link)
@@ -143,9 +145,8 @@ void step_read_record(struct node *node);
 
 /* edges.c */
 
-/* The most edges that an order gives. */
-size_t edges_count(const struct stream *stream, const struct order *order);
-void edges_add(struct node *node, const struct order *order);
+/* False if memory has run out. */
+bool edges_add(struct node *node, const struct order *order);
 void edges_remove(struct node *node);
 /* These two tell the dependents: a fence is signalled, or its node has reached a channel. */
 void edges_resolve(struct fence *fence);

@@ -192,8 +192,10 @@ struct region *region_share(struct client *client, void *pages, size_t size, boo
 char *region_map(struct region *region)
 {
     struct client *client = region->client;
-    void *mapped;
+    void *mapped = region->mapped;
 
+    if (mapped)
+        return mapped;
     pthread_mutex_lock(&client->space.lock);
     if (!region->mapped &&
         client->driver->bo_map(client->file, region->handle, region->size, &mapped) == 0)

@@ -20,7 +20,7 @@ struct region {
     /* If it is bound in two parts, where the second starts; else 0. */
     uint64_t split;
     /* Where the CPU has it mapped, or NULL. */
-    char *mapped;
+    char *_Atomic mapped;
     struct interval in_process;
     /* The pages there are the process's own. */
     bool is_pinned;

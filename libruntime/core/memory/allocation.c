@@ -147,6 +147,9 @@ const struct block *allocation_block(struct allocation *allocation, struct clien
 {
     struct block *block = &allocation->blocks[client->index];
 
+    /* Only copies on several cards come after the allocation is made. */
+    if (!has_copies(allocation) && block->region)
+        return block;
     pthread_mutex_lock(&allocation->lock);
     if (!block->region && allocation->is_shared)
         block_adopt(block, region_share(client, allocation->pages, allocation->size, true));

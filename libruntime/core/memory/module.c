@@ -116,6 +116,8 @@ uint64_t module_load(struct module *module, struct client *client)
 {
     struct block *image = &module->images[client->index];
 
+    if (module->loaded & 1U << client->index)
+        return image->address;
     claim_take(&module->context->claim);
     pthread_mutex_lock(&module->lock);
     if (!image->address && allocate_image(image, client, module->binary)) {
@@ -126,6 +128,7 @@ uint64_t module_load(struct module *module, struct client *client)
             block_free(image);
     }
     uint64_t address = image->address;
+    module->loaded |= address ? 1U << client->index : 0;
     pthread_mutex_unlock(&module->lock);
     return address;
 }

@@ -20,6 +20,9 @@ struct module {
     /* The host's copy of the image, if any kernel has strings in it to print. */
     char *strings;
 
+    /* A bit for each client that has the image. */
+    atomic_uint loaded;
+
     /* Guards the rest. */
     pthread_mutex_t lock;
     uint64_t observer_note;
