@@ -6,7 +6,7 @@ runtime_sources = files(
   'core/memory/allocation.c', 'core/memory/module.c', 'core/memory/view.c',
   'core/commands/channel.c', 'core/commands/command.c', 'core/commands/edges.c',
   'core/commands/fence.c', 'core/commands/job.c', 'core/commands/model_clock.c',
-  'core/commands/scheduler.c', 'core/commands/steps.c',
+  'core/commands/reclaim.c', 'core/commands/scheduler.c', 'core/commands/steps.c',
   'core/operations/launch.c', 'core/operations/output.c', 'core/operations/printf.c',
   'core/operations/transfer.c',
   'opencl/absent.c', 'opencl/buffer.c', 'opencl/context.c', 'opencl/device.c',

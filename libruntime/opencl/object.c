@@ -15,11 +15,11 @@ struct destructor {
 
 static void quarantine(struct object *object)
 {
-    static struct object *_Atomic inmates[QUARANTINE_SIZE];
+    static struct object *_Atomic recent[QUARANTINE_SIZE];
     static atomic_uint next;
 
     object->type = OBJECT_DESTROYED;
-    free(atomic_exchange(&inmates[next++ % QUARANTINE_SIZE], object));
+    free(atomic_exchange(&recent[next++ % QUARANTINE_SIZE], object));
 }
 
 static void dispose(struct task *task)

@@ -446,7 +446,8 @@ bool channel_begin(struct node *node, struct node *const *awaited, unsigned coun
     if (!channel && (error == -ENOSPC || (error == -ENOMEM && can_reclaim())))
         return false;
     if (!channel) {
-        node->command->failure = "the driver has no queue for it";
+        node->command->failure =
+            error == -ENODEV ? "the card is gone" : "the driver has no queue for it";
         scheduler_end(node);
         return true;
     }

@@ -131,6 +131,9 @@ void budget_init(struct budget *budget, size_t limit);
 
 /* Also posts the callbacks that have become due, and tells those that wait. */
 void fence_set_state(struct fence *fence, enum fence_state state);
+
+/* reclaim.c */
+
 /* Whether retired memory may yet be freed with no help from the application. */
 bool can_reclaim(void);
 

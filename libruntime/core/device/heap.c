@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: MIT
+/*
+ * A small block is a slot in a slab: a region cut into equal parts whose size is a power of two.
+ * Each placement keeps, for each size, the slabs that have room. A large block is a whole region.
+ */
 #include "libruntime/core/device/heap.h"
 
 #include "libruntime/core/base/numbers.h"
@@ -10,7 +14,6 @@
 /* Other GPUs space their buffers so, and programs that overrun a tiny one get away with it. */
 #define MIN_BUFFER_SLOT 512
 
-/* A region cut into equal slots. */
 struct slab {
     struct list link;
     struct list *with_room;

@@ -11,6 +11,7 @@
 #include "libruntime/core/operations/transfer.h"
 
 #include "libruntime/core/base/numbers.h"
+#include "libruntime/core/commands/stream.h"
 
 #include <errno.h>
 #include <string.h>
@@ -229,8 +230,12 @@ struct command *transfer_create(struct client *client, const struct transfer *tr
 bool transfer_now(struct allocation *allocation, const void *bytes, size_t size)
 {
     struct client *client = allocation->context->clients[0];
-    char *mapped = allocation_map(allocation, client);
+    bool is_last_try = false;
+    char *mapped;
 
+    do {
+        mapped = allocation_map(allocation, client);
+    } while (!mapped && streams_reclaim(&is_last_try));
     if (!mapped ||
         allocation_acquire(allocation, client, (struct interval){0, size}, USE_WRITE) < 0)
         return false;
