@@ -3,6 +3,7 @@
  * What the card tells a tool about a launch.
  *
  * A launch that names a tool runs on the interpreter, one work-group at a time.
+ * If all are resident and one runs for long, they take turns.
  * Its packet points to a struct heddle_inspection, which the tool's rows follow.
  */
 #ifndef HEDDLE_INSPECTION_H

@@ -8,7 +8,7 @@
  * one waits its turn for the budget, and further units come only out of the budget's lower half.
  *
  * With the modelled clock, the stopwatch's sample of work-groups runs first, on one unit. A launch
- * with a tool has only one unit, and runs of one work-group.
+ * with a tool has runs of one work-group, and only one thread at a time: see inspector.h.
  */
 #include "qemu-device/dispatch/dispatcher.h"
 
@@ -133,7 +133,7 @@ static bool has_work(void *opaque, const struct slot *slot)
     if (launch->phase == LAUNCH_WAITING)
         return launch->first_memory <= MODEST_MEMORY ||
                dispatcher->held_memory + launch->first_memory <= MEMORY_BUDGET;
-    return launch->phase == LAUNCH_RUNNING &&
+    return launch->phase == LAUNCH_RUNNING && !(slot->packet.launch.tool && slot->threads) &&
            (!STAILQ_EMPTY(&launch->suspended) || can_start_run(dispatcher, launch));
 }
 
@@ -229,8 +229,12 @@ static bool start_run(struct compute_unit *unit, const struct launch *launch,
     struct simt_observer observer = {0};
     if (unit->is_sampled)
         observer = stopwatch_begin_group(launch->stopwatch);
-    if (launch->inspector)
-        observer = inspector_begin_group(launch->inspector, unit->state, observer);
+    if (launch->inspector) {
+        observer =
+            inspector_begin_group(launch->inspector, unit->state, unit->first_group, observer);
+        if (!observer.before)
+            return false;
+    }
     if (observer.before)
         simt_unit_observe(unit->state, observer);
     return true;
@@ -289,7 +293,7 @@ static struct outcome run(void *opaque, struct slot *slot, void *work, struct po
         stopwatch_begin_slice(launch->stopwatch, port);
     else if (launch->kernel && !jit_kernel_may_run(launch->kernel))
         return (struct outcome){.status = HEDDLE_STATUS_PENDING};
-    if (launch->inspector && !inspector_begin_slice(launch->inspector, port))
+    if (launch->inspector && !inspector_begin_slice(launch->inspector, unit->state, port))
         return (struct outcome){.status = HEDDLE_STATUS_PENDING};
 
     struct simt_memory memory = {.opaque = port, .translate = translate};
@@ -334,10 +338,14 @@ static enum heddle_status settle(void *opaque, struct slot *slot, void *work,
     if (unit) {
         struct unit_list *list =
             status == HEDDLE_STATUS_PENDING ? &launch->suspended : &launch->idle;
+        bool goes_on = launch->inspector && !inspector_may_switch(launch->inspector);
 
-        STAILQ_INSERT_TAIL(list, unit, node);
+        if (goes_on)
+            STAILQ_INSERT_HEAD(list, unit, node);
+        else
+            STAILQ_INSERT_TAIL(list, unit, node);
         launch->unfinished_groups -= unit->finished_in_slice;
-        launch->stalled = !unit->finished_in_slice;
+        launch->stalled = !unit->finished_in_slice && !goes_on;
         unit->finished_in_slice = 0;
     }
     if (status != HEDDLE_STATUS_OK && status != HEDDLE_STATUS_PENDING)
@@ -423,7 +431,9 @@ enum heddle_status dispatcher_prepare(struct dispatcher *dispatcher, struct slot
         launch->max_units = min_u64(launch->max_units, packet->max_compute_units);
     launch->modelled_units = launch->max_units;
     if (packet->tool) {
-        launch->max_units = 1;
+        if (launch->group_count > launch->max_units)
+            launch->max_units = 1;
+        launch->unit_memory += INSPECTOR_UNIT_MEMORY;
         launch->first_memory += inspector_memory(packet);
     }
     STAILQ_INIT(&launch->suspended);

@@ -15,14 +15,9 @@
 /* How much of a written value is fetched at a time. */
 #define VALUE_CHUNK 256
 
-struct checker {
-    struct inspector inspector;
-    struct objects objects;
-    struct races races;
-    struct findings findings;
-    bool has_told_of_giving_up;
-
-    /* The rest is of the current work-group. */
+/* The state of a work-group. */
+struct checked_group {
+    struct race_group races;
     struct async_copies copies;
     uint8_t local_written[SIMT_MAX_LOCAL_SIZE / 8];
     /* The lanes whose next barrier had a hint that leaves out local, or global, memory. */
@@ -30,6 +25,18 @@ struct checker {
     unsigned fences;
     unsigned waiting_count, ended_count;
     struct race_access first_waiting, first_ended;
+};
+
+_Static_assert(sizeof(struct checked_group) <= INSPECTOR_UNIT_MEMORY,
+               "the dispatcher allows for it");
+
+struct checker {
+    struct inspector inspector;
+    struct objects objects;
+    struct races races;
+    struct findings findings;
+    bool has_told_of_giving_up;
+    struct checked_group *group;
 };
 
 static void report(struct checker *checker, struct suspicion suspicion)
@@ -47,7 +54,7 @@ static void note_incomplete(struct checker *checker)
 static struct race_access deed_of(const struct checker *checker, const struct simt_warp *warp,
                                   const struct simt_op *op, unsigned lane, uint64_t access)
 {
-    return (struct race_access){checker->inspector.finished_groups, warp->first_item + lane, op->pc,
+    return (struct race_access){checker->inspector.current.group, warp->first_item + lane, op->pc,
                                 access};
 }
 
@@ -98,7 +105,7 @@ static bool find_race(struct checker *checker, const struct attempt *attempt, ui
             .address = address + done,
             .size = min_u64(size - done, VALUE_CHUNK),
             .padding = padding,
-            .is_shared_out = checker->copies.is_copying[attempt->deed.item] &&
+            .is_shared_out = checker->group->copies.is_copying[attempt->deed.item] &&
                              attempt->warp->context->batch.items > 1,
         };
 
@@ -120,7 +127,7 @@ static bool track_written(struct checker *checker, struct object *object, uint64
     if (is_local && end > SIMT_MAX_LOCAL_SIZE)
         return false;
     for (unsigned count; at < end; at += count) {
-        uint8_t *bits = is_local ? &checker->local_written[at / 8]
+        uint8_t *bits = is_local ? &checker->group->local_written[at / 8]
                                  : object_bitmap_at(object, checker->inspector.launch.port, at);
         if (!bits)
             return false;
@@ -184,7 +191,7 @@ static void check_shared(struct checker *checker, const struct attempt *attempt,
         report(checker, suspicion);
     }
     /* What else is wrong with such an access only follows from this. */
-    suspicion.other = async_find_user(&checker->copies, deed, address);
+    suspicion.other = async_find_user(&checker->group->copies, deed, address);
     if (suspicion.other) {
         suspicion.kind = HEDDLE_FINDING_COPY_PENDING;
         report(checker, suspicion);
@@ -210,7 +217,7 @@ static uint64_t check_access(struct checker *checker, const struct attempt *atte
     int32_t *fuel = &attempt->warp->context->fuel;
 
     *fuel -= (int32_t)(HEDDLE_CHECK_SIZE(deed->access) / BYTES_FOR_FUEL +
-                       checker->copies.count / OBJECTS_FOR_FUEL);
+                       checker->group->copies.count / OBJECTS_FOR_FUEL);
 
     struct object *object = objects_untag(&checker->objects, &address);
     if (!(deed->access & (HEDDLE_CHECK_READS | HEDDLE_CHECK_WRITES)))
@@ -308,7 +315,7 @@ static void begin_copy(struct checker *checker, struct simt_warp *warp, unsigned
         operands[i] = *operand(warp, i, lane);
     objects_untag(&checker->objects, &operands[HEDDLE_COPY_DESTINATION]);
     objects_untag(&checker->objects, &operands[HEDDLE_COPY_SOURCE]);
-    *operand(warp, HEDDLE_COPY_EVENT, lane) = async_copy(&checker->copies, deed, operands);
+    *operand(warp, HEDDLE_COPY_EVENT, lane) = async_copy(&checker->group->copies, deed, operands);
 }
 
 /* A list that is too short has a finding of its own, and the events that it has still count. */
@@ -327,7 +334,7 @@ static void wait_for_copies(struct checker *checker, struct simt_warp *warp, uns
             break;
     }
     warp->context->fuel -= (int32_t)count;
-    async_wait(&checker->copies, deed, events, count, warp->context->batch.items);
+    async_wait(&checker->group->copies, deed, events, count, warp->context->batch.items);
 }
 
 static void serve_call(struct checker *checker, struct simt_warp *warp, const struct simt_op *op,
@@ -350,7 +357,7 @@ static void serve_call(struct checker *checker, struct simt_warp *warp, const st
         begin_copy(checker, warp, lane, &deed);
         break;
     case HEDDLE_CALL_COPIED:
-        checker->copies.is_copying[deed.item] = false;
+        checker->group->copies.is_copying[deed.item] = false;
         break;
     case HEDDLE_CALL_WAIT:
         wait_for_copies(checker, warp, lane, &deed);
@@ -358,7 +365,7 @@ static void serve_call(struct checker *checker, struct simt_warp *warp, const st
     default:
         break;
     }
-    if (checker->copies.count == ASYNC_MAX_CALLS)
+    if (checker->group->copies.count == ASYNC_MAX_CALLS)
         note_incomplete(checker);
 }
 
@@ -367,7 +374,7 @@ static void serve_call(struct checker *checker, struct simt_warp *warp, const st
 static void note_fences(struct checker *checker, const struct simt_warp *warp,
                         const struct simt_op *op, uint32_t mask)
 {
-    uint32_t *unfenced = checker->unfenced[warp->first_item / HEDDLE_WARP_SIZE];
+    uint32_t *unfenced = checker->group->unfenced[warp->first_item / HEDDLE_WARP_SIZE];
     uint64_t flags = warp->x[op->rs1][simt_first_lane(mask)];
 
     unfenced[0] |= flags & HEDDLE_FENCE_LOCAL ? 0 : mask;
@@ -388,18 +395,18 @@ static void arrive(struct checker *checker, const struct simt_warp *warp, const 
                    uint32_t mask)
 {
     struct race_access deed = deed_of(checker, warp, op, simt_first_lane(mask), 0);
-    uint32_t *unfenced = checker->unfenced[warp->first_item / HEDDLE_WARP_SIZE];
+    uint32_t *unfenced = checker->group->unfenced[warp->first_item / HEDDLE_WARP_SIZE];
 
-    if (!checker->waiting_count) {
-        checker->first_waiting = deed;
-        checker->fences = HEDDLE_ALL_FENCES;
-    } else if (deed.pc != checker->first_waiting.pc) {
+    if (!checker->group->waiting_count) {
+        checker->group->first_waiting = deed;
+        checker->group->fences = HEDDLE_ALL_FENCES;
+    } else if (deed.pc != checker->group->first_waiting.pc) {
         report(checker, (struct suspicion){HEDDLE_FINDING_BARRIERS_DIFFER, &deed,
-                                           .other = &checker->first_waiting});
+                                           .other = &checker->group->first_waiting});
     }
-    checker->waiting_count += __builtin_popcount(mask);
-    checker->fences &= ~((unfenced[0] & mask ? HEDDLE_FENCE_LOCAL : 0) |
-                         (unfenced[1] & mask ? HEDDLE_FENCE_GLOBAL : 0));
+    checker->group->waiting_count += __builtin_popcount(mask);
+    checker->group->fences &= ~((unfenced[0] & mask ? HEDDLE_FENCE_LOCAL : 0) |
+                                (unfenced[1] & mask ? HEDDLE_FENCE_GLOBAL : 0));
     unfenced[0] &= ~mask;
     unfenced[1] &= ~mask;
 }
@@ -407,24 +414,26 @@ static void arrive(struct checker *checker, const struct simt_warp *warp, const 
 static void leave(struct checker *checker, const struct simt_warp *warp, const struct simt_op *op,
                   uint32_t mask)
 {
-    if (!checker->ended_count)
-        checker->first_ended = deed_of(checker, warp, op, simt_first_lane(mask), 0);
-    checker->ended_count += __builtin_popcount(mask);
-    if (checker->ended_count == warp->context->batch.items)
-        async_end_group(&checker->copies, checker->ended_count);
+    if (!checker->group->ended_count)
+        checker->group->first_ended = deed_of(checker, warp, op, simt_first_lane(mask), 0);
+    checker->group->ended_count += __builtin_popcount(mask);
+    if (checker->group->ended_count == warp->context->batch.items)
+        async_end_group(&checker->group->copies, checker->group->ended_count);
 }
 
 /* The card opens a barrier once every work-item is waiting or has ended. */
 static void open_barrier(struct checker *checker, uint32_t items)
 {
-    if (!checker->waiting_count || checker->waiting_count + checker->ended_count < items)
+    if (!checker->group->waiting_count ||
+        checker->group->waiting_count + checker->group->ended_count < items)
         return;
-    if (checker->ended_count)
-        report(checker, (struct suspicion){HEDDLE_FINDING_BARRIER_MISSED, &checker->first_waiting,
-                                           .other = &checker->first_ended});
-    async_report_missed(&checker->copies, items);
-    checker->waiting_count = 0;
-    races_pass_barrier(&checker->races, checker->fences);
+    if (checker->group->ended_count)
+        report(checker,
+               (struct suspicion){HEDDLE_FINDING_BARRIER_MISSED, &checker->group->first_waiting,
+                                  .other = &checker->group->first_ended});
+    async_report_missed(&checker->group->copies, items);
+    checker->group->waiting_count = 0;
+    races_pass_barrier(&checker->races, checker->group->fences);
 }
 
 static bool check(void *opaque, struct simt_warp *warp, const struct simt_op *op, uint32_t mask)
@@ -459,11 +468,20 @@ static void begin_group(struct inspector *inspector, struct simt_observer stopwa
     struct checker *checker = (struct checker *)inspector;
 
     (void)stopwatch;
-    memset(checker->local_written, 0, (inspected_packet(inspector)->local_size + 7) / 8);
-    memset(checker->unfenced, 0, sizeof(checker->unfenced));
-    checker->waiting_count = checker->ended_count = 0;
-    async_begin_group(&checker->copies, (struct async_listener){report_misuse, checker});
-    races_begin_group(&checker->races);
+    checker->group = inspector->current.state;
+    memset(checker->group->local_written, 0, (inspected_packet(inspector)->local_size + 7) / 8);
+    memset(checker->group->unfenced, 0, sizeof(checker->group->unfenced));
+    checker->group->waiting_count = checker->group->ended_count = 0;
+    async_begin_group(&checker->group->copies, (struct async_listener){report_misuse, checker});
+    races_begin_group(&checker->races, &checker->group->races, inspector->current.group);
+}
+
+static void resume_group(struct inspector *inspector)
+{
+    struct checker *checker = (struct checker *)inspector;
+
+    checker->group = inspector->current.state;
+    races_resume_group(&checker->races, &checker->group->races);
 }
 
 static bool init(struct inspector *inspector)
@@ -479,5 +497,11 @@ static void finish(struct inspector *inspector)
 }
 
 const struct inspector_ops checker_ops = {
-    sizeof(struct checker), init, finish, begin_group, .before = check,
+    .size = sizeof(struct checker),
+    .state_size = sizeof(struct checked_group),
+    .init = init,
+    .finish = finish,
+    .begin_group = begin_group,
+    .before = check,
+    .resume_group = resume_group,
 };

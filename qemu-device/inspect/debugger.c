@@ -56,7 +56,7 @@ static void tell(struct debugger *debugger, const void *message, size_t size)
 
 static void stop(struct debugger *debugger, struct heddle_debug_event event)
 {
-    const struct simt_batch *batch = &debugger->inspector.unit->context.batch;
+    const struct simt_batch *batch = &debugger->inspector.current.unit->context.batch;
 
     event.items = batch->items;
     event.program = debugger->program;
@@ -128,8 +128,8 @@ static void answer_with_warp(struct debugger *debugger, const struct heddle_debu
 
     memcpy(&value, request->data, sizeof(value));
     if (request->command == HEDDLE_DEBUG_WRITE_REGISTER)
-        poke_register(debugger->inspector.unit, request->item, request->address, value);
-    peek_warp(debugger->inspector.unit, request->item, debugger->latest, &state);
+        poke_register(debugger->inspector.current.unit, request->item, request->address, value);
+    peek_warp(debugger->inspector.current.unit, request->item, debugger->latest, &state);
     tell(debugger, &state, sizeof(state));
 }
 
@@ -138,7 +138,7 @@ static void answer_with_memory(struct debugger *debugger, struct heddle_debug_re
     const struct inspected *launch = &debugger->inspector.launch;
 
     port_enter(launch->port, launch->slot->space);
-    peek_memory(debugger->inspector.unit, launch->port, request);
+    peek_memory(debugger->inspector.current.unit, launch->port, request);
     port_leave(launch->port);
     tell(debugger, request, sizeof(*request));
 }
@@ -202,7 +202,7 @@ static bool begin_slice(struct inspector *inspector)
 static void end_slice(struct inspector *inspector, struct simt_slice *slice)
 {
     struct debugger *debugger = (struct debugger *)inspector;
-    const struct simt_batch *batch = &inspector->unit->context.batch;
+    const struct simt_batch *batch = &inspector->current.unit->context.batch;
     struct lanes_at lanes = debugger->latest;
 
     if (slice->status == HEDDLE_STATUS_PENDING || slice->status == HEDDLE_STATUS_OK ||
@@ -271,6 +271,21 @@ static void finish(struct inspector *inspector)
     free(((struct debugger *)inspector)->breakpoints);
 }
 
+static bool holds_group(const struct inspector *inspector)
+{
+    const struct debugger *debugger = (const struct debugger *)inspector;
+
+    return debugger->socket >= 0 &&
+           (debugger->is_stopped || debugger->is_resuming || debugger->stepped_item != NO_ITEM);
+}
+
 const struct inspector_ops debugger_ops = {
-    sizeof(struct debugger), init, finish, begin_group, watch, begin_slice, end_slice,
+    .size = sizeof(struct debugger),
+    .init = init,
+    .finish = finish,
+    .begin_group = begin_group,
+    .before = watch,
+    .begin_slice = begin_slice,
+    .end_slice = end_slice,
+    .holds_group = holds_group,
 };

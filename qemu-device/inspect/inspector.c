@@ -7,6 +7,9 @@
 
 #define FIXED_MEMORY (UINT64_C(1) << 20)
 
+/* Each is about a millisecond. */
+#define LONG_GROUP_SLICES 250
+
 static const struct inspector_ops *const tools[HEDDLE_TOOL_COUNT] = {
     [HEDDLE_TOOL_PROFILER] = &profiler_ops,
     [HEDDLE_TOOL_CHECKER] = &checker_ops,
@@ -38,23 +41,54 @@ struct inspector *inspector_create(const struct inspected *launch)
 
 void inspector_destroy(struct inspector *inspector)
 {
-    if (inspector)
-        inspector->ops->finish(inspector);
+    if (!inspector)
+        return;
+    inspector->ops->finish(inspector);
+    for (unsigned i = 0; i < HEDDLE_MAX_COMPUTE_UNITS; i++)
+        free(inspector->residents[i].state);
     free(inspector);
 }
 
-struct simt_observer inspector_begin_group(struct inspector *inspector, struct simt_unit *unit,
-                                           struct simt_observer stopwatch)
+/* The unit's own, or else an unused one. A launch has no more units than the card. */
+static struct resident *resident_of(struct inspector *inspector, const struct simt_unit *unit)
 {
-    inspector->unit = unit;
+    struct resident *resident = inspector->residents;
+
+    while (resident->unit && resident->unit != unit)
+        resident++;
+    return resident;
+}
+
+struct simt_observer inspector_begin_group(struct inspector *inspector, struct simt_unit *unit,
+                                           uint64_t group, struct simt_observer stopwatch)
+{
+    struct resident *resident = resident_of(inspector, unit);
+
+    *resident = (struct resident){unit, group, resident->state};
+    if (!resident->state && inspector->ops->state_size &&
+        !(resident->state = calloc(1, inspector->ops->state_size)))
+        return (struct simt_observer){0};
+    if (inspector->slices < LONG_GROUP_SLICES)
+        inspector->slices = 0;
+    inspector->current = *resident;
     inspector->ops->begin_group(inspector, stopwatch);
     return (struct simt_observer){inspector, inspector->ops->before};
 }
 
-bool inspector_begin_slice(struct inspector *inspector, struct port *port)
+bool inspector_begin_slice(struct inspector *inspector, struct simt_unit *unit, struct port *port)
 {
     inspector->launch.port = port;
+    if (unit != inspector->current.unit) {
+        inspector->current = *resident_of(inspector, unit);
+        if (inspector->ops->resume_group)
+            inspector->ops->resume_group(inspector);
+    }
     return !inspector->ops->begin_slice || inspector->ops->begin_slice(inspector);
+}
+
+static bool holds_group(const struct inspector *inspector)
+{
+    return inspector->ops->holds_group && inspector->ops->holds_group(inspector);
 }
 
 void inspector_end_slice(struct inspector *inspector, struct simt_slice *slice)
@@ -62,6 +96,13 @@ void inspector_end_slice(struct inspector *inspector, struct simt_slice *slice)
     inspector->finished_groups += slice->groups_finished;
     if (inspector->ops->end_slice)
         inspector->ops->end_slice(inspector, slice);
+    if (inspector->slices < LONG_GROUP_SLICES && !holds_group(inspector))
+        inspector->slices++;
+}
+
+bool inspector_may_switch(const struct inspector *inspector)
+{
+    return inspector->slices == LONG_GROUP_SLICES && !holds_group(inspector);
 }
 
 /* A guest that gives a bad address only goes without its results. */

@@ -166,6 +166,9 @@ static void publish(struct profiler *profiler)
 
 static void end_slice(struct inspector *inspector, struct simt_slice *slice)
 {
+    struct recorded_group *saved = inspector->current.state;
+
+    *saved = *stopwatch_current_group(inspector->launch.stopwatch);
     if (slice->status != HEDDLE_STATUS_OK || inspector->finished_groups < inspector->launch.groups)
         return;
     port_enter(inspector->launch.port, inspector->launch.slot->space);
@@ -177,6 +180,13 @@ static void begin_group(struct inspector *inspector, struct simt_observer stopwa
 {
     ((struct profiler *)inspector)->recorder =
         stopwatch.before ? stopwatch : stopwatch_begin_other_group(inspector->launch.stopwatch);
+}
+
+static void resume_group(struct inspector *inspector)
+{
+    const struct recorded_group *saved = inspector->current.state;
+
+    *stopwatch_current_group(inspector->launch.stopwatch) = *saved;
 }
 
 static bool init(struct inspector *inspector)
@@ -200,5 +210,12 @@ static void finish(struct inspector *inspector)
 }
 
 const struct inspector_ops profiler_ops = {
-    sizeof(struct profiler), init, finish, begin_group, count, .end_slice = end_slice,
+    .size = sizeof(struct profiler),
+    .state_size = sizeof(struct recorded_group),
+    .init = init,
+    .finish = finish,
+    .begin_group = begin_group,
+    .before = count,
+    .end_slice = end_slice,
+    .resume_group = resume_group,
 };

@@ -2,7 +2,7 @@
 /*
  * Each word of memory has a history, or each byte once an access has split a word of its page.
  * Two marks are enough for each kind of access: if any earlier access races with a
- * new one, so does one from an earlier work-group, or one of two different work-items.
+ * new one, so does one from another work-group, or one of two different work-items.
  */
 #include "qemu-device/inspect/races.h"
 
@@ -15,8 +15,9 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#define PAGE_SIZE  4096
-#define WORD_SHIFT 2
+#define PAGE_SIZE        4096
+#define PAGE_NUMBER_BITS 52
+#define WORD_SHIFT       2
 
 /* For all the launches of all the cards. */
 #define MEMORY_BUDGET (UINT64_C(2) << 30)
@@ -76,7 +77,7 @@ static void free_page(void *opaque)
 void races_finish(struct races *races)
 {
     tdestroy(races->pages, free_page);
-    free(races->groups);
+    free(races->turns);
     memory_in_use -= races->memory;
 }
 
@@ -96,23 +97,24 @@ static void pass_fences(struct races *races, struct fence_times *times, unsigned
 
 void races_pass_barrier(struct races *races, unsigned fences)
 {
-    pass_fences(races, &races->fences, fences);
+    pass_fences(races, &races->group->fences, fences);
     if (fences)
-        races->all_acquired = races->last_acquired;
+        races->group->all_acquired = races->group->last_acquired;
 }
 
 void races_order(struct races *races, uint32_t item, unsigned order)
 {
-    struct item_times *times = &races->items[item];
+    struct item_times *times = &races->group->items[item];
 
     if (races->has_given_up)
         return;
-    pass_fences(races, &races->warp_fences[item / HEDDLE_WARP_SIZE], order & HEDDLE_ALL_FENCES);
+    pass_fences(races, &races->group->warp_fences[item / HEDDLE_WARP_SIZE],
+                order & HEDDLE_ALL_FENCES);
     if (order & HEDDLE_ORDER_RELEASE)
         times->releasing = races->now;
     if (order & HEDDLE_ORDER_ACQUIRE) {
         times->acquired = times->acquiring;
-        races->last_acquired = later(races->last_acquired, times->acquired);
+        races->group->last_acquired = later(races->group->last_acquired, times->acquired);
     }
     if (order & HEDDLE_ORDER_LOCK)
         times->lock = times->polled;
@@ -120,8 +122,8 @@ void races_order(struct races *races, uint32_t item, unsigned order)
 
 static void note_atomic(struct races *races, uint32_t item, uint64_t address, uint64_t access)
 {
-    struct item_times *times = &races->items[item];
-    struct group_times *group = &races->groups[races->group_count - 1];
+    struct item_times *times = &races->group->items[item];
+    struct race_turn *first = &races->turns[races->group->first_turn];
 
     if (access & HEDDLE_CHECK_READS) {
         times->acquiring = races->now;
@@ -131,44 +133,60 @@ static void note_atomic(struct races *races, uint32_t item, uint64_t address, ui
         if (times->lock == address)
             times->lock = 0;
         times->released = times->releasing;
-        group->released = later(group->released, times->released);
+        first->released = later(first->released, times->released);
     }
 }
 
-static bool make_room_for_group(struct races *races)
+static bool make_room_for_turn(struct races *races)
 {
-    if (races->group_count < races->group_capacity)
+    if (races->turn_count < races->turn_capacity)
         return true;
 
-    uint32_t capacity = 2 * races->group_capacity + PAGE_SIZE;
-    struct group_times *groups = allocate(races, capacity * sizeof(*groups));
-    if (!groups)
+    uint32_t capacity = 2 * races->turn_capacity + PAGE_SIZE;
+    struct race_turn *turns = allocate(races, capacity * sizeof(*turns));
+    if (!turns)
         return false;
-    for (uint32_t i = 0; i < races->group_count; i++)
-        groups[i] = races->groups[i];
-    free(races->groups);
-    races->groups = groups;
-    races->group_capacity = capacity;
+    for (uint32_t i = 0; i < races->turn_count; i++)
+        turns[i] = races->turns[i];
+    free(races->turns);
+    races->turns = turns;
+    races->turn_capacity = capacity;
     return true;
 }
 
-void races_begin_group(struct races *races)
+void races_begin_group(struct races *races, struct race_group *group, uint64_t number)
 {
+    races->group = group;
     races_pass_barrier(races, HEDDLE_ALL_FENCES);
-    if (!races->has_given_up && make_room_for_group(races))
-        races->groups[races->group_count++] = (struct group_times){.start = races->now};
+    group->start = races->now;
+    group->first_turn = races->turn_count;
+    if (!group->local_space)
+        group->local_space = ++races->local_spaces;
+    if (!races->has_given_up && make_room_for_turn(races))
+        races->turns[races->turn_count++] =
+            (struct race_turn){races->now, number, group->first_turn, 0};
 }
 
-static uint64_t group_at(const struct races *races, uint32_t time)
+void races_resume_group(struct races *races, struct race_group *group)
 {
-    uint32_t low = 0, high = races->group_count;
+    races->group = group;
+    pass_fences(races, &group->fences, 0);
+    if (races->has_given_up || !make_room_for_turn(races))
+        return;
+    races->turns[races->turn_count] = races->turns[group->first_turn];
+    races->turns[races->turn_count++].start = races->now;
+}
+
+static const struct race_turn *turn_at(const struct races *races, uint32_t time)
+{
+    uint32_t low = 0, high = races->turn_count;
 
     while (high - low > 1) {
         uint32_t middle = low + (high - low) / 2;
 
-        *(races->groups[middle].start <= time ? &low : &high) = middle;
+        *(races->turns[middle].start <= time ? &low : &high) = middle;
     }
-    return low;
+    return &races->turns[low];
 }
 
 /* Pages. */
@@ -225,7 +243,8 @@ struct view {
     struct races *races;
     struct history_page *page;
     unsigned index;
-    /* Marks before the first time are other work-groups'. From the second on, they are unfenced. */
+    /* Only marks before the first time can be other work-groups'. From the second on, none is
+     * fenced. */
     uint32_t foreign_before;
     uint32_t fence;
     uint32_t warp_fence;
@@ -257,7 +276,11 @@ static void put(const struct view *view, unsigned plane, union cell cell)
 
 static bool is_foreign(const struct view *view, union cell mark)
 {
-    return mark.time && mark.time < view->foreign_before;
+    const struct race_group *group = view->races->group;
+
+    return mark.time && mark.time < view->foreign_before &&
+           (mark.time < group->start ||
+            turn_at(view->races, mark.time)->first != group->first_turn);
 }
 
 static bool was_acquired(const struct view *view, union cell mark)
@@ -266,14 +289,17 @@ static bool was_acquired(const struct view *view, union cell mark)
 
     if (mark.time >= view->acquired)
         return false;
-    return mark.time < (is_foreign(view, mark) ? races->groups[group_at(races, mark.time)].released
-                                               : races->items[mark.item].released);
+    return mark.time < (is_foreign(view, mark)
+                            ? races->turns[turn_at(races, mark.time)->first].released
+                            : races->group->items[mark.item].released);
 }
 
 static bool is_unordered(const struct view *view, union cell mark, bool may_be_own)
 {
+    if (is_foreign(view, mark))
+        return !was_acquired(view, mark);
     if (mark.time < view->fence)
-        return is_foreign(view, mark) && !was_acquired(view, mark);
+        return false;
     if (mark.item / HEDDLE_WARP_SIZE == view->own.item / HEDDLE_WARP_SIZE &&
         ((may_be_own && mark.item == view->own.item) || mark.time < view->warp_fence))
         return false;
@@ -286,7 +312,8 @@ static void leave_mark(const struct view *view, enum plane plane)
 
     if (!is_unordered(view, first, true))
         put(view, plane, view->own);
-    else if (!is_foreign(view, first))
+    /* Another work-group's mark does for both, unless that one may yet go on. */
+    else if (!is_foreign(view, first) || view->races->local_spaces > 1)
         put(view, plane + 1, view->own);
 }
 
@@ -299,7 +326,7 @@ static bool find_rival(const struct view *view, enum plane plane, uint64_t acces
         union cell mark = get(view, plane + i);
 
         if (mark.time >= since && is_unordered(view, mark, !view->is_shared_out)) {
-            *other = (struct race_access){group_at(view->races, mark.time), mark.item,
+            *other = (struct race_access){turn_at(view->races, mark.time)->group, mark.item,
                                           mark.instruction * ISA_INSTRUCTION_SIZE, access};
             return true;
         }
@@ -347,16 +374,17 @@ static bool note_cell(const struct view *view, uint64_t access, bool repeats,
 static struct view view_of(struct races *races, const struct race_range *range,
                            const struct race_access *access)
 {
-    const struct fence_times *warp_fences = &races->warp_fences[access->item / HEDDLE_WARP_SIZE];
-    const struct item_times *times = &races->items[access->item];
-    uint32_t start = races->groups[races->group_count - 1].start;
-    uint32_t acquired = later(times->acquired, races->all_acquired);
+    const struct fence_times *warp_fences =
+        &races->group->warp_fences[access->item / HEDDLE_WARP_SIZE];
+    const struct item_times *times = &races->group->items[access->item];
+    uint32_t start = races->group->start;
+    uint32_t acquired = later(times->acquired, races->group->all_acquired);
     bool is_local = range->address >= HEDDLE_VA_LOCAL;
 
     return (struct view){
         .races = races,
-        .foreign_before = is_local ? 0 : start,
-        .fence = is_local ? races->fences.local : races->fences.global,
+        .foreign_before = is_local ? 0 : races->turns[races->turn_count - 1].start,
+        .fence = is_local ? races->group->fences.local : races->group->fences.global,
         .warp_fence = is_local ? warp_fences->local : warp_fences->global,
         /* An earlier time is that of another work-group. */
         .acquired = acquired >= start ? acquired : 0,
@@ -370,13 +398,13 @@ static struct view view_of(struct races *races, const struct race_range *range,
 bool races_note(struct races *races, const struct race_range *range,
                 const struct race_access *access, struct race_access *other)
 {
-    const struct item_times *times = &races->items[access->item];
+    const struct item_times *times = &races->group->items[access->item];
     uint64_t address = range->address, flags = access->access;
     bool has_raced = false;
 
     if (races->has_given_up)
         return false;
-    if (address == times->lock && times->acquired >= races->groups[races->group_count - 1].start &&
+    if (address == times->lock && times->acquired >= races->group->start &&
         (flags & (HEDDLE_CHECK_WRITES | HEDDLE_CHECK_ATOMIC)) == HEDDLE_CHECK_WRITES) {
         races_order(races, access->item, HEDDLE_ORDER_RELEASE);
         flags |= HEDDLE_CHECK_ATOMIC;
@@ -384,9 +412,10 @@ bool races_note(struct races *races, const struct race_range *range,
     if (flags & HEDDLE_CHECK_ATOMIC)
         note_atomic(races, access->item, address, flags);
 
+    uint64_t space = address >= HEDDLE_VA_LOCAL ? races->group->local_space : 0;
     struct view view = view_of(races, range, access);
     for (uint32_t done = 0; done < range->size; done += 1U << view.page->shift) {
-        view.page = find_page(races, (address + done) / PAGE_SIZE);
+        view.page = find_page(races, (address + done) / PAGE_SIZE | space << PAGE_NUMBER_BITS);
         if (!view.page)
             break;
         if (view.page->shift && (address | range->size) % (1U << WORD_SHIFT))

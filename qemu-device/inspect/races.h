@@ -3,7 +3,8 @@
  * Finds data races. Two accesses are ordered if one work-item made both, if a barrier of their
  * work-group or their warp lies between them, or if a release follows the first and an acquire
  * precedes the second. Any release is taken to pair with any later acquire, which may hide a race
- * but never invents one. Work-groups must run one at a time, in order.
+ * but never invents one. Only one work-group runs at any time, so the time of an access tells whose
+ * it was.
  */
 #ifndef HEDDLE_INSPECT_RACES_H
 #define HEDDLE_INSPECT_RACES_H
@@ -34,25 +35,39 @@ struct item_times {
     uint64_t lock;
 };
 
-struct group_times {
+/* A stretch of time in which one work-group ran. Most have only one. */
+struct race_turn {
     uint32_t start;
-    /* The latest that any of its work-items has released. */
+    uint32_t group;
+    /* The work-group's first turn, which has the latest that any of its work-items has released. */
+    uint32_t first;
     uint32_t released;
 };
 
-/* It starts zeroed. */
-struct races {
-    /* Time moves on with each work-group, barrier and release. */
-    uint32_t now;
+/* A work-group's state. It starts zeroed, and may serve a later work-group as it is. */
+struct race_group {
     struct fence_times fences;
     struct fence_times warp_fences[SIMT_MAX_GROUP_SIZE / HEDDLE_WARP_SIZE];
     struct item_times items[SIMT_MAX_GROUP_SIZE];
     /* The latest that any work-item has acquired, and what a barrier has passed on to all. */
     uint32_t last_acquired;
     uint32_t all_acquired;
-    struct group_times *groups;
-    uint32_t group_count;
-    uint32_t group_capacity;
+    /* When it began, and its first turn. */
+    uint32_t start;
+    uint32_t first_turn;
+    /* Keeps its local memory apart from that of other work-groups. */
+    uint32_t local_space;
+};
+
+/* It starts zeroed. */
+struct races {
+    /* Time moves on with each turn, barrier and release. */
+    uint32_t now;
+    struct race_group *group;
+    struct race_turn *turns;
+    uint32_t turn_count;
+    uint32_t turn_capacity;
+    uint32_t local_spaces;
 
     void *pages;
     struct history_page *cached[RACES_CACHED_PAGES];
@@ -71,7 +86,8 @@ struct race_access {
 };
 
 void races_finish(struct races *races);
-void races_begin_group(struct races *races);
+void races_begin_group(struct races *races, struct race_group *group, uint64_t number);
+void races_resume_group(struct races *races, struct race_group *group);
 /* All of the work-group has passed a barrier with these HEDDLE_FENCE_* flags. */
 void races_pass_barrier(struct races *races, unsigned fences);
 

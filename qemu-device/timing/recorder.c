@@ -126,7 +126,7 @@ static struct step record_access(struct recorder *recorder, const struct simt_wa
         widen(hint, op, &access);
     if (access.space == SPACE_PRIVATE)
         interleave_stacks(warp, &access);
-    if (recorder->traces)
+    if (recorder->group.traces)
         memory_model_access(&recorder->memory, &access, &step);
     if (recorder->listener.heard)
         recorder->listener.heard(recorder->listener.opaque, &access, &step);
@@ -138,9 +138,9 @@ static bool record(void *opaque, struct simt_warp *warp, const struct simt_op *o
     struct recorder *recorder = opaque;
     struct hint *hint = &recorder->hints[op - recorder->code->ops];
     unsigned index = warp->first_item / HEDDLE_WARP_SIZE;
-    uint32_t *turns = &recorder->loop_turns[index];
+    uint32_t *turns = &recorder->group.loop_turns[index];
 
-    recorder->operations++;
+    recorder->group.operations++;
     if (op->code == SIMT_LATCH && ++*turns == recorder->memory.preset->loop_unrolling)
         *turns = 0;
     if (op->code >= ISA_OP_COUNT || (hint->is_loop_overhead && *turns))
@@ -148,15 +148,14 @@ static bool record(void *opaque, struct simt_warp *warp, const struct simt_op *o
 
     struct step step = hint->width ? record_access(recorder, warp, op, hint, mask) : hint->step;
     step.instruction = hint->step.instruction;
-    if (recorder->traces && !trace_append(&recorder->traces[index], &step, recorder->trace_limit))
+    if (recorder->group.traces &&
+        !trace_append(&recorder->group.traces[index], &step, recorder->trace_limit))
         recorder->is_out_of_memory = true;
     return true;
 }
 
 struct simt_observer recorder_begin_group(struct recorder *recorder, struct trace *traces)
 {
-    recorder->traces = traces;
-    recorder->operations = 0;
-    memset(recorder->loop_turns, 0, sizeof(recorder->loop_turns));
+    recorder->group = (struct recorded_group){.traces = traces};
     return (struct simt_observer){.opaque = recorder, .before = record};
 }

@@ -15,6 +15,12 @@ struct access_listener {
     void (*heard)(void *opaque, const struct warp_access *access, const struct step *step);
 };
 
+struct recorded_group {
+    struct trace *traces;
+    uint32_t loop_turns[SIMT_MAX_GROUP_SIZE / HEDDLE_WARP_SIZE];
+    uint64_t operations;
+};
+
 struct recorder {
     const struct simt_code *code;
     struct hint *hints;
@@ -28,10 +34,7 @@ struct recorder {
 
     /* The port that the work-group is using at the moment. */
     struct port *port;
-
-    struct trace *traces;
-    uint32_t loop_turns[SIMT_MAX_GROUP_SIZE / HEDDLE_WARP_SIZE];
-    uint64_t operations;
+    struct recorded_group group;
 };
 
 /* The recorder must be zeroed. False if memory ran out. Either way, it must be freed. */

@@ -221,7 +221,7 @@ static bool estimate(struct stopwatch *stopwatch)
 bool stopwatch_end_slice(struct stopwatch *stopwatch, bool group_has_ended)
 {
     bool is_too_long = stopwatch->groups == stopwatch->busy_units &&
-                       stopwatch->recorder.operations > LONG_GROUP_OPERATIONS;
+                       stopwatch->recorder.group.operations > LONG_GROUP_OPERATIONS;
 
     /* Other threads read the sample from then on. */
     if (stopwatch->is_sampling &&
@@ -265,6 +265,11 @@ void stopwatch_listen(struct stopwatch *stopwatch, struct access_listener listen
 struct simt_observer stopwatch_begin_other_group(struct stopwatch *stopwatch)
 {
     return recorder_begin_group(&stopwatch->recorder, NULL);
+}
+
+struct recorded_group *stopwatch_current_group(struct stopwatch *stopwatch)
+{
+    return &stopwatch->recorder.group;
 }
 
 struct estimate stopwatch_estimate(const struct stopwatch *stopwatch)

@@ -46,6 +46,8 @@ void stopwatch_listen(struct stopwatch *stopwatch, struct access_listener listen
                       struct blame *blame);
 /* An observer for a work-group outside the sample, which only tells the listener. */
 struct simt_observer stopwatch_begin_other_group(struct stopwatch *stopwatch);
+/* For a caller whose work-groups take turns, to save and restore. */
+struct recorded_group *stopwatch_current_group(struct stopwatch *stopwatch);
 
 /* What the sample showed. */
 struct estimate {

@@ -83,6 +83,11 @@ plain=$("$heddle" run --hosted --engine jit "$launch" innocent2.cl 128 64 "${inn
 is "correct kernels of OpenCL C 2.0 run" "$(cut -d ' ' -f 2 <<<"$plain" | xargs)" "7 0 6156 8 31 104 128 2 9 6 3"
 is "and the checker leaves them alone" "$(outcome check innocent2.cl "${innocent2[@]}")" "0 $plain"
 
+cp "$HEDDLE_SOURCE/tests/tools/resident.cl" .
+is "work-groups may wait for one another" "$(outcome check resident.cl swap)" "0 swap: 255"
+matches "and their races are still found" "$(outcome check resident.cl swap_too_late)" \
+    "1 $(expected swap_too_late resident.cl)*found 1 problem"
+
 cat >unnamed.spvasm <<'END'
 OpCapability Addresses
 OpCapability Kernel

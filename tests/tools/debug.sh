@@ -106,6 +106,11 @@ debug --root sh -c 'echo 1000 >/sys/module/heddle/parameters/progress_timeout_ms
 said "a bare line number is one of the kernel's file" "Breakpoint 2, spaces*stepped.cl:20"
 is "the watchdog rests meanwhile" "$status $(<stdout)" "0 spaces: 4"
 
+cp "$HEDDLE_SOURCE/tests/tools/resident.cl" .
+debug --hosted "$launch" resident.cl 128 64 swap <<<$'break 23 if $global_x == 5\ncontinue\nprint fresh[127]\ndetach'
+said "work-groups may wait for one another" "= 254"
+is "and then end" "$status $(<stdout)" "0 swap: 255"
+
 is "a command without kernels just runs" "$(outcome "$heddle" debug --hosted true)" "0 heddle: the command launched no kernel"
 matches "a socket replaces no file" "$(outcome "$heddle" debug --socket stepped.cl true)" "125 *exists already"
 is "nothing is left behind" "$(ls "$TMPDIR")" ""

@@ -117,4 +117,9 @@ is "a missing folder is refused first" "$(outcome "$heddle" prof --output no/whe
 damage='"$0" counted.cl 1024 128 banks && truncate -s -1 "$HEDDLE_TOOL_FOLDER"/*.log'
 matches "a log that is cut short still counts" "$(outcome "$heddle" prof --hosted sh -c "$damage" "$launch")" \
     "0 *is cut short*Kernel banks*"
+
+cp "$HEDDLE_SOURCE/tests/tools/resident.cl" .
+is "work-groups may wait for one another" \
+    "$("$heddle" prof --hosted "$launch" resident.cl 128 64 swap 2>/dev/null)" "swap: 255"
+line_has once_each "4 0" local_requests bank_conflicts
 is "nothing is left behind" "$(ls "$TMPDIR")" ""
