@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: MIT */
-/* The card's units, for the two that join them: the host's registers and the command processor. */
+/* The units that the command processor drives, and what they share. */
 #ifndef HEDDLE_CARD_H
 #define HEDDLE_CARD_H
 
 #include "qemu-device/copy/copy.h"
-#include "qemu-device/cp/cp.h"
 #include "qemu-device/dispatch/dispatcher.h"
 #include "qemu-device/scrubber/scrubber.h"
 
-struct heddle_model {
+struct card {
     struct heddle_model_host host;
     union heddle_preset_words timing;
     struct faults faults;
@@ -18,7 +17,6 @@ struct heddle_model {
     struct copy_engine copy_in;
     struct copy_engine copy_out;
     struct dispatcher *dispatcher;
-    struct cp cp;
 };
 
 #endif

@@ -3,13 +3,13 @@ subdir('guest')
 subdir('isa')
 subdir('preset')
 subdir('simt')
-subdir('jit/translator')
+subdir('jit')
 
 model_sources = preset_sources + files(
   'model.c', 'settings.c',
   'copy/copy.c',
   'cp/bus.c', 'cp/core.c', 'cp/cp.c', 'cp/dma.c', 'cp/slots.c',
-  'dispatch/code.c', 'dispatch/dispatcher.c',
+  'dispatch/dispatcher.c', 'dispatch/loader.c',
   'engine/engine.c',
   'inspect/async.c',
   'inspect/checker.c', 'inspect/debugger.c', 'inspect/findings.c', 'inspect/inspector.c',
@@ -24,7 +24,7 @@ model_sources = preset_sources + files(
 )
 model_lib = shared_library('heddle-model', model_sources,
   include_directories: top_inc,
-  dependencies: [isa_dep, simt_dep, threads_dep, math_dep],
+  dependencies: [isa_dep, jit_dep, threads_dep, math_dep],
   gnu_symbol_visibility: 'hidden',
   install: true, install_dir: private_dir)
 

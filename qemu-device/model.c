@@ -2,7 +2,6 @@
 /* Puts the card together from its units, and takes it apart. */
 #include "qemu-device/model.h"
 
-#include "qemu-device/card.h"
 #include "qemu-device/preset/preset.h"
 #include "qemu-device/registers/registers.h"
 #include "qemu-device/settings.h"
@@ -45,31 +44,34 @@ static unsigned count_threads(const struct heddle_model_config *config, unsigned
     return min_u64(threads, compute_units);
 }
 
-static void destroy(struct heddle_model *card)
+static void destroy(struct heddle_model *model)
 {
-    cp_finish(&card->cp);
-    dispatcher_destroy(card->dispatcher);
-    copy_engine_finish(&card->copy_out);
-    copy_engine_finish(&card->copy_in);
-    scrubber_finish(&card->scrubber);
-    free(card);
+    cp_finish(&model->cp);
+    dispatcher_destroy(model->card.dispatcher);
+    copy_engine_finish(&model->card.copy_out);
+    copy_engine_finish(&model->card.copy_in);
+    scrubber_finish(&model->card.scrubber);
+    free(model);
 }
 
-static bool start_units(struct heddle_model *card, const struct heddle_model_config *config,
+static bool start_units(struct heddle_model *model, const struct heddle_model_config *config,
                         const struct settings *settings)
 {
-    const struct heddle_preset *preset = &card->timing.preset;
-    struct engine_listener listener = {.finished = cp_slot_finished, .opaque = &card->cp};
+    const struct heddle_preset *preset = &model->card.timing.preset;
+    struct engine_listener listener = {.finished = cp_slot_finished, .opaque = &model->cp};
 
-    card->link = (struct link){.host = &card->host, .faults = &card->faults, .preset = preset};
-    mmu_init(&card->mmu, (struct vram){config->vram, config->vram_size}, &card->link);
-    if (!scrubber_init(&card->scrubber, &card->host, config->vram_size) ||
-        !copy_engine_init(&card->copy_in, HEDDLE_ENGINE_COPY_IN, &card->mmu, listener) ||
-        !copy_engine_init(&card->copy_out, HEDDLE_ENGINE_COPY_OUT, &card->mmu, listener))
+    model->card.link =
+        (struct link){.host = &model->card.host, .faults = &model->card.faults, .preset = preset};
+    mmu_init(&model->card.mmu, (struct vram){config->vram, config->vram_size}, &model->card.link);
+    if (!scrubber_init(&model->card.scrubber, &model->card.host, config->vram_size) ||
+        !copy_engine_init(&model->card.copy_in, HEDDLE_ENGINE_COPY_IN, &model->card.mmu,
+                          listener) ||
+        !copy_engine_init(&model->card.copy_out, HEDDLE_ENGINE_COPY_OUT, &model->card.mmu,
+                          listener))
         return false;
-    card->dispatcher = dispatcher_create(count_threads(config, preset->compute_units), settings,
-                                         &card->mmu, listener);
-    return card->dispatcher && cp_init(&card->cp, card);
+    model->card.dispatcher = dispatcher_create(count_threads(config, preset->compute_units),
+                                               settings, &model->card.mmu, listener);
+    return model->card.dispatcher && cp_init(&model->cp, &model->card);
 }
 
 static struct heddle_model *create(const struct heddle_model_config *config,
@@ -83,31 +85,31 @@ static struct heddle_model *create(const struct heddle_model_config *config,
         !settings_read(&settings, config->options, error, error_size))
         return NULL;
 
-    struct heddle_model *card = calloc(1, sizeof(*card));
-    if (card) {
-        card->host = *host;
-        card->timing.preset = settings.preset;
-        if (start_units(card, config, &settings))
-            return card;
-        destroy(card);
+    struct heddle_model *model = calloc(1, sizeof(*model));
+    if (model) {
+        model->card.host = *host;
+        model->card.timing.preset = settings.preset;
+        if (start_units(model, config, &settings))
+            return model;
+        destroy(model);
     }
     snprintf(error, error_size, "the host has too little memory or too few threads for the card");
     return NULL;
 }
 
-static void reset(struct heddle_model *card)
+static void reset(struct heddle_model *model)
 {
-    card->faults.armed = 0;
-    cp_reset(&card->cp);
+    model->card.faults.armed = 0;
+    cp_reset(&model->cp);
 }
 
-static void inject(struct heddle_model *card, unsigned fault)
+static void inject(struct heddle_model *model, unsigned fault)
 {
     if (fault == HEDDLE_INJECT_LOST_INTERRUPT || fault == HEDDLE_INJECT_DMA_ERROR ||
         fault == HEDDLE_INJECT_ENGINE_HANG)
-        faults_arm(&card->faults, fault);
+        faults_arm(&model->card.faults, fault);
     else
-        cp_inject(&card->cp, fault);
+        cp_inject(&model->cp, fault);
 }
 
 __attribute__((visibility("default"))) const struct heddle_model_api heddle_model_api = {

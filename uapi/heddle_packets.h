@@ -186,8 +186,8 @@ enum heddle_tool {
 /**
  * struct heddle_packet_launch - runs a kernel over a range of work-items
  * @header: HEDDLE_PACKET_LAUNCH
- * @code: the instructions, 4-byte aligned and mapped executable. They are read
- *	when the launch starts, and control cannot leave them.
+ * @code: the instructions, 4-byte aligned and mapped executable. The launch runs
+ *	those that are there when it starts, and control cannot leave them.
  * @code_size: their size, a multiple of 4, at most HEDDLE_MAX_CODE_SIZE
  * @entry: offset of the first instruction in @code
  * @arguments: the argument block

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "qemu-device/cp/bus.h"
 
-#include "qemu-device/card.h"
 #include "qemu-device/cp/dma.h"
 #include "qemu-device/cp/slots.h"
 

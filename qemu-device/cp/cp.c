@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "qemu-device/cp/cp.h"
 
-#include "qemu-device/card.h"
 #include "qemu-device/cp/bus.h"
 #include "qemu-device/cp/slots.h"
 
@@ -292,7 +291,7 @@ void cp_slot_finished(void *opaque, struct slot *slot)
     unlock_and_wake(cp);
 }
 
-bool cp_init(struct cp *cp, struct heddle_model *card)
+bool cp_init(struct cp *cp, struct card *card)
 {
     cp->card = card;
     cp->core.bus = (struct core_bus){.read = bus_read, .write = bus_write, .opaque = cp};

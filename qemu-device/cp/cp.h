@@ -10,8 +10,8 @@
 #ifndef HEDDLE_CP_UNIT_H
 #define HEDDLE_CP_UNIT_H
 
+#include "qemu-device/card.h"
 #include "qemu-device/cp/core.h"
-#include "qemu-device/engine/engine.h"
 #include "uapi/heddle_cp.h"
 
 struct mailbox {
@@ -52,7 +52,7 @@ enum cp_hang {
 };
 
 struct cp {
-    struct heddle_model *card;
+    struct card *card;
     struct host_thread thread;
     struct mailbox mailbox;
     _Atomic uint64_t entry;
@@ -82,8 +82,8 @@ struct cp {
     struct core core;
 };
 
-/* The card must be zeroed memory but for its other units. False if there is no thread to be had. */
-bool cp_init(struct cp *cp, struct heddle_model *card);
+/* The processor must be zeroed memory. False if there is no thread to be had. */
+bool cp_init(struct cp *cp, struct card *card);
 /* Stops all work, and waits for that. The engines may be destroyed afterwards. */
 void cp_finish(struct cp *cp);
 

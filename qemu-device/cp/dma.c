@@ -2,8 +2,6 @@
 /* The command processor's own DMA, which fetches rings and packets and writes their results. */
 #include "qemu-device/cp/dma.h"
 
-#include "qemu-device/card.h"
-
 /* What is left of a transfer. */
 struct cursor {
     uint64_t address;

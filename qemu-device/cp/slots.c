@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "qemu-device/cp/slots.h"
 
-#include "qemu-device/card.h"
-
 #include <string.h>
 
 #define NO_ROOT UINT64_MAX
@@ -17,7 +15,7 @@ static const size_t parameter_sizes[] = {
 
 static struct outcome prepare(struct cp *cp, struct cp_slot *held, enum heddle_cp_operation op)
 {
-    struct heddle_model *card = cp->card;
+    struct card *card = cp->card;
 
     if (op == HEDDLE_CP_LAUNCH) {
         held->engine = dispatcher_engine(card->dispatcher);

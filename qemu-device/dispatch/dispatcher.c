@@ -12,7 +12,7 @@
  */
 #include "qemu-device/dispatch/dispatcher.h"
 
-#include "qemu-device/dispatch/code.h"
+#include "qemu-device/dispatch/loader.h"
 #include "qemu-device/inspect/inspector.h"
 #include "uapi/heddle_isa.h"
 
@@ -31,6 +31,7 @@
 struct compute_unit {
     STAILQ_ENTRY(compute_unit) node;
     struct simt_unit *state;
+    struct jit_runner *runner;
     /* A run that state has not been given yet, if group_count is not zero. */
     uint64_t first_group;
     uint64_t group_count;
@@ -49,8 +50,8 @@ enum launch_phase {
 
 struct launch {
     enum launch_phase phase;
-    struct simt_program *program;
-    struct jit_kernel *kernel;
+    struct simt_kernel *kernel;
+    struct jit_variant *variant;
     uint64_t group_count;
     uint64_t next_group;
     _Atomic uint64_t unfinished_groups;
@@ -78,7 +79,7 @@ struct launch {
 struct dispatcher {
     struct engine *engine;
     const struct heddle_model_host *host;
-    struct simt_cache *programs;
+    struct loader *loader;
     struct settings settings;
     struct jit *jit;
     const struct heddle_preset *preset;
@@ -101,6 +102,7 @@ static struct compute_unit *take_unit(struct unit_list *list)
 
 static void destroy_unit(struct compute_unit *unit)
 {
+    jit_runner_destroy(unit->runner);
     if (unit->state)
         simt_unit_destroy(unit->state);
     free(unit);
@@ -118,7 +120,7 @@ static bool can_start_run(const struct dispatcher *dispatcher, const struct laun
         return !launch->has_sampled_unit;
     if (launch->next_group == launch->group_count)
         return false;
-    /* The first unit's memory was set aside with the program's. */
+    /* The first unit's memory was set aside with the kernel's. */
     if (!STAILQ_EMPTY(&launch->idle) || launch->unit_count == 0)
         return true;
     return launch->unit_count < launch->max_units &&
@@ -221,9 +223,11 @@ static bool start_run(struct compute_unit *unit, const struct launch *launch,
     unit->group_count = 0;
     if (!unit->state)
         unit->state = simt_unit_create();
-    if (!unit->state ||
-        !simt_unit_start(unit->state, launch->program, unit->is_sampled ? NULL : launch->kernel,
-                         &slot->packet.launch, unit->first_group, group_count))
+    if (!unit->runner)
+        unit->runner = jit_runner_create();
+    if (!unit->state || !unit->runner ||
+        !simt_unit_start(unit->state, launch->kernel, &slot->packet.launch, unit->first_group,
+                         group_count))
         return false;
 
     struct simt_observer observer = {0};
@@ -237,6 +241,8 @@ static bool start_run(struct compute_unit *unit, const struct launch *launch,
     }
     if (observer.before)
         simt_unit_observe(unit->state, observer);
+    else if (launch->variant)
+        jit_runner_attach(unit->runner, unit->state, launch->variant);
     return true;
 }
 
@@ -249,18 +255,18 @@ static bool is_timed(const struct heddle_preset *preset, const struct heddle_pac
 static struct outcome load(struct dispatcher *dispatcher, struct launch *launch,
                            const struct slot *slot, struct port *port)
 {
-    struct outcome outcome = code_load(dispatcher->programs, slot, port, &launch->program);
+    struct outcome outcome = loader_load(dispatcher->loader, slot, port, &launch->kernel);
 
-    if (!launch->program)
+    if (!launch->kernel)
         return outcome;
     if (is_timed(dispatcher->preset, &slot->packet.launch)) {
-        launch->stopwatch = stopwatch_create(slot, port, launch->program, launch->group_count,
+        launch->stopwatch = stopwatch_create(slot, port, launch->kernel, launch->group_count,
                                              launch->modelled_units);
         if (!launch->stopwatch)
             return (struct outcome){.status = HEDDLE_STATUS_NO_RESOURCES};
     }
     if (!slot->packet.launch.tool) {
-        launch->kernel = jit_kernel_get(dispatcher->jit, launch->program, &slot->packet.launch);
+        launch->variant = jit_variant_get(dispatcher->jit, launch->kernel, &slot->packet.launch);
         return outcome;
     }
     struct inspected inspected = {slot, launch->group_count, launch->stopwatch,
@@ -275,8 +281,8 @@ static void note_slice(const struct launch *launch, const struct simt_slice *sli
     bool has_rate = slice->status == HEDDLE_STATUS_PENDING;
     uint64_t slices_left = launch->unfinished_groups / (slice->groups_finished + 1);
 
-    jit_kernel_note_slice(launch->kernel, slice->groups_finished, ns,
-                          has_rate ? ns * min_u64(slices_left, UINT16_MAX) : 0);
+    jit_variant_note_slice(launch->variant, slice->groups_finished, ns,
+                           has_rate ? ns * min_u64(slices_left, UINT16_MAX) : 0);
 }
 
 static struct outcome run(void *opaque, struct slot *slot, void *work, struct port *port)
@@ -285,13 +291,13 @@ static struct outcome run(void *opaque, struct slot *slot, void *work, struct po
     struct launch *launch = &dispatcher->launches[slot->index];
     struct compute_unit *unit = work;
 
-    if (!launch->program)
+    if (!launch->kernel)
         return load(dispatcher, launch, slot, port);
     if (!unit || (unit->group_count && !start_run(unit, launch, slot)))
         return (struct outcome){.status = HEDDLE_STATUS_NO_RESOURCES};
     if (launch->stopwatch && (unit->is_sampled || launch->inspector))
         stopwatch_begin_slice(launch->stopwatch, port);
-    else if (launch->kernel && !jit_kernel_may_run(launch->kernel))
+    else if (launch->variant && !jit_variant_may_run(launch->variant))
         return (struct outcome){.status = HEDDLE_STATUS_PENDING};
     if (launch->inspector && !inspector_begin_slice(launch->inspector, unit->state, port))
         return (struct outcome){.status = HEDDLE_STATUS_PENDING};
@@ -306,7 +312,7 @@ static struct outcome run(void *opaque, struct slot *slot, void *work, struct po
         slice.status = HEDDLE_STATUS_NO_RESOURCES;
     if (launch->inspector)
         inspector_end_slice(launch->inspector, &slice);
-    if (!unit->is_sampled && launch->kernel)
+    if (!unit->is_sampled && launch->variant)
         note_slice(launch, &slice, host_real_ns() - began);
 
     unit->finished_in_slice = slice.groups_finished;
@@ -372,10 +378,9 @@ static void release(void *opaque, struct slot *slot)
         slot->record.cost_ns = stopwatch_cost_ns(launch->stopwatch);
     inspector_destroy(launch->inspector);
     stopwatch_destroy(launch->stopwatch);
-    if (launch->kernel)
-        jit_kernel_put(launch->kernel);
-    if (launch->program)
-        simt_program_put(launch->program);
+    if (launch->variant)
+        jit_variant_put(launch->variant);
+    simt_kernel_put(launch->kernel);
     dispatcher->held_memory -= launch->held_memory;
 }
 
@@ -461,7 +466,7 @@ struct dispatcher *dispatcher_create(unsigned threads, const struct settings *se
     dispatcher->preset = mmu->link->preset;
     dispatcher->threads = threads;
     STAILQ_INIT(&dispatcher->spares);
-    dispatcher->programs = simt_cache_create();
+    dispatcher->loader = loader_create();
     dispatcher->settings = *settings;
     dispatcher->jit = jit_create(dispatcher->host, settings->jit);
     dispatcher->engine = engine_create(&(struct engine_config){.kind = HEDDLE_ENGINE_COMPUTE,
@@ -470,7 +475,7 @@ struct dispatcher *dispatcher_create(unsigned threads, const struct settings *se
                                                                .unit = dispatcher,
                                                                .mmu = mmu,
                                                                .listener = listener});
-    if (!dispatcher->programs || !dispatcher->jit || !dispatcher->engine) {
+    if (!dispatcher->loader || !dispatcher->jit || !dispatcher->engine) {
         dispatcher_destroy(dispatcher);
         return NULL;
     }
@@ -487,7 +492,6 @@ void dispatcher_destroy(struct dispatcher *dispatcher)
     while ((unit = take_unit(&dispatcher->spares)))
         destroy_unit(unit);
     jit_destroy(dispatcher->jit);
-    if (dispatcher->programs)
-        simt_cache_destroy(dispatcher->programs);
+    loader_destroy(dispatcher->loader);
     free(dispatcher);
 }

@@ -6,7 +6,7 @@
 #ifndef HEDDLE_JIT_ABI_H
 #define HEDDLE_JIT_ABI_H
 
-#include "qemu-device/simt/warp.h"
+#include "qemu-device/simt/unit.h"
 
 #define JIT_PROGRAM "heddle-translator"
 /* The translator's end of its socket. */
@@ -14,19 +14,16 @@
 /* If this names a folder, the translator leaves its IR, its assembly and its refusals there. */
 #define JIT_DUMP_VARIABLE "HEDDLE_JIT_DUMP"
 
-#define JIT_MAX_CODE_SIZE (4U << 20)
-#define JIT_MAX_WARPS     (SIMT_MAX_GROUP_SIZE / HEDDLE_WARP_SIZE)
+#define JIT_MAX_TEXT_SIZE (4U << 20)
 #define JIT_MAX_ROWS      4
 #define JIT_MAX_MEMBERS   32
-#define JIT_MAX_DOUBTS    15
-#define CACHE_LINE        64
+#define JIT_MAX_DEOPTS    15
 #define JIT_MAX_STRIDE    64
 
 /* An interpreted instruction uses the registers up to this one, in both files. */
-#define JIT_LAST_LENT_REGISTER 4
+#define JIT_LAST_SCRATCH_REGISTER 4
 
-/* Idle lanes may read this far outside local memory. */
-#define JIT_LOCAL_SLACK ((HEDDLE_WARP_SIZE + 1) * JIT_MAX_STRIDE)
+_Static_assert((HEDDLE_WARP_SIZE + 1) * JIT_MAX_STRIDE <= SIMT_LOCAL_SLACK, "a row fits the slack");
 
 /* The x offset is a multiple of the warp size, and every id is below 2^31. */
 #define JIT_PLAIN_IDS 0x1
@@ -44,18 +41,20 @@ struct jit_shape {
     uint32_t flags;
 };
 
-/* The instructions whose guards have failed too often. One more, and all are doubted. */
-struct jit_doubts {
+/*
+ * Deoptimisation: the instructions about which a translation must not speculate, as that has failed
+ * too often. A count beyond the limit stands for all.
+ */
+struct jit_deopts {
     uint32_t count;
-    uint32_t pcs[JIT_MAX_DOUBTS];
+    uint32_t pcs[JIT_MAX_DEOPTS];
 };
 
-/* The code follows. */
+/* The kernel's struct simt_text follows. */
 struct jit_request {
     struct jit_shape shape;
-    struct jit_doubts doubts;
-    uint32_t code_size;
-    uint32_t entry;
+    struct jit_deopts deopts;
+    uint32_t text_size;
     /* Use no more than AVX2, whatever the host has. */
     uint32_t narrow_vectors;
 };
@@ -74,19 +73,20 @@ struct jit_reply {
 };
 
 /*
- * A point is a place where translated code can leave a warp. The warp's state then starts with the
- * point's index, and the tables say where in it the lanes and their live registers are.
+ * A safepoint, or point for short, is a place where translated code can leave a warp. The warp's
+ * state then starts with the point's index, and the tables say where in it the lanes and their live
+ * registers are.
  */
-enum jit_point_kind {
+enum jit_safepoint_kind {
     JIT_AT_BARRIER,
     JIT_AT_LOOP,
     JIT_AT_PREEMPTIBLE_LOOP,
     /* Only the interpreter can go on from these. */
     JIT_AT_FAILED_GUARD,
-    JIT_AT_HARD_CASE,
+    JIT_AT_SIDE_EXIT,
 };
 
-struct jit_point {
+struct jit_safepoint {
     uint32_t kind;
     /* The code after it counts on no lane having exited. */
     uint32_t needs_all_lanes;
@@ -107,7 +107,7 @@ struct jit_path {
 enum jit_form {
     JIT_CONSTANT, /* the number */
     JIT_UNIFORM,  /* 64 bits for all lanes */
-    JIT_ROWS,     /* 64 bits for each row's first lane; each further lane adds the number */
+    JIT_AFFINE,   /* 64 bits for each row's first lane; each further lane adds the number */
     JIT_SIGNED,   /* 32 bits for each lane */
     JIT_UNSIGNED,
     JIT_WIDE, /* 64 bits for each lane */
@@ -196,9 +196,9 @@ struct jit_frame {
     struct simt_batch *batch;
     uint8_t *local;
     uint8_t *scratch;
-    uint8_t *states[JIT_MAX_WARPS];
-    uint8_t *stacks[JIT_MAX_WARPS];
-    struct simt_warp *warps[JIT_MAX_WARPS];
+    uint8_t *states[SIMT_MAX_WARPS];
+    uint8_t *stacks[SIMT_MAX_WARPS];
+    struct simt_warp *warps[SIMT_MAX_WARPS];
     jit_helper helpers[JIT_HELPERS];
     void *runner;
     struct jit_site sites[];

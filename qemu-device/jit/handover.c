@@ -1,7 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* Converts between the states that translated code leaves at its points, and interpreter warps. */
+/*
+ * On-stack replacement, both ways: between the states that translated code leaves at its
+ * safepoints, and the interpreter's warps.
+ *
+ * A safepoint's table lists its paths, and for each the live registers, with the slot and the form
+ * in which the state holds them: a constant, one value for the warp or for a row, or one for each
+ * lane. Going to the interpreter only expands those. Coming back can fail: each warp is first
+ * stepped to a safepoint, its lanes must be on that point's paths, and its values must survive
+ * being squeezed into their forms.
+ */
 #include "qemu-device/jit/runner.h"
-#include "qemu-device/simt/unit.h"
 
 #include <string.h>
 
@@ -16,7 +24,7 @@ struct place {
     struct simt_warp *warp;
 };
 
-const struct jit_point *jit_point_of(const struct jit_runner *runner, unsigned warp)
+const struct jit_safepoint *jit_safepoint_of(const struct jit_runner *runner, unsigned warp)
 {
     return &runner->translation->points[*(const uint32_t *)runner->frame->states[warp]];
 }
@@ -37,7 +45,7 @@ static uint64_t read_state(const struct place *at, unsigned lane)
         return at->reg->number;
     case JIT_UNIFORM:
         return *(const uint64_t *)slot;
-    case JIT_ROWS:
+    case JIT_AFFINE:
         return ((const uint64_t *)slot)[lane / at->row_lanes] +
                lane % at->row_lanes * at->reg->number;
     case JIT_SIGNED:
@@ -81,7 +89,7 @@ static bool copy_to_state(const struct place *at, unsigned lane)
 
     if (at->reg->form == JIT_UNIFORM)
         *(uint64_t *)slot = value;
-    else if (at->reg->form == JIT_ROWS)
+    else if (at->reg->form == JIT_AFFINE)
         ((uint64_t *)slot)[lane / at->row_lanes] = value - lane % at->row_lanes * at->reg->number;
     else if (at->reg->form == JIT_WIDE)
         ((uint64_t *)slot)[lane] = value;
@@ -99,7 +107,7 @@ static bool for_each_value(const struct jit_runner *runner, unsigned number, str
                            bool (*visit)(const struct place *at, unsigned lane))
 {
     const struct jit_translation *translation = runner->translation;
-    const struct jit_point *point = jit_point_of(runner, number);
+    const struct jit_safepoint *point = jit_safepoint_of(runner, number);
     struct place at = {runner->frame->states[number], NULL, translation->reply.row_lanes, warp};
 
     for (uint32_t p = 0; p < point->path_count; p++) {
@@ -128,7 +136,7 @@ static void restore_warp(const struct jit_runner *runner, unsigned number, struc
         return;
     }
 
-    const struct jit_point *point = jit_point_of(runner, number);
+    const struct jit_safepoint *point = jit_safepoint_of(runner, number);
     warp->reserved = reserved;
     warp->quantum = quantum;
     warp->live = 0;
@@ -168,13 +176,13 @@ void jit_hand_to_interpreter(struct jit_runner *runner)
 }
 
 /* The one point from which code resumes at a position. A function's copies would have several. */
-static const struct jit_point *find_point(const struct jit_translation *translation,
-                                          uint32_t position)
+static const struct jit_safepoint *find_point(const struct jit_translation *translation,
+                                              uint32_t position)
 {
-    const struct jit_point *found = NULL;
+    const struct jit_safepoint *found = NULL;
 
     for (uint32_t i = 0; i < translation->reply.point_count; i++) {
-        const struct jit_point *point = &translation->points[i];
+        const struct jit_safepoint *point = &translation->points[i];
 
         if (point->kind > JIT_AT_PREEMPTIBLE_LOOP ||
             translation->paths[point->first_path].position != position)
@@ -190,7 +198,7 @@ static const struct jit_point *find_point(const struct jit_translation *translat
 static bool place_lanes(const struct jit_runner *runner, unsigned number, uint32_t position,
                         uint32_t lanes)
 {
-    const struct jit_point *point = jit_point_of(runner, number);
+    const struct jit_safepoint *point = jit_safepoint_of(runner, number);
     const struct simt_op *op = &runner->unit->context.code->ops[position];
 
     for (uint32_t p = 0; p < point->path_count; p++) {
@@ -212,7 +220,7 @@ static bool save_warp(const struct jit_runner *runner, struct simt_warp *warp)
 {
     const struct jit_translation *translation = runner->translation;
     const struct simt_path *first = &warp->paths[warp->path_count - 1];
-    const struct jit_point *point = find_point(translation, (uint32_t)first->key);
+    const struct jit_safepoint *point = find_point(translation, (uint32_t)first->key);
     unsigned number = warp->first_item / HEDDLE_WARP_SIZE;
     uint64_t wait = first->key >> 32;
     uint32_t present = 0;
@@ -256,7 +264,7 @@ bool jit_take_from_interpreter(struct jit_runner *runner)
 {
     struct simt_unit *unit = runner->unit;
     struct jit_frame *frame = runner->frame;
-    struct simt_warp *live[JIT_MAX_WARPS];
+    struct simt_warp *live[SIMT_MAX_WARPS];
 
     frame->ready = frame->arrived = frame->fresh = 0;
     for (uint32_t item = unit->next_item; item < unit->context.batch.items;

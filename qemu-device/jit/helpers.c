@@ -6,7 +6,6 @@
  */
 #include "qemu-device/jit/runner.h"
 #include "qemu-device/simt/lanes.h"
-#include "qemu-device/simt/unit.h"
 
 #include <string.h>
 
@@ -27,7 +26,7 @@ static bool has_faulted(const struct jit_frame *frame)
     return !frame->fuel_mask;
 }
 
-static struct simt_warp *lend_warp(const struct jit_frame *frame, uint32_t number)
+static struct simt_warp *scratch_warp(const struct jit_frame *frame, uint32_t number)
 {
     frame->warps[number]->first_item = number * HEDDLE_WARP_SIZE;
     return frame->warps[number];
@@ -72,7 +71,7 @@ static void move_member(struct jit_frame *frame, uint32_t number, const struct j
 {
     const struct jit_member *member = &access->members[index];
     const struct jit_runner *runner = runner_of(frame);
-    struct simt_warp *warp = lend_warp(frame, number);
+    struct simt_warp *warp = scratch_warp(frame, number);
     struct simt_op op = {.pc = member->pc};
     struct simt_access lanes = {&op, simt_site(warp, &op, access->write), frame->addresses,
                                 member->offset, mask};
@@ -176,12 +175,12 @@ static uint32_t flush_rows(struct jit_frame *frame, uint32_t warp, const void *w
 
 static uint32_t interpret(struct jit_frame *frame, uint32_t number, const void *what, uint32_t mask)
 {
-    const uint64_t lent = (UINT64_C(2) << JIT_LAST_LENT_REGISTER) - 1;
+    const uint64_t scratch = (UINT64_C(2) << JIT_LAST_SCRATCH_REGISTER) - 1;
     const struct simt_op *op = what;
-    struct simt_warp *warp = lend_warp(frame, number);
+    struct simt_warp *warp = scratch_warp(frame, number);
 
     warp->live = mask;
-    warp->written |= lent | lent << SIMT_FLOAT_BIT;
+    warp->written |= scratch | scratch << SIMT_FLOAT_BIT;
     if (!has_faulted(frame) && warp->context->lanes->handlers[op->code](warp, op, mask))
         note_fault(frame, number, 0);
     return 0;

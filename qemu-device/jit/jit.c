@@ -1,8 +1,14 @@
 // SPDX-License-Identifier: MIT
 /*
- * A kernel is translated once the interpreter has spent on it, or is set to, about what that costs.
- * Programs are told apart by serial number, so the kernels of code that has changed are never found
- * again, and age out.
+ * Tiering. A kernel has a variant for each shape that it is launched in, and a variant is
+ * translated once the interpreter has spent on it, or is set to, about what that costs:
+ *
+ *     interpreted ── hot ──► queued ──► answered: translated, or refused for good
+ *                              ▲           │
+ *                              └───────────┘  its guards keep failing: deoptimise
+ *
+ * One thread serves the queue, and launches go on meanwhile with what there is. Kernels are told
+ * apart by serial number, so the variants of code that has changed are never found, and age out.
  */
 #include "qemu-device/jit/jit.h"
 
@@ -10,14 +16,14 @@
 #include "qemu-device/simt/cache.h"
 
 #include <errno.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define MAX_KERNELS 512
-#define MAX_BYTES   (UINT64_C(64) << 20)
+#define MAX_BYTES (UINT64_C(64) << 20)
 
 /* About what a translation takes. */
 #define BASE_COST_NS 10000000
@@ -29,16 +35,16 @@
 #define MIN_FAILURES       4
 #define GROUPS_PER_FAILURE 512
 
-struct jit_kernel {
+struct jit_variant {
     struct jit *jit;
     uint64_t serial;
     struct jit_shape shape;
 
-    /* The lock guards the rest. The program is there only while a launch or the queue holds it. */
-    TAILQ_ENTRY(jit_kernel) node;
-    STAILQ_ENTRY(jit_kernel) queue_node;
+    /* The lock guards the rest. The kernel is there only while a launch or the queue holds it. */
+    TAILQ_ENTRY(jit_variant) node;
+    STAILQ_ENTRY(jit_variant) queue_node;
     unsigned users;
-    struct simt_program *program;
+    struct simt_kernel *kernel;
     bool queued;
     bool answered;
     struct jit_translation *translation;
@@ -46,7 +52,7 @@ struct jit_kernel {
     uint64_t spent_ns;
     uint64_t groups;
     uint64_t failures;
-    struct jit_doubts doubts;
+    struct jit_deopts deopts;
 };
 
 struct jit {
@@ -55,40 +61,52 @@ struct jit {
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
+    /* A tsearch() tree, by serial number and shape. */
+    void *index;
     /* The most recently launched is first. */
-    TAILQ_HEAD(kernel_list, jit_kernel) kernels;
+    TAILQ_HEAD(variant_list, jit_variant) variants;
     unsigned count;
     uint64_t bytes;
 
-    STAILQ_HEAD(, jit_kernel) queue;
+    STAILQ_HEAD(, jit_variant) queue;
     struct host_thread thread;
     int socket;
     bool has_complained;
     bool exiting;
 };
 
-static void replace_translation(struct jit_kernel *kernel, struct jit_translation *translation)
+static int compare_variants(const void *left, const void *right)
 {
-    kernel->jit->bytes += translation ? translation->bytes : 0;
-    kernel->jit->bytes -= kernel->translation ? kernel->translation->bytes : 0;
-    jit_translation_put(kernel->translation);
-    kernel->translation = translation;
+    const struct jit_variant *a = left, *b = right;
+
+    if (a->serial != b->serial)
+        return a->serial < b->serial ? -1 : 1;
+    return memcmp(&a->shape, &b->shape, sizeof(a->shape));
+}
+
+static void replace_translation(struct jit_variant *variant, struct jit_translation *translation)
+{
+    variant->jit->bytes += translation ? translation->bytes : 0;
+    variant->jit->bytes -= variant->translation ? variant->translation->bytes : 0;
+    jit_translation_put(variant->translation);
+    variant->translation = translation;
 }
 
 static void trim(struct jit *jit, unsigned count, uint64_t bytes)
 {
-    struct jit_kernel *kernel = TAILQ_LAST(&jit->kernels, kernel_list);
+    struct jit_variant *variant = TAILQ_LAST(&jit->variants, variant_list);
 
-    while (kernel && (jit->count > count || jit->bytes > bytes)) {
-        struct jit_kernel *newer = TAILQ_PREV(kernel, kernel_list, node);
+    while (variant && (jit->count > count || jit->bytes > bytes)) {
+        struct jit_variant *newer = TAILQ_PREV(variant, variant_list, node);
 
-        if (!kernel->users) {
-            TAILQ_REMOVE(&jit->kernels, kernel, node);
+        if (!variant->users) {
+            TAILQ_REMOVE(&jit->variants, variant, node);
+            tdelete(variant, &jit->index, compare_variants);
             jit->count--;
-            replace_translation(kernel, NULL);
-            free(kernel);
+            replace_translation(variant, NULL);
+            free(variant);
         }
-        kernel = newer;
+        variant = newer;
     }
 }
 
@@ -105,10 +123,10 @@ static void connect_translator(struct jit *jit)
 }
 
 /* Called and returns with the lock held. A kernel that crashes the translator stays interpreted. */
-static void translate(struct jit *jit, struct jit_kernel *kernel)
+static void translate(struct jit *jit, struct jit_variant *variant)
 {
-    const struct simt_program *program = kernel->program;
-    struct jit_request request = {kernel->shape, kernel->doubts, program->code.size, program->entry,
+    const struct simt_text *text = variant->kernel->code.text;
+    struct jit_request request = {variant->shape, variant->deopts, simt_text_size(text),
                                   jit->settings.narrow_vectors};
     struct jit_translation *translation;
 
@@ -118,16 +136,16 @@ static void translate(struct jit *jit, struct jit_kernel *kernel)
         return;
 
     pthread_mutex_unlock(&jit->lock);
-    bool alive = jit_translate(jit->socket, &request, program->words, &translation);
+    bool alive = jit_translate(jit->socket, &request, text, &translation);
     pthread_mutex_lock(&jit->lock);
     if (!alive) {
         jit_translator_stop(jit->socket);
         jit->socket = -1;
     }
-    host_trace(jit->host, HEDDLE_TRACE_TRANSLATION, program->entry,
-               translation ? translation->reply.code_size : 0, request.doubts.count);
-    replace_translation(kernel, translation);
-    kernel->groups = kernel->failures = 0;
+    host_trace(jit->host, HEDDLE_TRACE_TRANSLATION, text->entry,
+               translation ? translation->reply.code_size : 0, request.deopts.count);
+    replace_translation(variant, translation);
+    variant->groups = variant->failures = 0;
 }
 
 static void serve_queue(void *argument)
@@ -136,40 +154,40 @@ static void serve_queue(void *argument)
 
     pthread_mutex_lock(&jit->lock);
     while (!jit->exiting || !STAILQ_EMPTY(&jit->queue)) {
-        struct jit_kernel *kernel = STAILQ_FIRST(&jit->queue);
+        struct jit_variant *variant = STAILQ_FIRST(&jit->queue);
 
-        if (!kernel) {
+        if (!variant) {
             pthread_cond_wait(&jit->changed, &jit->lock);
             continue;
         }
         if (!jit->exiting)
-            translate(jit, kernel);
+            translate(jit, variant);
         STAILQ_REMOVE_HEAD(&jit->queue, queue_node);
-        simt_program_put(kernel->program);
-        kernel->queued = false;
-        kernel->answered = true;
-        kernel->users--;
-        trim(jit, MAX_KERNELS, MAX_BYTES);
+        simt_kernel_put(variant->kernel);
+        variant->queued = false;
+        variant->answered = true;
+        variant->users--;
+        trim(jit, JIT_MAX_VARIANTS, MAX_BYTES);
         pthread_cond_broadcast(&jit->changed);
     }
     pthread_mutex_unlock(&jit->lock);
 }
 
-static void enqueue(struct jit_kernel *kernel)
+static void enqueue(struct jit_variant *variant)
 {
-    struct jit *jit = kernel->jit;
+    struct jit *jit = variant->jit;
 
-    if (kernel->queued)
+    if (variant->queued)
         return;
     if (!jit->thread.started &&
         !host_thread_start(&jit->thread, jit->host, "heddle-jit", serve_queue, jit)) {
-        kernel->answered = true;
+        variant->answered = true;
         return;
     }
-    kernel->queued = true;
-    kernel->users++;
-    kernel->program->references++;
-    STAILQ_INSERT_TAIL(&jit->queue, kernel, queue_node);
+    variant->queued = true;
+    variant->users++;
+    variant->kernel->references++;
+    STAILQ_INSERT_TAIL(&jit->queue, variant, queue_node);
     pthread_cond_broadcast(&jit->changed);
 }
 
@@ -185,7 +203,7 @@ struct jit *jit_create(const struct heddle_model_host *host, struct jit_settings
         jit->settings.policy = JIT_NEVER;
     pthread_mutex_init(&jit->lock, NULL);
     pthread_cond_init(&jit->changed, NULL);
-    TAILQ_INIT(&jit->kernels);
+    TAILQ_INIT(&jit->variants);
     STAILQ_INIT(&jit->queue);
     return jit;
 }
@@ -212,13 +230,13 @@ void jit_destroy(struct jit *jit)
 }
 
 /* False if not even one work-group is whole. */
-static bool find_shape(struct jit_shape *shape, const struct simt_program *program,
+static bool find_shape(struct jit_shape *shape, const struct simt_kernel *kernel,
                        const struct heddle_packet_launch *launch)
 {
     bool plain = launch->global_offset[0] % HEDDLE_WARP_SIZE == 0;
     bool one_row = launch->global_size[1] == 1 && launch->global_size[2] == 1;
 
-    *shape = (struct jit_shape){.packing = simt_packing(launch, program->code.packable),
+    *shape = (struct jit_shape){.packing = simt_packing(launch, kernel->code.packable),
                                 .local_size = launch->local_size,
                                 .private_size = launch->private_size};
     for (unsigned axis = 0; axis < 3; axis++) {
@@ -233,61 +251,65 @@ static bool find_shape(struct jit_shape *shape, const struct simt_program *progr
     return true;
 }
 
-static struct jit_kernel *take_or_make(struct jit *jit, uint64_t serial,
-                                       const struct jit_shape *shape)
+static struct jit_variant *take_or_make(struct jit *jit, uint64_t serial,
+                                        const struct jit_shape *shape)
 {
-    struct jit_kernel *kernel = TAILQ_FIRST(&jit->kernels);
+    struct jit_variant wanted = {.jit = jit, .serial = serial, .shape = *shape}, *variant;
+    void *node = tfind(&wanted, &jit->index, compare_variants);
 
-    while (kernel &&
-           (kernel->serial != serial || memcmp(&kernel->shape, shape, sizeof(*shape)) != 0))
-        kernel = TAILQ_NEXT(kernel, node);
-    if (kernel) {
-        TAILQ_REMOVE(&jit->kernels, kernel, node);
-    } else {
-        kernel = malloc(sizeof(*kernel));
-        if (kernel) {
-            *kernel = (struct jit_kernel){.jit = jit, .serial = serial, .shape = *shape};
-            jit->count++;
-        }
+    if (node) {
+        variant = *(struct jit_variant **)node;
+        TAILQ_REMOVE(&jit->variants, variant, node);
+        return variant;
     }
-    return kernel;
+    variant = malloc(sizeof(*variant));
+    if (!variant)
+        return NULL;
+    *variant = wanted;
+    if (!tsearch(variant, &jit->index, compare_variants)) {
+        free(variant);
+        return NULL;
+    }
+    jit->count++;
+    return variant;
 }
 
-struct jit_kernel *jit_kernel_get(struct jit *jit, struct simt_program *program,
-                                  const struct heddle_packet_launch *launch)
+struct jit_variant *jit_variant_get(struct jit *jit, struct simt_kernel *kernel,
+                                    const struct heddle_packet_launch *launch)
 {
     struct jit_shape shape;
 
-    if (jit->settings.policy == JIT_NEVER || program->code.size > JIT_MAX_CODE_SIZE ||
-        !find_shape(&shape, program, launch))
+    if (jit->settings.policy == JIT_NEVER ||
+        simt_text_size(kernel->code.text) > JIT_MAX_TEXT_SIZE ||
+        !find_shape(&shape, kernel, launch))
         return NULL;
 
     pthread_mutex_lock(&jit->lock);
-    struct jit_kernel *kernel = take_or_make(jit, program->serial, &shape);
-    if (kernel) {
-        TAILQ_INSERT_HEAD(&jit->kernels, kernel, node);
-        kernel->users++;
-        kernel->program = program;
-        if (jit->settings.policy == JIT_ALWAYS && !kernel->answered)
-            enqueue(kernel);
-        trim(jit, MAX_KERNELS, MAX_BYTES);
+    trim(jit, JIT_MAX_VARIANTS, MAX_BYTES);
+    struct jit_variant *variant = take_or_make(jit, kernel->id.serial, &shape);
+    if (variant) {
+        TAILQ_INSERT_HEAD(&jit->variants, variant, node);
+        variant->users++;
+        variant->kernel = kernel;
+        if (jit->settings.policy == JIT_ALWAYS && !variant->answered)
+            enqueue(variant);
     }
     pthread_mutex_unlock(&jit->lock);
-    return kernel;
+    return variant;
 }
 
-void jit_kernel_put(struct jit_kernel *kernel)
+void jit_variant_put(struct jit_variant *variant)
 {
-    struct jit *jit = kernel->jit;
+    struct jit *jit = variant->jit;
 
     pthread_mutex_lock(&jit->lock);
-    kernel->users--;
+    variant->users--;
     pthread_mutex_unlock(&jit->lock);
 }
 
-bool jit_kernel_may_run(struct jit_kernel *kernel)
+bool jit_variant_may_run(struct jit_variant *variant)
 {
-    struct jit *jit = kernel->jit;
+    struct jit *jit = variant->jit;
 
     if (jit->settings.policy != JIT_ALWAYS)
         return true;
@@ -295,53 +317,54 @@ bool jit_kernel_may_run(struct jit_kernel *kernel)
     uint64_t end = host_real_ns() + WAIT_NS;
     struct timespec deadline = {(time_t)(end / 1000000000), (long)(end % 1000000000)};
     pthread_mutex_lock(&jit->lock);
-    if (!kernel->answered)
+    if (!variant->answered)
         pthread_cond_clockwait(&jit->changed, &jit->lock, CLOCK_MONOTONIC, &deadline);
-    bool answered = kernel->answered;
+    bool answered = variant->answered;
     pthread_mutex_unlock(&jit->lock);
     return answered;
 }
 
-struct jit_translation *jit_kernel_translation(struct jit_kernel *kernel)
+struct jit_translation *jit_variant_translation(struct jit_variant *variant)
 {
-    pthread_mutex_lock(&kernel->jit->lock);
-    struct jit_translation *translation = kernel->translation;
+    pthread_mutex_lock(&variant->jit->lock);
+    struct jit_translation *translation = variant->translation;
     if (translation)
         translation->references++;
-    pthread_mutex_unlock(&kernel->jit->lock);
+    pthread_mutex_unlock(&variant->jit->lock);
     return translation;
 }
 
-void jit_kernel_note_slice(struct jit_kernel *kernel, uint64_t groups, uint64_t spent_ns,
-                           uint64_t remaining_ns)
+void jit_variant_note_slice(struct jit_variant *variant, uint64_t groups, uint64_t spent_ns,
+                            uint64_t remaining_ns)
 {
-    pthread_mutex_lock(&kernel->jit->lock);
-    uint64_t cost = BASE_COST_NS + (uint64_t)kernel->program->code.reachable_ops * OP_COST_NS;
+    pthread_mutex_lock(&variant->jit->lock);
+    uint64_t cost = BASE_COST_NS + (uint64_t)variant->kernel->code.text->word_count * OP_COST_NS;
 
-    kernel->groups += groups;
-    kernel->spent_ns += spent_ns;
-    if (!kernel->answered && kernel->spent_ns + min_u64(remaining_ns, cost) >= cost)
-        enqueue(kernel);
-    pthread_mutex_unlock(&kernel->jit->lock);
+    variant->groups += groups;
+    variant->spent_ns += spent_ns;
+    if (!variant->answered && variant->spent_ns + min_u64(remaining_ns, cost) >= cost)
+        enqueue(variant);
+    pthread_mutex_unlock(&variant->jit->lock);
 }
 
-static void add_doubt(struct jit_doubts *doubts, uint32_t pc)
+static void add_deopt(struct jit_deopts *deopts, uint32_t pc)
 {
-    for (unsigned i = 0; i < min_u64(doubts->count, JIT_MAX_DOUBTS); i++) {
-        if (doubts->pcs[i] == pc)
+    for (unsigned i = 0; i < min_u64(deopts->count, JIT_MAX_DEOPTS); i++) {
+        if (deopts->pcs[i] == pc)
             return;
     }
-    if (doubts->count < JIT_MAX_DOUBTS)
-        doubts->pcs[doubts->count] = pc;
-    doubts->count += doubts->count <= JIT_MAX_DOUBTS;
+    if (deopts->count < JIT_MAX_DEOPTS)
+        deopts->pcs[deopts->count] = pc;
+    deopts->count += deopts->count <= JIT_MAX_DEOPTS;
 }
 
-void jit_kernel_note_failed_guard(struct jit_kernel *kernel, uint32_t pc)
+void jit_variant_note_failed_guard(struct jit_variant *variant, uint32_t pc)
 {
-    pthread_mutex_lock(&kernel->jit->lock);
-    add_doubt(&kernel->doubts, pc);
-    kernel->failures++;
-    if (kernel->failures >= MIN_FAILURES && kernel->failures * GROUPS_PER_FAILURE > kernel->groups)
-        enqueue(kernel);
-    pthread_mutex_unlock(&kernel->jit->lock);
+    pthread_mutex_lock(&variant->jit->lock);
+    add_deopt(&variant->deopts, pc);
+    variant->failures++;
+    if (variant->failures >= MIN_FAILURES &&
+        variant->failures * GROUPS_PER_FAILURE > variant->groups)
+        enqueue(variant);
+    pthread_mutex_unlock(&variant->jit->lock);
 }

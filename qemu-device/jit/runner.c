@@ -1,15 +1,27 @@
 // SPDX-License-Identifier: MIT
+/*
+ * The accelerator that runs a compute unit's batches through a translation.
+ *
+ * A batch is either in the frame or in the interpreter's warps, and handover.c moves it:
+ *
+ *                  a guard fails, a side exit, or lanes must be switched
+ *     translated ─────────────────────────────────────────────────────► interpreted
+ *                ◄─────────────────────────────────────────────────────
+ *                  the next batch; or each warp can be brought to a safepoint
+ *
+ * After a guard or a side exit, the interpreter keeps the batch for twice as many slices as the
+ * last time, so that a kernel which keeps leaving does not pay for two handovers each time.
+ */
 #include "qemu-device/jit/runner.h"
 
 #include "qemu-device/jit/jit.h"
-#include "qemu-device/simt/unit.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* In operations: some tens of microseconds. */
 #define FUEL        32768
-#define MAX_RESPITE 1024
+#define MAX_BACKOFF 1024
 #define RETRIES     4
 
 static size_t in_lines(size_t size)
@@ -21,22 +33,6 @@ static void drop_translation(struct jit_runner *runner)
 {
     jit_translation_put(runner->translation);
     runner->translation = NULL;
-}
-
-void jit_runner_start(struct jit_runner *runner, struct simt_unit *unit, struct jit_kernel *kernel)
-{
-    drop_translation(runner);
-    runner->unit = unit;
-    runner->kernel = kernel;
-    runner->running = false;
-    runner->cleared = 0;
-    runner->respite = runner->last_respite = runner->retries = 0;
-}
-
-void jit_runner_finish(struct jit_runner *runner)
-{
-    drop_translation(runner);
-    free(runner->frame);
 }
 
 static bool lay_out_frame(struct jit_runner *runner)
@@ -123,21 +119,21 @@ static void take_over(struct jit_runner *runner)
     unit->context.fuel = fuel;
 }
 
-void jit_runner_begin_slice(struct jit_runner *runner, bool is_stalled)
+static void begin_slice(void *opaque, bool is_stalled)
 {
-    if (!runner->kernel)
-        return;
+    struct jit_runner *runner = opaque;
+
     if (!runner->running) {
         drop_translation(runner);
-        runner->translation = jit_kernel_translation(runner->kernel);
+        runner->translation = jit_variant_translation(runner->variant);
         if (runner->translation && !lay_out_frame(runner))
             drop_translation(runner);
     }
     if (!runner->translation)
         return;
     jit_forget_sites(runner);
-    if (runner->respite)
-        runner->respite--;
+    if (runner->backoff)
+        runner->backoff--;
     else if (is_stalled)
         take_over(runner);
 }
@@ -150,11 +146,13 @@ static void call_back_deferred(struct jit_frame *frame)
     }
 }
 
-void jit_runner_pass_turn(struct jit_runner *runner)
+/* Lets the other warps go first. */
+static void pass_turn(void *opaque)
 {
+    struct jit_runner *runner = opaque;
     struct jit_frame *frame = runner->frame;
 
-    if (!runner->paused)
+    if (!runner->running || !runner->paused)
         return;
     frame->deferred |= frame->ready & -frame->ready;
     frame->ready &= frame->ready - 1;
@@ -164,7 +162,7 @@ void jit_runner_pass_turn(struct jit_runner *runner)
 
 static unsigned list_paths(const struct jit_runner *runner, unsigned warp, struct simt_path *paths)
 {
-    const struct jit_point *point = jit_point_of(runner, warp);
+    const struct jit_safepoint *point = jit_safepoint_of(runner, warp);
     unsigned count = 0;
 
     for (uint32_t i = 0; i < point->path_count && count < HEDDLE_WARP_SIZE; i++) {
@@ -188,8 +186,8 @@ static void preempt(struct jit_runner *runner, unsigned number, uint32_t pc)
     uint32_t starved = warp->quantum.left < 0 ? simt_quantum_expire(warp, paths, count) : 0;
     if (starved) {
         /* The starved lanes may well exit, and the rest could then never come back here. */
-        if (jit_point_of(runner, number)->needs_all_lanes)
-            jit_kernel_note_failed_guard(runner->kernel, pc);
+        if (jit_safepoint_of(runner, number)->needs_all_lanes)
+            jit_variant_note_failed_guard(runner->variant, pc);
         jit_hand_to_interpreter(runner);
         simt_warp_switch(warp, starved);
         while (runner->unit->warps[runner->unit->current] != warp)
@@ -199,7 +197,7 @@ static void preempt(struct jit_runner *runner, unsigned number, uint32_t pc)
     } else if (runner->paused_warp == number && runner->paused_batch == runner->frame->batches &&
                !simt_switch_is_due(warp->context, paths, count)) {
         runner->paused_batch = 0;
-        jit_runner_pass_turn(runner);
+        pass_turn(runner);
     } else {
         runner->paused_warp = number;
         runner->paused_batch = runner->frame->batches;
@@ -209,23 +207,24 @@ static void preempt(struct jit_runner *runner, unsigned number, uint32_t pc)
 static void handle_stop(struct jit_runner *runner)
 {
     unsigned warp = __builtin_ctz(runner->frame->ready);
-    const struct jit_point *point = jit_point_of(runner, warp);
+    const struct jit_safepoint *point = jit_safepoint_of(runner, warp);
     uint32_t position = runner->translation->paths[point->first_path].position;
     uint32_t pc = runner->unit->context.code->ops[position].pc;
 
     if (point->kind == JIT_AT_PREEMPTIBLE_LOOP)
         preempt(runner, warp, pc);
     if (point->kind == JIT_AT_FAILED_GUARD)
-        jit_kernel_note_failed_guard(runner->kernel, pc);
+        jit_variant_note_failed_guard(runner->variant, pc);
     if (point->kind >= JIT_AT_FAILED_GUARD) {
         jit_hand_to_interpreter(runner);
-        runner->respite = runner->last_respite = min_u64(2 * runner->last_respite + 1, MAX_RESPITE);
+        runner->backoff = runner->last_backoff = min_u64(2 * runner->last_backoff + 1, MAX_BACKOFF);
         runner->running = false;
     }
 }
 
-bool jit_runner_run(struct jit_runner *runner)
+static bool run(void *opaque)
 {
+    struct jit_runner *runner = opaque;
     struct simt_unit *unit = runner->unit;
     struct simt_batch *batch = &unit->context.batch;
     struct jit_frame *frame = runner->frame;
@@ -239,7 +238,7 @@ bool jit_runner_run(struct jit_runner *runner)
     if (!runner->translation || unit->live_count || unit->next_item || !is_whole(batch))
         return false;
     if (!runner->running) {
-        frame->fresh = UINT32_MAX >> (JIT_MAX_WARPS - simt_warp_count(&batch->launch));
+        frame->fresh = UINT32_MAX >> (SIMT_MAX_WARPS - simt_warp_count(&batch->launch));
         frame->ready = frame->fresh;
         frame->arrived = 0;
         enter(runner);
@@ -261,4 +260,27 @@ bool jit_runner_run(struct jit_runner *runner)
     else if (unit->groups_left)
         simt_batch_advance(batch, unit->groups_left);
     return true;
+}
+
+struct jit_runner *jit_runner_create(void)
+{
+    return calloc(1, sizeof(struct jit_runner));
+}
+
+void jit_runner_destroy(struct jit_runner *runner)
+{
+    if (!runner)
+        return;
+    drop_translation(runner);
+    free(runner->frame);
+    free(runner);
+}
+
+void jit_runner_attach(struct jit_runner *runner, struct simt_unit *unit,
+                       struct jit_variant *variant)
+{
+    drop_translation(runner);
+    *runner = (struct jit_runner){
+        .unit = unit, .variant = variant, .frame = runner->frame, .capacity = runner->capacity};
+    simt_unit_accelerate(unit, (struct simt_accelerator){runner, begin_slice, run, pass_turn});
 }

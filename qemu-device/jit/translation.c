@@ -60,14 +60,14 @@ static bool receive_parts(int socket, struct jit_translation *made)
            mprotect(made->code, reply->code_size, PROT_READ | PROT_EXEC) == 0;
 }
 
-bool jit_translate(int socket, const struct jit_request *request, const uint32_t *words,
+bool jit_translate(int socket, const struct jit_request *request, const struct simt_text *text,
                    struct jit_translation **translation)
 {
     struct jit_reply reply;
 
     *translation = NULL;
     if (!stream_send(socket, request, sizeof(*request)) ||
-        !stream_send(socket, words, request->code_size) ||
+        !stream_send(socket, text, request->text_size) ||
         !stream_receive(socket, &reply, sizeof(reply)))
         return false;
     if (!reply.code_size)

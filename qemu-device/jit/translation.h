@@ -8,7 +8,7 @@
 struct jit_translation {
     atomic_uint references;
     struct jit_reply reply;
-    struct jit_point *points;
+    struct jit_safepoint *points;
     struct jit_path *paths;
     struct jit_register *registers;
     uint8_t *code;
@@ -21,7 +21,7 @@ int jit_translator_start(void);
 void jit_translator_stop(int socket);
 
 /* False if the translator is of no further use. If it merely refused, *translation is NULL. */
-bool jit_translate(int socket, const struct jit_request *request, const uint32_t *words,
+bool jit_translate(int socket, const struct jit_request *request, const struct simt_text *text,
                    struct jit_translation **translation);
 
 /* Takes NULL. */

@@ -35,7 +35,7 @@ struct mmu {
 
     pthread_mutex_t lock;
     LIST_HEAD(, mmu_visit) visits;
-    uint64_t generation;
+    _Atomic uint64_t generation;
     /* The latest flush: its tag, when it came, how many visits it found and how many remain. */
     _Atomic uint64_t flush_tag;
     uint64_t flush_ns;

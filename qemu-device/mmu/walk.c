@@ -1,4 +1,14 @@
 // SPDX-License-Identifier: MIT
+/*
+ * Each level of tables takes nine bits of the address, and the last but one may end the walk with
+ * a page of 2 MiB:
+ *
+ *     47       39 38       30 29       21 20       12 11          0
+ *     | root     | second    | third     | last      | in the page |
+ *
+ * The page is then widened to its neighbours in the same table that continue it, in memory and in
+ * rights, so that one translation serves a whole run of pages.
+ */
 #include "qemu-device/mmu/walk.h"
 
 /* One last-level table, and the entry in it that the walk ended at. */

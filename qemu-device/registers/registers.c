@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "qemu-device/registers/registers.h"
 
-#include "qemu-device/card.h"
-
 #define LAST_MBOX_ARG  HEDDLE_REG_MBOX_ARG(HEDDLE_MBOX_ARGS - 1)
 #define LAST_PRESET    HEDDLE_REG_PRESET(HEDDLE_PRESET_WORDS - 1)
 #define LAST_PROGRESS  HEDDLE_REG_PROGRESS(HEDDLE_MAX_QUEUES - 1)
@@ -12,15 +10,15 @@
 #define LAST_COMMAND   HEDDLE_REG_COMMAND(HEDDLE_MAX_QUEUES - 1, HEDDLE_COMMAND_WORDS - 1)
 #define LAST_SRAM      (HEDDLE_REG_SRAM + HEDDLE_SRAM_SIZE - 8)
 
-static uint64_t refuse_read(const struct heddle_model *card, uint64_t offset)
+static uint64_t refuse_read(const struct heddle_model *model, uint64_t offset)
 {
-    host_trace(&card->host, HEDDLE_TRACE_BAD_REGISTER, offset, 0, false);
+    host_trace(&model->card.host, HEDDLE_TRACE_BAD_REGISTER, offset, 0, false);
     return 0;
 }
 
-static uint64_t read_identity(const struct heddle_model *card, uint64_t offset)
+static uint64_t read_identity(const struct heddle_model *model, uint64_t offset)
 {
-    const struct heddle_preset *preset = &card->timing.preset;
+    const struct heddle_preset *preset = &model->card.timing.preset;
 
     switch (offset) {
     case HEDDLE_REG_MAGIC:
@@ -28,7 +26,7 @@ static uint64_t read_identity(const struct heddle_model *card, uint64_t offset)
     case HEDDLE_REG_VERSION:
         return HEDDLE_HW_MAJOR << 16 | HEDDLE_HW_MINOR;
     case HEDDLE_REG_VRAM_SIZE:
-        return card->mmu.vram.size;
+        return model->card.mmu.vram.size;
     case HEDDLE_REG_COMPUTE_UNITS:
         return preset->compute_units;
     case HEDDLE_REG_MAX_GROUP_SIZE:
@@ -42,11 +40,11 @@ static uint64_t read_identity(const struct heddle_model *card, uint64_t offset)
     case HEDDLE_REG_CLOCK_MHZ:
         return preset->clock_mhz;
     case HEDDLE_REG_TIME:
-        return host_clock_ns(&card->host);
+        return host_clock_ns(&model->card.host);
     case HEDDLE_REG_PRESET(0)... LAST_PRESET:
-        return card->timing.words[(offset - HEDDLE_REG_PRESET(0)) / 8];
+        return model->card.timing.words[(offset - HEDDLE_REG_PRESET(0)) / 8];
     default:
-        return refuse_read(card, offset);
+        return refuse_read(model, offset);
     }
 }
 
@@ -56,14 +54,14 @@ static uint64_t control_of(uint64_t state)
                                                                      : HEDDLE_CP_RUN;
 }
 
-static uint64_t read_busy(const struct heddle_model *card, uint64_t offset)
+static uint64_t read_busy(const struct heddle_model *model, uint64_t offset)
 {
     unsigned queue =
         (offset - HEDDLE_REG_BUSY(0, 0)) / (HEDDLE_REG_BUSY(1, 0) - HEDDLE_REG_BUSY(0, 0));
     unsigned engine = (offset - HEDDLE_REG_BUSY(queue, 0)) / 8;
 
-    return engine < HEDDLE_ENGINE_COUNT ? card->cp.slots[queue].slot.busy_ns[engine]
-                                        : refuse_read(card, offset);
+    return engine < HEDDLE_ENGINE_COUNT ? model->cp.slots[queue].slot.busy_ns[engine]
+                                        : refuse_read(model, offset);
 }
 
 static uint64_t read_command(struct cp *cp, uint64_t offset)
@@ -73,12 +71,12 @@ static uint64_t read_command(struct cp *cp, uint64_t offset)
     return cp_read_command(cp, word / HEDDLE_COMMAND_WORDS, word % HEDDLE_COMMAND_WORDS);
 }
 
-uint64_t registers_read(struct heddle_model *card, uint64_t offset)
+uint64_t registers_read(struct heddle_model *model, uint64_t offset)
 {
-    struct cp *cp = &card->cp;
+    struct cp *cp = &model->cp;
 
     if (offset % 8)
-        return refuse_read(card, offset);
+        return refuse_read(model, offset);
 
     switch (offset) {
     case HEDDLE_REG_CP_CONTROL:
@@ -102,27 +100,27 @@ uint64_t registers_read(struct heddle_model *card, uint64_t offset)
     case HEDDLE_REG_MBOX_REPLY:
         return cp->mailbox.reply;
     case HEDDLE_REG_MMU_FLUSH:
-        return card->mmu.flush_tag;
+        return model->card.mmu.flush_tag;
     case HEDDLE_REG_MMU_FLUSHED:
-        return card->mmu.flushed_tag;
+        return model->card.mmu.flushed_tag;
     case HEDDLE_REG_SCRUB_OFFSET:
-        return card->scrubber.offset;
+        return model->card.scrubber.offset;
     case HEDDLE_REG_SCRUB_SIZE:
-        return card->scrubber.size;
+        return model->card.scrubber.size;
     case HEDDLE_REG_SCRUB_STATE:
-        return card->scrubber.state;
+        return model->card.scrubber.state;
     case HEDDLE_REG_PROGRESS(0)... LAST_PROGRESS:
         return cp->slots[(offset - HEDDLE_REG_PROGRESS(0)) / 8].slot.progress;
     case HEDDLE_REG_HEARTBEAT(0)... LAST_HEARTBEAT:
         return cp->slots[(offset - HEDDLE_REG_HEARTBEAT(0)) / 8].slot.heartbeat;
     case HEDDLE_REG_BUSY(0, 0)... LAST_BUSY:
-        return read_busy(card, offset);
+        return read_busy(model, offset);
     case HEDDLE_REG_COMMAND(0, 0)... LAST_COMMAND:
         return read_command(cp, offset);
     case HEDDLE_REG_SRAM ... LAST_SRAM:
         return cp_read_sram(cp, offset - HEDDLE_REG_SRAM);
     default:
-        return read_identity(card, offset);
+        return read_identity(model, offset);
     }
 }
 
@@ -134,9 +132,9 @@ static bool write_control(struct cp *cp, uint64_t value)
     return true;
 }
 
-static bool write_register(struct heddle_model *card, uint64_t offset, uint64_t value)
+static bool write_register(struct heddle_model *model, uint64_t offset, uint64_t value)
 {
-    struct cp *cp = &card->cp;
+    struct cp *cp = &model->cp;
 
     switch (offset) {
     case HEDDLE_REG_CP_CONTROL:
@@ -154,13 +152,13 @@ static bool write_register(struct heddle_model *card, uint64_t offset, uint64_t 
         cp_post_request(cp, value);
         return true;
     case HEDDLE_REG_MMU_FLUSH:
-        mmu_flush(&card->mmu, value);
+        mmu_flush(&model->card.mmu, value);
         return true;
     case HEDDLE_REG_SCRUB_OFFSET:
-        card->scrubber.offset = value;
+        model->card.scrubber.offset = value;
         return true;
     case HEDDLE_REG_SCRUB_SIZE:
-        return scrubber_start(&card->scrubber, value);
+        return scrubber_start(&model->card.scrubber, value);
     case HEDDLE_REG_DOORBELL(0)... LAST_DOORBELL:
         cp_ring_doorbell(cp, (offset - HEDDLE_REG_DOORBELL(0)) / 8);
         return true;
@@ -171,8 +169,8 @@ static bool write_register(struct heddle_model *card, uint64_t offset, uint64_t 
     }
 }
 
-void registers_write(struct heddle_model *card, uint64_t offset, uint64_t value)
+void registers_write(struct heddle_model *model, uint64_t offset, uint64_t value)
 {
-    if (offset % 8 || !write_register(card, offset, value))
-        host_trace(&card->host, HEDDLE_TRACE_BAD_REGISTER, offset, value, true);
+    if (offset % 8 || !write_register(model, offset, value))
+        host_trace(&model->card.host, HEDDLE_TRACE_BAD_REGISTER, offset, value, true);
 }

@@ -3,9 +3,15 @@
 #ifndef HEDDLE_REGISTERS_H
 #define HEDDLE_REGISTERS_H
 
-#include "qemu-device/model.h"
+#include "qemu-device/cp/cp.h"
 
-uint64_t registers_read(struct heddle_model *card, uint64_t offset);
-void registers_write(struct heddle_model *card, uint64_t offset, uint64_t value);
+/* All that lies behind the registers. */
+struct heddle_model {
+    struct card card;
+    struct cp cp;
+};
+
+uint64_t registers_read(struct heddle_model *model, uint64_t offset);
+void registers_write(struct heddle_model *model, uint64_t offset, uint64_t value);
 
 #endif

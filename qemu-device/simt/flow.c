@@ -5,7 +5,9 @@
 #include <stdlib.h>
 
 struct recovery {
+    const struct simt_text *text;
     const struct isa_instruction *code;
+    const uint32_t *pcs;
     uint32_t count;
     /* For each instruction, the block that starts there. */
     uint32_t *block_at;
@@ -26,23 +28,25 @@ static bool ends_block(const struct isa_instruction *insn)
     return isa_info(insn->op)->timing == ISA_CLASS_BRANCH || !flow_continues(insn);
 }
 
-/* The instruction that this one branches, jumps or calls to, where the code says which. */
+int64_t flow_target(const struct isa_instruction *previous, const struct isa_instruction *insn,
+                    uint32_t pc)
+{
+    if (isa_info(insn->op)->timing != ISA_CLASS_BRANCH)
+        return FLOW_UNKNOWN;
+    if (insn->op != ISA_JALR)
+        return (int64_t)pc + insn->imm;
+    if (previous->op != ISA_AUIPC || previous->rd != insn->rs1 || insn->rs1 == ISA_ZERO)
+        return FLOW_UNKNOWN;
+    return ((int64_t)pc - ISA_INSTRUCTION_SIZE + previous->imm + insn->imm) & ~INT64_C(1);
+}
+
+/* A range of the text ends with a jump, so an auipc before an instruction is its neighbour. */
 static uint32_t static_target(const struct recovery *recovery, uint32_t index)
 {
     const struct isa_instruction *insn = &recovery->code[index];
-    int64_t offset = (int64_t)index * ISA_INSTRUCTION_SIZE + insn->imm;
+    int64_t pc = flow_target(index ? insn - 1 : insn, insn, recovery->pcs[index]);
 
-    if (isa_info(insn->op)->timing != ISA_CLASS_BRANCH)
-        return FLOW_NONE;
-    if (insn->op == ISA_JALR) {
-        if (index == 0 || insn[-1].op != ISA_AUIPC || insn[-1].rd != insn->rs1)
-            return FLOW_NONE;
-        offset += (int64_t)insn[-1].imm - ISA_INSTRUCTION_SIZE;
-    }
-    if (offset < 0 || offset % ISA_INSTRUCTION_SIZE ||
-        offset / ISA_INSTRUCTION_SIZE >= recovery->count)
-        return FLOW_NONE;
-    return offset / ISA_INSTRUCTION_SIZE;
+    return pc == FLOW_UNKNOWN ? FLOW_NONE : simt_text_index(recovery->text, pc);
 }
 
 static uint32_t number_blocks(const struct recovery *recovery, uint32_t entry)
@@ -116,10 +120,11 @@ static void guess_cases(struct flow *flow, const struct recovery *recovery)
     }
 }
 
-bool flow_recover(struct flow *flow, const struct isa_instruction *code, uint32_t count,
-                  uint32_t entry)
+bool flow_recover(struct flow *flow, const struct simt_text *text,
+                  const struct isa_instruction *code, const uint32_t *pcs)
 {
-    struct recovery recovery = {code, count, calloc(count, sizeof(uint32_t))};
+    uint32_t count = text->word_count, entry = simt_text_index(text, text->entry);
+    struct recovery recovery = {text, code, pcs, count, calloc(count, sizeof(uint32_t))};
     uint32_t entry_block = 0;
 
     *flow = (struct flow){0};

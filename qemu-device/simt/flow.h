@@ -8,8 +8,10 @@
 #define HEDDLE_SIMT_FLOW_H
 
 #include "qemu-device/isa/decode.h"
+#include "qemu-device/simt/text.h"
 
-#define FLOW_NONE UINT32_MAX
+#define FLOW_NONE    SIMT_NOWHERE
+#define FLOW_UNKNOWN INT64_MIN
 
 enum flow_edge {
     FLOW_TAKEN,
@@ -30,7 +32,6 @@ struct flow_block {
     /* Static edges that lead here, counted up to two. */
     uint8_t predecessors;
     bool is_function;
-    bool reachable;
 };
 
 struct flow {
@@ -40,9 +41,10 @@ struct flow {
     uint32_t *order;
 };
 
-/* False if memory ran out. Either way, the flow must be freed. */
-bool flow_recover(struct flow *flow, const struct isa_instruction *code, uint32_t count,
-                  uint32_t entry);
+/* Takes each word of the text, decoded, and its pc. False if memory ran out. Either way, the flow
+ * must be freed. */
+bool flow_recover(struct flow *flow, const struct simt_text *text,
+                  const struct isa_instruction *code, const uint32_t *pcs);
 void flow_free(struct flow *flow);
 
 /* Fills in the order and adds the latches, for which blocks has as much room again. */
@@ -52,6 +54,10 @@ static inline bool flow_is_return(const struct isa_instruction *insn)
 {
     return insn->op == ISA_JALR && insn->rd == ISA_ZERO && insn->rs1 == ISA_RA;
 }
+
+/* The pc that an instruction branches, jumps or calls to, if it and the one before it say. */
+int64_t flow_target(const struct isa_instruction *previous, const struct isa_instruction *insn,
+                    uint32_t pc);
 
 /* Whether lanes may come to the instruction after this one, if only by a return. */
 bool flow_continues(const struct isa_instruction *insn);

@@ -3,7 +3,7 @@
 #ifndef HEDDLE_SIMT_LOOKAHEAD_H
 #define HEDDLE_SIMT_LOOKAHEAD_H
 
-#include "qemu-device/simt/program.h"
+#include "qemu-device/simt/code.h"
 
 /*
  * A convergence point is where lanes must not overtake others that are on their way there: a

@@ -13,10 +13,8 @@ foreach build, arch : lanes_targets
 endforeach
 
 simt_sources = files(
-  'atomic.c', 'batch.c', 'cache.c', 'flow.c', 'lanes.c', 'lookahead.c', 'loops.c', 'memory.c',
-  'program.c', 'quantum.c', 'rank.c', 'rounding.c', 'unit.c', 'warp.c',
-  '../jit/handover.c', '../jit/helpers.c', '../jit/jit.c', '../jit/runner.c',
-  '../jit/translation.c', '../host/host.c',
+  'atomic.c', 'batch.c', 'cache.c', 'code.c', 'flow.c', 'lanes.c', 'lookahead.c', 'loops.c',
+  'memory.c', 'quantum.c', 'rank.c', 'rounding.c', 'text.c', 'unit.c', 'warp.c',
 )
 simt_dep = declare_dependency(
   link_with: static_library('simt', simt_sources,

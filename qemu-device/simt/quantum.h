@@ -14,13 +14,13 @@
  * convergence point (lookahead.h) that the others are heading for, so a shuffle or a vote finds the
  * same lanes whether or not there was a switch.
  *
- * The quantum counts turns and not time, and translated code counts the same, so both engines
+ * The quantum counts turns and not time, and an accelerator counts the same, so both engines
  * switch lanes at the same instruction.
  */
 #ifndef HEDDLE_SIMT_QUANTUM_H
 #define HEDDLE_SIMT_QUANTUM_H
 
-#include "qemu-device/simt/program.h"
+#include "qemu-device/simt/code.h"
 
 /* In operations. Lanes that part for less than this stay in lockstep. */
 #define SIMT_QUANTUM 65536

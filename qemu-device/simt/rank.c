@@ -172,7 +172,7 @@ static void rank_function(struct ranking *ranking, uint32_t entry)
 }
 
 /* Ranks each function as the search leaves its entry, which is after all its callees. */
-static void rank_from(struct ranking *ranking, uint32_t root, bool reachable)
+static void rank_from(struct ranking *ranking, uint32_t root)
 {
     uint32_t depth = 1;
 
@@ -180,11 +180,10 @@ static void rank_from(struct ranking *ranking, uint32_t root, bool reachable)
     ranking->nodes[root].visited = true;
     while (depth) {
         uint32_t index = ranking->call_path[depth - 1];
-        struct flow_block *block = &ranking->flow->blocks[index];
+        const struct flow_block *block = &ranking->flow->blocks[index];
         struct node *node = &ranking->nodes[index];
 
         if (node->claimed || node->next_call_edge == FLOW_EDGES) {
-            block->reachable = reachable;
             if (!node->claimed && (block->is_function || index == root))
                 rank_function(ranking, index);
             depth--;
@@ -214,12 +213,12 @@ static void rank_all(struct ranking *ranking, uint32_t entry_block)
     uint32_t count = ranking->flow->block_count;
     uint32_t *order = ranking->flow->order;
 
-    rank_from(ranking, entry_block, true);
+    rank_from(ranking, entry_block);
 
     uint32_t reachable = ranking->ranked;
     for (uint32_t i = 0; i < count; i++) {
         if (!ranking->nodes[i].claimed)
-            rank_from(ranking, i, false);
+            rank_from(ranking, i);
     }
 
     /* The rest can only be called through a pointer, so it moves ahead of its callers. */

@@ -6,6 +6,7 @@
 #ifndef HEDDLE_SIMT_H
 #define HEDDLE_SIMT_H
 
+#include "uapi/heddle_isa.h"
 #include "uapi/heddle_packets.h"
 
 #include <stdatomic.h>
@@ -18,6 +19,7 @@
 #define SIMT_MAX_LOCAL_SIZE         (64U << 10)
 #define SIMT_MAX_PRIVATE_SIZE       (1U << 20)
 #define SIMT_MAX_GROUP_PRIVATE_SIZE (64U << 20)
+#define SIMT_MAX_WARPS              (SIMT_MAX_GROUP_SIZE / HEDDLE_WARP_SIZE)
 
 /* Device addresses that are contiguous in host memory too. */
 struct simt_span {
@@ -34,33 +36,39 @@ struct simt_memory {
                                     struct simt_span *span);
 };
 
-/* Decoded programs, found by their bytes, and bounded in size. Thread-safe. */
-struct simt_cache;
-struct simt_program;
-
-struct simt_cache *simt_cache_create(void);
-void simt_cache_destroy(struct simt_cache *cache);
-
-/* Keeps no pointer to code, which the guest may be changing. NULL if memory ran out. */
-struct simt_program *simt_program_get(struct simt_cache *cache, const void *code, uint32_t size,
-                                      uint32_t entry);
-void simt_program_put(struct simt_program *program);
-
 /* The state of the work-groups that one compute unit is running. One thread uses it at a time. */
 struct simt_unit;
-struct jit_kernel;
+struct simt_kernel;
 
 struct simt_unit *simt_unit_create(void);
 void simt_unit_destroy(struct simt_unit *unit);
 
 /*
  * Drops what the unit held, and gives it a run of work-groups, numbered with x fastest. The launch
- * has been validated; it, the program and the kernel, which may be NULL, outlive the run. No data
- * of an earlier launch can show. False if memory ran out.
+ * has been validated, and the kernel outlives the run. No data of an earlier launch can show. False
+ * if memory ran out.
  */
-bool simt_unit_start(struct simt_unit *unit, struct simt_program *program,
-                     struct jit_kernel *kernel, const struct heddle_packet_launch *launch,
-                     uint64_t first_group, uint64_t group_count);
+bool simt_unit_start(struct simt_unit *unit, const struct simt_kernel *kernel,
+                     const struct heddle_packet_launch *launch, uint64_t first_group,
+                     uint64_t group_count);
+
+/*
+ * Something that can advance a unit's batches faster than the interpreter, with the same results.
+ * The two take turns, and a batch may change hands in mid-run: unit.h has the state that they
+ * share.
+ */
+struct simt_accelerator {
+    void *opaque;
+    /* Spans of earlier slices are void. With is_stalled, the last one finished no work-group. */
+    void (*begin_slice)(void *opaque, bool is_stalled);
+    /* Runs for some microseconds. False, having done nothing, if it is the interpreter's turn. */
+    bool (*run)(void *opaque);
+    /* The slice ends after run(). The next should start with another warp. */
+    void (*end_slice)(void *opaque);
+};
+
+/* For a run that has been started and is not observed. It lasts until the next start. */
+void simt_unit_accelerate(struct simt_unit *unit, struct simt_accelerator accelerator);
 
 struct simt_op;
 struct simt_warp;
@@ -75,7 +83,7 @@ struct simt_observer {
 };
 
 /*
- * For a run that has just been started with no kernel. Its warps then take turns in the same order
+ * For a run that has just been started. Its warps then take turns in the same order
  * however the slices fall.
  */
 void simt_unit_observe(struct simt_unit *unit, struct simt_observer observer);

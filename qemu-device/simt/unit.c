@@ -26,8 +26,7 @@ struct simt_unit *simt_unit_create(void)
 
 void simt_unit_destroy(struct simt_unit *unit)
 {
-    jit_runner_finish(&unit->runner);
-    for (unsigned i = 0; i < JIT_MAX_WARPS; i++)
+    for (unsigned i = 0; i < SIMT_MAX_WARPS; i++)
         free(unit->warps[i]);
     free(unit->memory);
     free(unit);
@@ -41,7 +40,7 @@ static size_t round_up(size_t size, size_t unit)
 static bool allocate(struct simt_unit *unit, const struct heddle_packet_launch *launch)
 {
     size_t warps = simt_warp_count(launch);
-    size_t slack = launch->local_size ? JIT_LOCAL_SLACK : 0;
+    size_t slack = launch->local_size ? SIMT_LOCAL_SLACK : 0;
     size_t local_size = round_up(launch->local_size, CACHE_LINE) + slack;
     size_t stack_size = (size_t)launch->private_size * HEDDLE_WARP_SIZE;
 
@@ -64,28 +63,33 @@ static bool allocate(struct simt_unit *unit, const struct heddle_packet_launch *
     return true;
 }
 
-bool simt_unit_start(struct simt_unit *unit, struct simt_program *program,
-                     struct jit_kernel *kernel, const struct heddle_packet_launch *launch,
-                     uint64_t first_group, uint64_t group_count)
+bool simt_unit_start(struct simt_unit *unit, const struct simt_kernel *kernel,
+                     const struct heddle_packet_launch *launch, uint64_t first_group,
+                     uint64_t group_count)
 {
     struct simt_context *context = &unit->context;
 
     unit->groups_left = 0;
     if (!allocate(unit, launch))
         return false;
-    context->code = &program->code;
-    context->lanes = program->lanes;
+    context->code = &kernel->code;
+    context->lanes = kernel->lanes;
     context->status = HEDDLE_STATUS_PENDING;
     context->fault = (struct heddle_fault){0};
     context->observer = (struct simt_observer){0};
     context->may_be_waiting = context->is_halted = false;
     context->abandoned_points = 0;
-    simt_batch_start(&context->batch, launch, program->code.packable, first_group, group_count);
+    simt_batch_start(&context->batch, launch, kernel->code.packable, first_group, group_count);
     unit->groups_left = group_count;
     unit->live_count = unit->next_item = unit->current = unit->waiting = unit->refuellings = 0;
     unit->stalled = false;
-    jit_runner_start(&unit->runner, unit, kernel);
+    unit->accelerator = (struct simt_accelerator){0};
     return true;
+}
+
+void simt_unit_accelerate(struct simt_unit *unit, struct simt_accelerator accelerator)
+{
+    unit->accelerator = accelerator;
 }
 
 void simt_unit_observe(struct simt_unit *unit, struct simt_observer observer)
@@ -153,7 +157,7 @@ static uint64_t now_ns(void)
     return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
 
-/* Goes on until it is out of fuel, or translated code could take the next batch. */
+/* Goes on until it is out of fuel, or an accelerator could take the next batch. */
 static bool interpret(struct simt_unit *unit)
 {
     enum simt_stop stop;
@@ -184,22 +188,24 @@ static bool keeps_turn(struct simt_unit *unit)
 
 static void run_slice(struct simt_unit *unit, const atomic_bool *yield)
 {
+    const struct simt_accelerator *accelerator = &unit->accelerator;
     uint64_t deadline = now_ns() + SLICE_NS;
 
-    jit_runner_begin_slice(&unit->runner, unit->stalled);
+    if (accelerator->run)
+        accelerator->begin_slice(accelerator->opaque, unit->stalled);
     unit->context.fuel = FUEL;
     while (unit->groups_left && unit->context.status == HEDDLE_STATUS_PENDING) {
-        bool translated = jit_runner_run(&unit->runner);
+        bool accelerated = accelerator->run && accelerator->run(accelerator->opaque);
 
-        if (!translated && !interpret(unit))
+        if (!accelerated && !interpret(unit))
             continue;
 
         /* The next slice starts with another warp, which this one may be waiting for. */
         bool is_over = *yield || now_ns() >= deadline;
-        if (!translated && (!keeps_turn(unit) || is_over))
+        if (!accelerated && (!keeps_turn(unit) || is_over))
             end_turn(unit, SIMT_OUT_OF_FUEL);
-        else if (translated && is_over && unit->runner.running)
-            jit_runner_pass_turn(&unit->runner);
+        else if (accelerated && is_over)
+            accelerator->end_slice(accelerator->opaque);
         if (is_over)
             return;
     }

@@ -1,9 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* A compute unit's state, which the interpreter and translated code take turns to advance. */
+/* A compute unit's state, which the interpreter and an accelerator take turns to advance. */
 #ifndef HEDDLE_SIMT_UNIT_H
 #define HEDDLE_SIMT_UNIT_H
 
-#include "qemu-device/jit/runner.h"
+#include "qemu-device/simt/warp.h"
+
+#define CACHE_LINE 64
+
+/* An accelerator may read this far outside local memory, for lanes that are idle. */
+#define SIMT_LOCAL_SLACK ((HEDDLE_WARP_SIZE + 1) * CACHE_LINE)
 
 struct simt_unit {
     struct simt_context context;
@@ -13,8 +18,9 @@ struct simt_unit {
     /* The last slice finished no work-group. */
     bool stalled;
 
-    /* The interpreter's part. The first live_count have work-items, in order. */
-    struct simt_warp *warps[JIT_MAX_WARPS];
+    /* The interpreter's part. The first live_count have work-items, in order. While an accelerator
+     * has the batch, that count and next_item are zero. */
+    struct simt_warp *warps[SIMT_MAX_WARPS];
     unsigned live_count;
     uint32_t next_item;
     /* The warp whose turn it is, and how many before it are at the barrier. */
@@ -23,7 +29,7 @@ struct simt_unit {
     /* How often that warp has run out of fuel in this turn. */
     unsigned refuellings;
 
-    struct jit_runner runner;
+    struct simt_accelerator accelerator;
 };
 
 #endif

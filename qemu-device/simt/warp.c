@@ -146,14 +146,13 @@ static void jump_indirectly(struct simt_warp *warp, const struct simt_op *op, ui
         uint64_t base = warp->x[op->rs1][lane];
         uint32_t together = mask & context->lanes->equal(warp->x[op->rs1], base);
         uint64_t address = (base + op->imm) & ~UINT64_C(1);
-        uint64_t offset = address - context->batch.launch.code;
+        uint32_t index = simt_text_index(context->code->text, address - context->batch.launch.code);
 
-        if (offset >= context->code->size || offset % ISA_INSTRUCTION_SIZE) {
+        if (index == SIMT_NOWHERE) {
             simt_warp_fault(warp, op, lane, HEDDLE_STATUS_FETCH_FAULT, address);
             return;
         }
-        simt_warp_park(warp, SIMT_READY, context->code->positions[offset / ISA_INSTRUCTION_SIZE],
-                       together);
+        simt_warp_park(warp, SIMT_READY, context->code->positions[index], together);
         mask &= ~together;
     }
 }
@@ -166,7 +165,7 @@ static void link_return(struct simt_warp *warp, const struct simt_op *op, uint32
         warp->context->lanes->handlers[ISA_AUIPC](warp, &link, mask);
 }
 
-/* Translated code keeps no lanes at a goto, and both engines must see the same paths. */
+/* An accelerator need keep no lanes at a goto, and both engines must see the same paths. */
 static void follow_gotos(struct simt_warp *warp)
 {
     struct simt_path paths[HEDDLE_WARP_SIZE];

@@ -3,7 +3,7 @@
 #ifndef HEDDLE_TIMING_HINTS_H
 #define HEDDLE_TIMING_HINTS_H
 
-#include "qemu-device/simt/program.h"
+#include "qemu-device/simt/code.h"
 #include "qemu-device/timing/trace.h"
 
 struct hint {

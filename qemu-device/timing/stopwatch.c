@@ -51,9 +51,9 @@ static unsigned choose_sample_size(const struct heddle_preset *preset,
     uint64_t waves =
         SAMPLED_WAVES * occupancy_groups(preset, simt_warp_count(launch), 0, launch->local_size);
     uint64_t size = min_u64(waves, 1 + (groups - 1) / units);
-    uint64_t spread = min_u64(groups / SAMPLED_SHARE, USUAL_SAMPLE);
+    uint64_t divergence = min_u64(groups / SAMPLED_SHARE, USUAL_SAMPLE);
 
-    size = size > spread ? size : spread;
+    size = size > divergence ? size : divergence;
     size = size > MIN_SAMPLE ? (size + CLUSTER - 1) / CLUSTER * CLUSTER : MIN_SAMPLE;
     return min_u64(groups, min_u64(size, MAX_SAMPLE));
 }
@@ -76,7 +76,7 @@ static void choose_sample(struct stopwatch *stopwatch)
 }
 
 struct stopwatch *stopwatch_create(const struct slot *slot, struct port *port,
-                                   const struct simt_program *program, uint64_t groups,
+                                   const struct simt_kernel *kernel, uint64_t groups,
                                    unsigned units)
 {
     const struct heddle_packet_launch *launch = &slot->packet.launch;
@@ -96,7 +96,7 @@ struct stopwatch *stopwatch_create(const struct slot *slot, struct port *port,
     stopwatch->sample_size = size;
     stopwatch->is_sampling = true;
     choose_sample(stopwatch);
-    if (!recorder_init(&stopwatch->recorder, preset, &program->code,
+    if (!recorder_init(&stopwatch->recorder, preset, &kernel->code,
                        TRACE_BUDGET / (size * warps))) {
         stopwatch_destroy(stopwatch);
         return NULL;

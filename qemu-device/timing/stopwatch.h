@@ -18,7 +18,7 @@ struct stopwatch;
 
 /* For a launch that may take so many compute units. NULL if memory ran out. */
 struct stopwatch *stopwatch_create(const struct slot *slot, struct port *port,
-                                   const struct simt_program *program, uint64_t groups,
+                                   const struct simt_kernel *kernel, uint64_t groups,
                                    unsigned units);
 /* Takes NULL. */
 void stopwatch_destroy(struct stopwatch *stopwatch);

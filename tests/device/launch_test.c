@@ -146,6 +146,11 @@ START_TEST(code_must_be_executable)
 }
 END_TEST
 
+#define NOP         0x00000013
+#define JUMP_A_PAGE 0x0000106f
+#define EXIT        0x0000100b
+#define EBREAK      0x00100073
+
 static enum heddle_status run_code(const uint32_t *words, uint32_t size)
 {
     union heddle_packet packet = launch_packet(0, 40, 40, 0, 0);
@@ -158,12 +163,50 @@ static enum heddle_status run_code(const uint32_t *words, uint32_t size)
 
 START_TEST(code_is_read_for_each_launch)
 {
-    const uint32_t exit = 0x0000100b, ebreak = 0x00100073, nop = 0x00000013;
-
     map(STRAY_VA, VRAM_DATA, HEDDLE_PAGE_SIZE, HEDDLE_PTE_READ | HEDDLE_PTE_EXEC);
-    ck_assert_uint_eq(run_code((uint32_t[]){nop, exit}, 8), HEDDLE_STATUS_OK);
-    ck_assert_uint_eq(run_code((uint32_t[]){nop, ebreak}, 8), HEDDLE_STATUS_TRAP);
-    ck_assert_uint_eq(run_code((uint32_t[]){nop, nop}, 8), HEDDLE_STATUS_FETCH_FAULT);
+    ck_assert_uint_eq(run_code((uint32_t[]){NOP, EXIT}, 8), HEDDLE_STATUS_OK);
+    ck_assert_uint_eq(run_code((uint32_t[]){NOP, EBREAK}, 8), HEDDLE_STATUS_TRAP);
+    ck_assert_uint_eq(run_code((uint32_t[]){NOP, NOP}, 8), HEDDLE_STATUS_FETCH_FAULT);
+}
+END_TEST
+
+/* The kernel jumps to the second of three pages, and never comes to the third. */
+static union heddle_packet write_module(void)
+{
+    union heddle_packet packet = launch_packet(0, 40, 40, 0, 0);
+
+    map(STRAY_VA, VRAM_DATA, 3 * HEDDLE_PAGE_SIZE, HEDDLE_PTE_READ | HEDDLE_PTE_EXEC);
+    memcpy(vram + VRAM_DATA, &(uint32_t){JUMP_A_PAGE}, sizeof(uint32_t));
+    memcpy(vram + VRAM_DATA + HEDDLE_PAGE_SIZE, &(uint32_t){EXIT}, sizeof(uint32_t));
+    packet.launch.code = STRAY_VA;
+    packet.launch.code_size = 3 * HEDDLE_PAGE_SIZE;
+    return packet;
+}
+
+START_TEST(a_launch_sees_what_a_copy_or_a_kernel_did_to_its_code)
+{
+    const uint64_t word = VRAM_VA + HEDDLE_PAGE_SIZE;
+    union heddle_packet packet = write_module();
+
+    ck_assert_uint_eq(run(packet), HEDDLE_STATUS_OK);
+    ck_assert_uint_eq(run(copy_packet(word, place(&(uint32_t){EBREAK}, 4), 4)), HEDDLE_STATUS_OK);
+    ck_assert_uint_eq(run(packet), HEDDLE_STATUS_TRAP);
+    ck_assert_uint_eq(record_of(packet)->fault.pc, HEDDLE_PAGE_SIZE);
+
+    /* The work-item whose id is the second argument stores that. */
+    ck_assert_uint_eq(run(launch_packet(KERNEL_STORE, EXIT + 1, 64, word, EXIT)), HEDDLE_STATUS_OK);
+    ck_assert_uint_eq(run(packet), HEDDLE_STATUS_OK);
+}
+END_TEST
+
+START_TEST(a_known_module_must_still_be_executable)
+{
+    union heddle_packet packet = write_module();
+
+    ck_assert_uint_eq(run(packet), HEDDLE_STATUS_OK);
+    unmap(STRAY_VA + 2 * HEDDLE_PAGE_SIZE, HEDDLE_PAGE_SIZE);
+    ck_assert_uint_eq(run(packet), HEDDLE_STATUS_FETCH_FAULT);
+    ck_assert_uint_eq(record_of(packet)->fault.address, STRAY_VA + 2 * HEDDLE_PAGE_SIZE);
 }
 END_TEST
 
@@ -226,6 +269,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_fault_ends_a_vast_launch);
     tcase_add_test(tests, code_must_be_executable);
     tcase_add_test(tests, code_is_read_for_each_launch);
+    tcase_add_test(tests, a_launch_sees_what_a_copy_or_a_kernel_did_to_its_code);
+    tcase_add_test(tests, a_known_module_must_still_be_executable);
     tcase_add_test(tests, a_launch_keeps_to_its_share_of_the_units);
     tcase_add_test(tests, launches_beyond_the_memory_budget_wait_their_turn);
     tcase_add_loop_test(threads, a_group_for_each_unit_is_resident_at_once, 0, COMPUTE_UNITS + 2);

@@ -11,7 +11,7 @@ foreach build, arch : lanes_targets
     c_args: [lanes_args, fuzz_args, '-march=' + arch, '-DLANES_BUILD=' + build],
     include_directories: top_inc, build_by_default: false)
 endforeach
-fuzzed_card = static_library('fuzzed-card', model_sources, simt_sources, isa_sources,
+fuzzed_card = static_library('fuzzed-card', model_sources, simt_sources, jit_sources, isa_sources,
   c_args: fuzz_args, link_with: fuzzed_lanes, include_directories: top_inc, build_by_default: false)
 
 # It takes the place of Check's library.

@@ -28,6 +28,18 @@ core_below() {
     done
 }
 
+# Each part of the card may include those before it.
+card_parts=(model.h isa/ preset/ simt/ host/ jit/ settings. link/ mmu/ engine/ scrubber/ timing/ copy/
+    inspect/ dispatch/ card.h cp/ registers/ model.c)
+
+card_parts_up_to() {
+    local name
+    for name in "${card_parts[@]}"; do
+        echo "qemu-device/$name"
+        [[ $1 != "qemu-device/$name"* ]] || break
+    done
+}
+
 # What the files under a folder may include from this tree.
 allowed() {
     case $1 in
@@ -37,7 +49,8 @@ allowed() {
     kmod/*) echo uapi/ kmod/ ;;
     qemu-device/glue/*) echo uapi/ qemu-device/glue/ qemu-device/model.h ;;
     qemu-device/guest/*/*) echo uapi/ qemu-device/guest/protocol/ "${1%/*}/" ;;
-    qemu-device/*) [[ $2 == qemu-device/glue/* ]] || echo uapi/ qemu-device/ ;;
+    qemu-device/jit/translator/*) echo uapi/ qemu-device/{isa/,simt/,jit/{translator/,abi.h,stream.h}} ;;
+    qemu-device/*) [[ $2 == */translator/* ]] || echo uapi/ "$(card_parts_up_to "$1")" ;;
     firmware/*) echo uapi/ firmware/ ;;
     compiler/*) echo uapi/ compiler/ ;;
     libruntime/core/* | libruntime/opencl/* | libruntime/tools/*)

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "tests/isa/engines.h"
 
-#include "qemu-device/simt/cache.h"
-#include "qemu-device/simt/unit.h"
+#include "qemu-device/jit/runner.h"
+
+#include <string.h>
 
 union memory memory;
 bool scatter_pages;
@@ -43,9 +44,9 @@ static enum heddle_status translate(void *opaque, uint64_t address, bool write,
     return HEDDLE_STATUS_OK;
 }
 
-static void trace(void *opaque, unsigned event, uint64_t entry, uint64_t bytes, uint64_t doubts)
+static void trace(void *opaque, unsigned event, uint64_t entry, uint64_t bytes, uint64_t deopts)
 {
-    (void)opaque, (void)entry, (void)doubts;
+    (void)opaque, (void)entry, (void)deopts;
     translations += event == HEDDLE_TRACE_TRANSLATION && bytes;
 }
 
@@ -63,8 +64,22 @@ struct heddle_packet_launch line_launch(uint64_t items, uint32_t group_size)
     };
 }
 
-static struct jit_kernel *translate_program(enum engine engine, struct simt_program *code,
-                                            const struct heddle_packet_launch *launch)
+static bool read_program(void *opaque, uint32_t offset, void *bytes, uint32_t size)
+{
+    (void)opaque;
+    memcpy(bytes, (const uint8_t *)program.words + offset, size);
+    return true;
+}
+
+struct simt_kernel *load_kernel(struct simt_cache *cache, uint32_t entry)
+{
+    struct simt_module module = {program.count * ISA_INSTRUCTION_SIZE, NULL, read_program};
+
+    return simt_kernel_get(cache, simt_text_read(&module, entry * ISA_INSTRUCTION_SIZE));
+}
+
+static struct jit_variant *translate_program(enum engine engine, struct simt_kernel *code,
+                                             const struct heddle_packet_launch *launch)
 {
     static struct jit *jits[2];
     bool narrow = engine == TRANSLATED_FOR_AVX2;
@@ -72,30 +87,35 @@ static struct jit_kernel *translate_program(enum engine engine, struct simt_prog
     if (!jits[narrow])
         jits[narrow] = jit_create(&test_host, (struct jit_settings){JIT_ALWAYS, narrow});
 
-    struct jit_kernel *kernel = jit_kernel_get(jits[narrow], code, launch);
-    ck_assert_msg(kernel, "this launch, or this host, cannot be translated for");
-    while (!jit_kernel_may_run(kernel))
+    struct jit_variant *variant = jit_variant_get(jits[narrow], code, launch);
+    ck_assert_msg(variant, "this launch, or this host, cannot be translated for");
+    while (!jit_variant_may_run(variant))
         continue;
 
-    struct jit_translation *translation = jit_kernel_translation(kernel);
+    struct jit_translation *translation = jit_variant_translation(variant);
     ck_assert_msg(translation, "the translator refused; " JIT_DUMP_VARIABLE " shows why");
     jit_translation_put(translation);
-    return kernel;
+    return variant;
 }
 
-/* Every slice is as short as can be. */
-static struct simt_slice run_slices(struct simt_unit *unit, struct jit_kernel *takes_over)
+/* Every slice is as short as can be. The variant may be NULL. */
+static struct simt_slice run_slices(struct simt_unit *unit, struct jit_variant *variant,
+                                    bool takes_over)
 {
     static const atomic_bool yield = true;
-    struct simt_slice slice;
+    static struct jit_runner *runner;
+    struct simt_slice slice = {.status = HEDDLE_STATUS_PENDING};
 
-    do {
+    if (!runner)
+        runner = jit_runner_create();
+    if (takes_over)
         slice = simt_unit_run(unit, &test_memory, &yield);
-        if (takes_over) {
-            unit->runner.kernel = takes_over;
-            unit->stalled = true;
-        }
-    } while (slice.status == HEDDLE_STATUS_PENDING);
+    if (variant)
+        jit_runner_attach(runner, unit, variant);
+    while (slice.status == HEDDLE_STATUS_PENDING) {
+        unit->stalled |= takes_over;
+        slice = simt_unit_run(unit, &test_memory, &yield);
+    }
     return slice;
 }
 
@@ -113,21 +133,20 @@ struct simt_slice run_on(enum engine engine, struct heddle_packet_launch launch)
         groups *=
             (launch.global_size[axis] + launch.group_size[axis] - 1) / launch.group_size[axis];
 
-    struct simt_program *code =
-        simt_program_get(cache, program.words, program.count * ISA_INSTRUCTION_SIZE, 0);
-    struct jit_kernel *kernel =
+    struct simt_kernel *code = load_kernel(cache, 0);
+    struct jit_variant *variant =
         engine >= TRANSLATED ? translate_program(engine, code, &launch) : NULL;
     struct simt_slice slice = {.status = HEDDLE_STATUS_OK};
     uint64_t run = engine == TAKEN_OVER && !code->code.packable ? 1 : groups;
 
     code->lanes = simt_lanes(engine == PORTABLE_INTERPRETER);
     for (uint64_t first = 0; first < groups && slice.status == HEDDLE_STATUS_OK; first += run) {
-        if (!simt_unit_start(unit, code, engine == TAKEN_OVER ? NULL : kernel, &launch, first, run))
+        if (!simt_unit_start(unit, code, &launch, first, run))
             ck_abort_msg("memory ran out");
-        slice = run_slices(unit, engine == TAKEN_OVER ? kernel : NULL);
+        slice = run_slices(unit, variant, engine == TAKEN_OVER);
     }
-    if (kernel)
-        jit_kernel_put(kernel);
-    simt_program_put(code);
+    if (variant)
+        jit_variant_put(variant);
+    simt_kernel_put(code);
     return slice;
 }

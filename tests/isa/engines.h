@@ -4,6 +4,7 @@
 #define TESTS_ISA_ENGINES_H
 
 #include "qemu-device/jit/jit.h"
+#include "qemu-device/simt/cache.h"
 #include "tests/isa/assembler.h"
 #include "tests/support/check_main.h"
 #include "uapi/heddle_isa.h"
@@ -36,6 +37,9 @@ extern union memory {
 extern bool scatter_pages;
 
 struct heddle_packet_launch line_launch(uint64_t items, uint32_t group_size);
+
+/* The kernel at an index of the assembler's program. */
+struct simt_kernel *load_kernel(struct simt_cache *cache, uint32_t entry);
 
 /* Fails the test if an engine that translates was refused the program. */
 struct simt_slice run_on(enum engine engine, struct heddle_packet_launch launch);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-isa_test_deps = [check_dep, simt_dep]
+isa_test_deps = [check_dep, jit_dep]
 isa_test_lib = static_library('isa-test', 'assembler.c', 'engines.c', 'generator.c',
   dependencies: isa_test_deps, build_by_default: false)
 

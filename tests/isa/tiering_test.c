@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* When kernels are translated, and what becomes of their translations. */
-#include "qemu-device/simt/unit.h"
+#include "qemu-device/jit/runner.h"
 #include "tests/isa/engines.h"
 
 #include <sched.h>
@@ -12,7 +12,8 @@ static const atomic_bool yield = true;
 static struct jit *jit;
 static struct simt_cache *cache;
 static struct simt_unit *unit;
-static struct simt_program *code;
+static struct jit_runner *runner;
+static struct simt_kernel *code;
 static struct heddle_packet_launch launch;
 
 static void open_card(void)
@@ -20,13 +21,14 @@ static void open_card(void)
     jit = jit_create(&test_host, (struct jit_settings){0});
     cache = simt_cache_create();
     unit = simt_unit_create();
+    runner = jit_runner_create();
     launch = line_launch(32, 32);
 }
 
-static struct jit_kernel *load(void)
+static struct jit_variant *load(void)
 {
-    code = simt_program_get(cache, program.words, program.count * ISA_INSTRUCTION_SIZE, 0);
-    return jit_kernel_get(jit, code, &launch);
+    code = load_kernel(cache, 0);
+    return jit_variant_get(jit, code, &launch);
 }
 
 static void await_translations(unsigned count)
@@ -35,19 +37,19 @@ static void await_translations(unsigned count)
         sched_yield();
 }
 
-static struct jit_kernel *load_hot(void)
+static struct jit_variant *load_hot(void)
 {
-    struct jit_kernel *kernel = load();
+    struct jit_variant *variant = load();
     unsigned before = translations;
 
-    jit_kernel_note_slice(kernel, 1, SECOND, 0);
+    jit_variant_note_slice(variant, 1, SECOND, 0);
     await_translations(before + 1);
-    return kernel;
+    return variant;
 }
 
-static bool is_translated(struct jit_kernel *kernel)
+static bool is_translated(struct jit_variant *variant)
 {
-    struct jit_translation *translation = jit_kernel_translation(kernel);
+    struct jit_translation *translation = jit_variant_translation(variant);
 
     jit_translation_put(translation);
     return translation;
@@ -65,9 +67,9 @@ static void write_store_of(uint64_t value)
 START_TEST(only_a_hot_kernel_is_translated)
 {
     write_store_of(1);
-    struct jit_kernel *cold = load();
-    jit_kernel_note_slice(cold, 1, 1000, 0);
-    ck_assert(jit_kernel_may_run(cold));
+    struct jit_variant *cold = load();
+    jit_variant_note_slice(cold, 1, 1000, 0);
+    ck_assert(jit_variant_may_run(cold));
 
     write_store_of(2);
     ck_assert(is_translated(load_hot()));
@@ -88,12 +90,61 @@ START_TEST(changed_code_and_other_shapes_have_their_own_translations)
 }
 END_TEST
 
+/* The kernel calls the last of two functions, and another kernel follows those. */
+static void write_module(int32_t unused, int32_t used, unsigned others)
+{
+    program.count = 0;
+    uint32_t call = emit_i(ISA_JAL, ISA_RA, 0, 0);
+    emit_store(ISA_SD, 5, ISA_A0, 0);
+    emit_bare(ISA_HD_EXIT);
+    for (unsigned i = 0; i < 2; i++) {
+        land(call);
+        emit_i(ISA_ADDI, 5, 0, i ? used : unused);
+        emit_i(ISA_JALR, 0, ISA_RA, 0);
+    }
+    while (others--)
+        emit_bare(ISA_HD_BARRIER);
+}
+
+START_TEST(a_kernel_is_only_the_code_that_it_reaches)
+{
+    write_module(1, 2, 0);
+    load_hot();
+    write_module(3, 2, 1000);
+    ck_assert(is_translated(load()));
+    ck_assert_uint_eq(code->code.text->word_count, 5);
+    write_module(1, 4, 0);
+    ck_assert(!is_translated(load()));
+}
+END_TEST
+
+START_TEST(many_kernels_of_one_module_stay_decoded)
+{
+    static struct simt_kernel_id ids[1000];
+
+    for (unsigned i = 0; i < COUNT_OF(ids); i++)
+        emit_bare(ISA_HD_EXIT);
+    for (unsigned i = 0; i < COUNT_OF(ids); i++) {
+        code = load_kernel(cache, i);
+        ids[i] = code->id;
+        simt_kernel_put(code);
+    }
+    for (unsigned i = 0; i < COUNT_OF(ids); i++)
+        ck_assert_ptr_nonnull(simt_kernel_find(cache, ids[i]));
+    for (unsigned i = 0; i < SIMT_MAX_KERNELS; i++) {
+        write_store_of(i);
+        simt_kernel_put(load_kernel(cache, 0));
+    }
+    ck_assert_ptr_null(simt_kernel_find(cache, ids[0]));
+}
+END_TEST
+
 START_TEST(old_translations_are_dropped)
 {
     write_store_of(1);
-    jit_kernel_put(load_hot());
-    for (launch.local_size = 1; launch.local_size < 1000; launch.local_size++)
-        jit_kernel_put(load());
+    jit_variant_put(load_hot());
+    for (launch.local_size = 1; launch.local_size <= JIT_MAX_VARIANTS; launch.local_size++)
+        jit_variant_put(load());
     launch.local_size = 0;
     ck_assert(!is_translated(load()));
 }
@@ -105,16 +156,17 @@ START_TEST(an_endless_loop_is_taken_over_and_still_yields)
     emit_store(ISA_SD, 5, ISA_A0, 0);
     aim(emit_bare(ISA_JAL), top);
 
-    struct jit_kernel *kernel = load();
-    simt_unit_start(unit, code, kernel, &launch, 0, 1);
+    struct jit_variant *variant = load();
+    simt_unit_start(unit, code, &launch, 0, 1);
+    jit_runner_attach(runner, unit, variant);
     simt_unit_run(unit, &test_memory, &yield);
-    ck_assert(!unit->runner.running);
+    ck_assert(!runner->running);
     load_hot();
     for (unsigned slice = 0; slice < 3; slice++) {
         uint64_t before = memory.longs[0];
 
         ck_assert_uint_eq(simt_unit_run(unit, &test_memory, &yield).status, HEDDLE_STATUS_PENDING);
-        ck_assert(unit->runner.running);
+        ck_assert(runner->running);
         ck_assert_uint_gt(memory.longs[0], before);
     }
 }
@@ -131,17 +183,18 @@ START_TEST(a_guard_that_keeps_failing_is_given_up)
     emit_bare(ISA_HD_EXIT);
     launch = line_launch(3200, 32);
 
-    struct jit_kernel *kernel = load_hot();
+    struct jit_variant *variant = load_hot();
     for (unsigned round = 0; round < 2; round++) {
         memory.longs[0] = memory.longs[31] = 0;
-        simt_unit_start(unit, code, kernel, &launch, 0, 100);
+        simt_unit_start(unit, code, &launch, 0, 100);
+        jit_runner_attach(runner, unit, variant);
         while (simt_unit_run(unit, &test_memory, &yield).status == HEDDLE_STATUS_PENDING)
             continue;
         ck_assert_uint_eq(memory.longs[0], UINT32_MAX);
         ck_assert_uint_eq(memory.longs[31], 30);
         await_translations(2);
     }
-    ck_assert_uint_eq(unit->runner.translation->reply.point_count, 0);
+    ck_assert_uint_eq(runner->translation->reply.point_count, 0);
 }
 END_TEST
 
@@ -153,6 +206,8 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tiers, open_card, NULL);
     tcase_add_test(tiers, only_a_hot_kernel_is_translated);
     tcase_add_test(tiers, changed_code_and_other_shapes_have_their_own_translations);
+    tcase_add_test(tiers, a_kernel_is_only_the_code_that_it_reaches);
+    tcase_add_test(tiers, many_kernels_of_one_module_stay_decoded);
     tcase_add_test(tiers, old_translations_are_dropped);
     tcase_add_test(tiers, an_endless_loop_is_taken_over_and_still_yields);
     tcase_add_test(tiers, a_guard_that_keeps_failing_is_given_up);

@@ -281,6 +281,20 @@ START_TEST(a_jump_through_a_register_goes_where_each_lane_says)
 }
 END_TEST
 
+START_TEST(a_return_goes_to_an_address_that_was_computed)
+{
+    begin();
+    emit_i(ISA_AUIPC, ISA_RA, 0, 0);
+    emit_i(ISA_ADDI, ISA_RA, ISA_RA, 4 * ISA_INSTRUCTION_SIZE);
+    emit_i(ISA_JALR, 0, ISA_RA, 0);
+    emit_bare(ISA_EBREAK);
+    end_with(ID);
+
+    ck_assert_uint_eq(run_on(INTERPRETER, line_launch(32, 32)).status, HEDDLE_STATUS_OK);
+    ck_assert_uint_eq(result_of(31), 31);
+}
+END_TEST
+
 #define WINDOW_SIZE 512
 
 static struct heddle_packet_launch launch_with_windows(void)
@@ -364,6 +378,7 @@ Suite *test_suite(void)
         tcase_add_loop_test(lanes, tests[i], 0, ENGINE_COUNT);
     tcase_add_test(lanes, a_jump_through_a_register_goes_where_each_lane_says);
     tcase_add_test(lanes, a_wait_may_loop_through_a_register);
+    tcase_add_test(lanes, a_return_goes_to_an_address_that_was_computed);
     suite_add_tcase(suite, lanes);
     return suite;
 }

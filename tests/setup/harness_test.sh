@@ -53,5 +53,9 @@ is "an API may not include the scheduler" \
 is "the core may not include OpenCL" "$(crossing $core/base/a.c '<CL/cl.h>' unused.h)" 1
 is "a relative path is no way round" "$(crossing kmod/core/a.c '"../b.h"' kmod/b.h)" 1
 is "nor are angle brackets" "$(crossing examples/a.c '<uapi/b.h>' uapi/b.h)" 1
+is "the JIT may include the interpreter" \
+    "$(crossing qemu-device/jit/a.c '"qemu-device/simt/b.h"' qemu-device/simt/b.h)" 0
+is "but not the other way round" \
+    "$(crossing qemu-device/simt/a.c '"qemu-device/jit/b.h"' qemu-device/jit/b.h)" 1
 is "the model may not include the glue" \
     "$(crossing qemu-device/a.c '"glue/b.h"' qemu-device/glue/b.h)" 1

@@ -25,7 +25,7 @@ struct instance {
 
 unsigned edge_count(const struct block *block)
 {
-    return block->ending == BRANCH ? 2 : block->ending != HARD_CASE;
+    return block->ending == BRANCH ? 2 : block->ending != SIDE_EXIT;
 }
 
 bool loop_contains(const struct block *latch, const struct block *block)
@@ -91,7 +91,7 @@ static void join(struct instance *instance, struct block *block)
         block->ending = op->code == ISA_HD_BARRIER ? BARRIER : WARP_BARRIER;
         block->next[0] = block_after(instance, block);
     } else if (op->code == ISA_ILLEGAL || simt_op_class(op) == ISA_CLASS_SYSTEM) {
-        block->ending = HARD_CASE;
+        block->ending = SIDE_EXIT;
     } else if (simt_op_is_call(op)) {
         block->next[0] = block_after(instance, block);
     } else if (simt_op_is_return(op) && instance->depth) {

@@ -15,7 +15,7 @@
 
 struct tables {
     struct jit_reply reply;
-    struct jit_point *points;
+    struct jit_safepoint *points;
     struct jit_path *paths;
     struct jit_register *registers;
 };
@@ -72,12 +72,13 @@ uint32_t new_slot(struct emitter *emitter, uint32_t size);
 uint32_t slot_of(struct emitter *emitter, struct node *node);
 
 /* emit_points.c. These end the current IR block. */
-void leave_for_interpreter(struct emitter *emitter, uint32_t position, enum jit_point_kind kind);
+void leave_for_interpreter(struct emitter *emitter, uint32_t position,
+                           enum jit_safepoint_kind kind);
 void leave_at_barrier(struct emitter *emitter);
 void leave_at_loop(struct emitter *emitter, struct block *header);
 /* Goes on only if the condition is false. */
 void guard(struct emitter *emitter, LLVMValueRef failed, uint32_t position,
-           enum jit_point_kind kind);
+           enum jit_safepoint_kind kind);
 
 /* Each of these gives one kind of node its value. */
 struct parts emit_id(struct emitter *emitter, const struct node *node);
@@ -136,8 +137,8 @@ struct lane_pointers {
 };
 
 /* They hold until the next call. */
-struct lane_pointers spread_pointers(const struct emitter *emitter, LLVMValueRef base,
-                                     LLVMValueRef indexes, unsigned scale);
+struct lane_pointers index_lanes(const struct emitter *emitter, LLVMValueRef base,
+                                 LLVMValueRef indexes, unsigned scale);
 LLVMValueRef gather(struct lane_pointers pointers, int32_t offset, unsigned bits);
 void scatter(const struct emitter *emitter, struct lane_pointers pointers, int32_t offset,
              LLVMValueRef values);

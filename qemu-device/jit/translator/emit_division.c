@@ -79,7 +79,7 @@ struct parts emit_division(struct emitter *emitter, struct node *node)
 {
     struct parts value = {0};
 
-    if (node->spread == VARYING)
+    if (node->divergence == VARYING)
         return (struct parts){{divide_vectors(emitter, node)}};
     for (unsigned row = 0; row < part_count(emitter, node); row++)
         value.of[row] = divide_scalars(node, as_scalar(emitter, node->in[0], row),

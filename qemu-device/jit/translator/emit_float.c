@@ -119,7 +119,7 @@ static LLVMValueRef operate(const struct node *node, LLVMValueRef *in, unsigned 
 
 struct parts emit_float(struct emitter *emitter, struct node *node)
 {
-    bool varying = node->spread == VARYING;
+    bool varying = node->divergence == VARYING;
     struct parts value = {0};
 
     for (unsigned row = 0; row < part_count(emitter, node); row++) {

@@ -156,7 +156,7 @@ static void meet(struct emitter *emitter)
     for (const struct block *other; (other = set_take(emitter->graph, &places));)
         absent = absent ? BUILD(Or, absent, get(other->lanes)) : get(other->lanes);
     if (absent)
-        guard(emitter, is_nonzero(absent), block->position + block->length - 1, JIT_AT_HARD_CASE);
+        guard(emitter, is_nonzero(absent), block->position + block->length - 1, JIT_AT_SIDE_EXIT);
     put(block->next[0]->lanes, emitter->mask);
     if (block->ending == BARRIER)
         leave_at_barrier(emitter);
@@ -173,7 +173,7 @@ static void end_block(struct emitter *emitter)
         hand_over(emitter, jump_to(emitter, block->next[0]), block->next[0]);
         break;
     case BRANCH:
-        if (block->condition->spread == UNIFORM)
+        if (block->condition->divergence == UNIFORM)
             branch_together(emitter);
         else
             branch_apart(emitter);
@@ -185,8 +185,8 @@ static void end_block(struct emitter *emitter)
     case WARP_BARRIER:
         meet(emitter);
         break;
-    case HARD_CASE:
-        leave_for_interpreter(emitter, block->position + block->length - 1, JIT_AT_HARD_CASE);
+    case SIDE_EXIT:
+        leave_for_interpreter(emitter, block->position + block->length - 1, JIT_AT_SIDE_EXIT);
     }
 }
 

@@ -91,7 +91,7 @@ struct parts emit_id(struct emitter *emitter, const struct node *node)
 {
     struct parts value = {0};
 
-    if (node->spread == VARYING)
+    if (node->divergence == VARYING)
         return (struct parts){
             {resize(read_id(emitter, node->number, NULL), lane_bits(node), false)}};
     for (unsigned row = 0; row < part_count(emitter, node); row++)

@@ -108,7 +108,7 @@ static LLVMValueRef on_vectors(struct emitter *emitter, struct node *node)
     LLVMValueRef in[3] = {0};
 
     for (unsigned i = 0; i < 3 && node->in[i]; i++) {
-        if (node->kind == SELECT && i == 0 && node->in[0]->spread == UNIFORM)
+        if (node->kind == SELECT && i == 0 && node->in[0]->divergence == UNIFORM)
             in[i] = as_scalar(emitter, node->in[0], 0);
         else if (node->kind == SELECT && i == 0)
             in[i] = as_vector(emitter, node->in[0], lane_bits(node->in[0]));
@@ -164,7 +164,7 @@ struct parts emit_integer(struct emitter *emitter, struct node *node)
 {
     struct parts value = {0}, inputs[3] = {0};
 
-    if (node->spread == VARYING)
+    if (node->divergence == VARYING)
         return (struct parts){{on_vectors(emitter, node)}};
     if (has_guard(node))
         return extend_rows(emitter, node);

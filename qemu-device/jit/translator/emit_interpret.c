@@ -44,7 +44,7 @@ LLVMValueRef interpret(struct emitter *emitter, struct simt_op op, const LLVMVal
     op.rs1 = 1;
     op.rs2 = 2;
     op.rs3 = 3;
-    op.rd = op.rd || gives_float ? JIT_LAST_LENT_REGISTER : ISA_ZERO;
+    op.rd = op.rd || gives_float ? JIT_LAST_SCRATCH_REGISTER : ISA_ZERO;
     for (unsigned i = 0; i < 3; i++) {
         if (inputs[i])
             pass(warp, 1 + i, strchr(operands, "STR"[i]), inputs[i]);

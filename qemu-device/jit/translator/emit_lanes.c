@@ -40,9 +40,9 @@ static struct indexed take_apart(struct emitter *emitter, struct node *address)
 
     while (opens(emitter, parts.index, ADD)) {
         struct node *const *in = parts.index->in;
-        unsigned uniform = in[1]->spread == UNIFORM;
+        unsigned uniform = in[1]->divergence == UNIFORM;
 
-        if (in[uniform]->spread != UNIFORM)
+        if (in[uniform]->divergence != UNIFORM)
             break;
         parts.base = BUILD(Add, parts.base, as_scalar(emitter, in[uniform], 0));
         parts.index = in[!uniform];
@@ -124,7 +124,7 @@ static struct lane_pointers pointers_to(const struct emitter *emitter, struct pl
     LLVMValueRef indexes =
         BUILD(Select, from_mask(emitter->mask), places.index, splat(places.safe, LANES));
 
-    return spread_pointers(emitter, places.base, indexes, places.scale);
+    return index_lanes(emitter, places.base, indexes, places.scale);
 }
 
 /* Neighbouring members of less than a word share one. */
@@ -158,8 +158,7 @@ static void scatter_members(struct emitter *emitter, const struct group *group,
                             struct places places)
 {
     const struct jit_access *access = &group->access;
-    struct lane_pointers pointers =
-        spread_pointers(emitter, places.base, places.index, places.scale);
+    struct lane_pointers pointers = index_lanes(emitter, places.base, places.index, places.scale);
     unsigned order[JIT_MAX_MEMBERS];
 
     if (access->used <= sizeof(uint64_t) && members_tile(access, access->used, order)) {
@@ -179,7 +178,7 @@ static void try_rows(struct emitter *emitter, const struct group *group, struct 
     unsigned lanes = emitter->graph->row_lanes;
     struct row_layout layout = {{0}, lanes, (int32_t)places.likely_stride, access->low};
 
-    if (group->address->hints & IRREGULAR || group->address->spread != VARYING ||
+    if (group->address->hints & IRREGULAR || group->address->divergence != VARYING ||
         places.likely_stride % places.scale)
         return;
 

@@ -71,8 +71,8 @@ LLVMValueRef next_lane(struct lane_loop *loop)
     return known ? number32(__builtin_ctz(known)) : NULL;
 }
 
-struct lane_pointers spread_pointers(const struct emitter *emitter, LLVMValueRef base,
-                                     LLVMValueRef indexes, unsigned scale)
+struct lane_pointers index_lanes(const struct emitter *emitter, LLVMValueRef base,
+                                 LLVMValueRef indexes, unsigned scale)
 {
     struct lane_pointers pointers = {base, offset_by(emitter->frame, FRAME(indexes)), scale};
 

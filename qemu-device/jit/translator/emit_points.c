@@ -8,14 +8,14 @@
 #define APPEND(array, count, ...)                                                                  \
     ((array) = task_grow(array, count, sizeof(*(array))), (array)[(count)++] = (__VA_ARGS__))
 
-static uint32_t add_point(struct emitter *emitter, enum jit_point_kind kind,
+static uint32_t add_point(struct emitter *emitter, enum jit_safepoint_kind kind,
                           const struct block *block)
 {
     struct tables *tables = &emitter->tables;
     uint32_t index = tables->reply.point_count;
 
     APPEND(tables->points, tables->reply.point_count,
-           (struct jit_point){kind, !block->thinned, tables->reply.path_count, 0});
+           (struct jit_safepoint){kind, !block->may_lack_lanes, tables->reply.path_count, 0});
     store_at(number32(index), emitter->state, 0);
     if (emitter->quantum_left) {
         LLVMValueRef warp = warp_pointer(emitter, FRAME(warps));
@@ -28,8 +28,10 @@ static uint32_t add_point(struct emitter *emitter, enum jit_point_kind kind,
 
 static enum jit_form form_of(const struct node *node)
 {
-    if (node->spread != VARYING)
-        return is_constant(node) ? JIT_CONSTANT : node->spread == ROWS ? JIT_ROWS : JIT_UNIFORM;
+    if (node->divergence != VARYING)
+        return is_constant(node)            ? JIT_CONSTANT
+               : node->divergence == AFFINE ? JIT_AFFINE
+                                            : JIT_UNIFORM;
     return lane_bits(node) == 64 ? JIT_WIDE : fits_signed(node, 32) ? JIT_SIGNED : JIT_UNSIGNED;
 }
 
@@ -75,7 +77,7 @@ static void save_path(struct emitter *emitter, struct block *block, uint32_t pos
             continue;
         if (is_incoming(node, awaited))
             write_slot(emitter, node, read_variable(emitter, node));
-        else if (!node->resident)
+        else if (!node->is_spilled)
             write_slot(emitter, node, fetch(emitter, node));
     }
     APPEND(tables->paths, tables->reply.path_count, path);
@@ -88,7 +90,7 @@ static void save_waiting(struct emitter *emitter, struct block_set places)
         save_path(emitter, block, block->position, block->entry, block->live_in, block);
 }
 
-void leave_for_interpreter(struct emitter *emitter, uint32_t position, enum jit_point_kind kind)
+void leave_for_interpreter(struct emitter *emitter, uint32_t position, enum jit_safepoint_kind kind)
 {
     struct block *block = emitter->block;
     struct node *registers[REGISTERS];
@@ -106,7 +108,7 @@ void leave_for_interpreter(struct emitter *emitter, uint32_t position, enum jit_
 }
 
 void guard(struct emitter *emitter, LLVMValueRef failed, uint32_t position,
-           enum jit_point_kind kind)
+           enum jit_safepoint_kind kind)
 {
     LLVMBasicBlockRef usual = rarely_if(failed);
 
@@ -127,14 +129,14 @@ static void restore(struct emitter *emitter, uint32_t point, struct block_set pl
         FOR_EACH_REGISTER (name, block->live_in) {
             struct node *node = block->entry[name];
 
-            if (!node->recompute_depth && (!node->resident || is_incoming(node, block)))
+            if (!node->recompute_depth && (!node->is_spilled || is_incoming(node, block)))
                 write_variable(emitter, node, read_slot(emitter, node));
         }
     }
     go_to(next->body);
 }
 
-static void pause_before(struct emitter *emitter, struct block *next, enum jit_point_kind kind,
+static void pause_before(struct emitter *emitter, struct block *next, enum jit_safepoint_kind kind,
                          LLVMBasicBlockRef exit)
 {
     struct block_set places = next->waiting;

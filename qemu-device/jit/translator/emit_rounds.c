@@ -138,7 +138,7 @@ static void start_next_batch(struct emitter *emitter, LLVMBasicBlockRef go_on,
     const struct graph *graph = emitter->graph;
     LLVMValueRef batch = frame_pointer(emitter, FRAME(batch));
     LLVMValueRef left = load_at(integer_type(64), emitter->frame, FRAME(batches));
-    LLVMValueRef all = number32(UINT32_MAX >> (JIT_MAX_WARPS - warp_count(graph)));
+    LLVMValueRef all = number32(UINT32_MAX >> (SIMT_MAX_WARPS - warp_count(graph)));
     LLVMBasicBlockRef more = new_block();
     int64_t group = offsetof(struct simt_batch, group);
 

@@ -100,7 +100,7 @@ static void store_last(struct emitter *emitter, const struct row_layout *layout,
     struct node *source = store->in[1];
     LLVMValueRef value;
 
-    if (source->spread == UNIFORM) {
+    if (source->divergence == UNIFORM) {
         value = resize(as_scalar(emitter, source, 0), store->bits, false);
     } else {
         LLVMValueRef above = INTRINSIC("ctlz", (integer_type(32)), BUILD(Or, mask, number32(1)),
@@ -277,7 +277,7 @@ struct parts emit_row_access(struct emitter *emitter, struct node *node)
     }
     if (node == group->members[0])
         reach(emitter, group);
-    if (node->spread == VARYING) {
+    if (node->divergence == VARYING) {
         struct row_layout layout = layout_of(group);
         struct jit_member member = {.offset = (int32_t)node->number, .size = node->bits / 8};
 

@@ -28,7 +28,7 @@ static struct lane_pointers lane_words(const struct emitter *emitter, struct sta
     LLVMValueRef words = BUILD(Add, first_word(place), steps(32, LANES, LANES, 1));
 
     words = BUILD(Select, from_mask(emitter->mask), words, number_like(words, 0));
-    return spread_pointers(emitter, warp_pointer(emitter, FRAME(stacks)), words, SIMT_STACK_WORD);
+    return index_lanes(emitter, warp_pointer(emitter, FRAME(stacks)), words, SIMT_STACK_WORD);
 }
 
 static LLVMValueRef load_word(const struct emitter *emitter, struct stack_place place, int32_t word)
@@ -94,7 +94,7 @@ static LLVMValueRef locate(struct emitter *emitter, struct node *node, struct st
     int64_t size = node->bits / 8;
     int64_t room = greater(emitter->graph->request->shape.private_size - size + 1, 0);
 
-    place->uniform = address->spread == UNIFORM;
+    place->uniform = address->divergence == UNIFORM;
 
     LLVMValueRef offset = place->uniform
                               ? as_scalar(emitter, address, 0)

@@ -4,12 +4,12 @@
 
 unsigned part_count(const struct emitter *emitter, const struct node *node)
 {
-    return node->spread == ROWS ? emitter->graph->row_count : 1;
+    return node->divergence == AFFINE ? emitter->graph->row_count : 1;
 }
 
 LLVMTypeRef part_type(const struct node *node)
 {
-    return node->spread == VARYING ? vector_type(lane_bits(node), LANES) : integer_type(64);
+    return node->divergence == VARYING ? vector_type(lane_bits(node), LANES) : integer_type(64);
 }
 
 struct parts read_variable(struct emitter *emitter, struct node *node)
@@ -46,7 +46,7 @@ uint32_t new_slot(struct emitter *emitter, uint32_t size)
 uint32_t slot_of(struct emitter *emitter, struct node *node)
 {
     if (node->slot == JIT_NO_SLOT)
-        node->slot = new_slot(emitter, node->spread == VARYING
+        node->slot = new_slot(emitter, node->divergence == VARYING
                                            ? LANES * lane_bits(node) / 8
                                            : part_count(emitter, node) * sizeof(uint64_t));
     return node->slot;
@@ -79,11 +79,11 @@ static struct parts emit_interpreted(struct emitter *emitter, struct node *node)
 static struct parts emit_expectation(struct emitter *emitter, struct node *node)
 {
     LLVMValueRef failed =
-        node->in[0]->spread == UNIFORM
+        node->in[0]->divergence == UNIFORM
             ? is_zero(as_scalar(emitter, node->in[0], 0))
             : BUILD(ICmp, LLVMIntNE, lanes_where(emitter, node->in[0]), emitter->mask);
 
-    guard(emitter, failed, node->position, JIT_AT_HARD_CASE);
+    guard(emitter, failed, node->position, JIT_AT_SIDE_EXIT);
     return (struct parts){0};
 }
 
@@ -118,7 +118,7 @@ void emit_node(struct emitter *emitter, struct node *node)
     if (is_constant(node))
         return;
     node->value = compute(emitter, node);
-    if (node->resident)
+    if (node->is_spilled)
         write_slot(emitter, node, node->value);
     else if (node->escapes && node->kind != PHI && !node->recompute_depth)
         write_variable(emitter, node, node->value);
@@ -132,12 +132,12 @@ struct parts fetch(struct emitter *emitter, struct node *node)
         return node->value;
     if (node->recompute_depth)
         return compute(emitter, node);
-    return node->resident ? read_slot(emitter, node) : read_variable(emitter, node);
+    return node->is_spilled ? read_slot(emitter, node) : read_variable(emitter, node);
 }
 
 LLVMValueRef as_scalar(struct emitter *emitter, struct node *node, unsigned row)
 {
-    return fetch(emitter, node).of[node->spread == ROWS ? row : 0];
+    return fetch(emitter, node).of[node->divergence == AFFINE ? row : 0];
 }
 
 LLVMValueRef as_vector(struct emitter *emitter, struct node *node, unsigned bits)
@@ -145,7 +145,7 @@ LLVMValueRef as_vector(struct emitter *emitter, struct node *node, unsigned bits
     struct parts value = fetch(emitter, node);
     unsigned count = part_count(emitter, node);
 
-    if (node->spread == VARYING)
+    if (node->divergence == VARYING)
         return resize(value.of[0], bits, fits_signed(node, 32));
     for (unsigned i = 0; i < count; i++)
         value.of[i] = splat(resize(value.of[i], bits, false), LANES / count);
@@ -158,7 +158,7 @@ LLVMValueRef as_vector(struct emitter *emitter, struct node *node, unsigned bits
 
 struct parts as_form_of(struct emitter *emitter, struct node *node, const struct node *form)
 {
-    if (form->spread == VARYING)
+    if (form->divergence == VARYING)
         return (struct parts){{as_vector(emitter, node, lane_bits(form))}};
 
     struct parts value = fetch(emitter, node);

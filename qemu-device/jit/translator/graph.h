@@ -91,10 +91,10 @@ enum float_operation {
 };
 
 /* How a value differs among the active lanes. */
-enum spread {
+enum divergence {
     UNSEEN,
     UNIFORM,
-    ROWS, /* within each row of lanes, it rises by a constant stride */
+    AFFINE, /* within each row of lanes, it rises by a constant stride */
     VARYING,
 };
 
@@ -130,9 +130,10 @@ struct node {
     struct range range;
     unsigned growth;
 
-    /* spread.c. Zeros are the low bits known to be clear; with a stride, in each row's first lane.
+    /* divergence.c. Zeros are the low bits known to be clear; with a stride, in each row's first
+     * lane.
      */
-    enum spread spread;
+    enum divergence divergence;
     int64_t stride;
     unsigned zeros;
     unsigned hints;
@@ -143,9 +144,9 @@ struct node {
     /* groups.c */
     struct group *group;
 
-    /* homes.c */
+    /* spills.c */
     bool escapes;
-    bool resident;
+    bool is_spilled;
     unsigned recompute_depth;
 
     /* The emitter. */
@@ -179,7 +180,7 @@ enum ending {
     LATCH,
     BARRIER,
     WARP_BARRIER,
-    HARD_CASE,
+    SIDE_EXIT,
 };
 
 struct block {
@@ -210,7 +211,7 @@ struct block {
     struct block_set waiting;
     bool reached;
     bool may_be_empty;
-    bool thinned;
+    bool may_lack_lanes;
 
     /* The emitter. */
     LLVMBasicBlockRef check, body;
@@ -240,10 +241,10 @@ struct graph {
 void find_blocks(struct graph *graph);
 void build_values(struct graph *graph);
 void find_ranges(struct graph *graph);
-void find_spreads(struct graph *graph);
+void analyse_divergence(struct graph *graph);
 void find_demands(struct graph *graph);
 void group_accesses(struct graph *graph);
-void find_homes(struct graph *graph);
+void find_spills(struct graph *graph);
 
 /* blocks.c */
 unsigned edge_count(const struct block *block);
@@ -258,13 +259,13 @@ void set_add(struct block_set *set, const struct block *block);
 struct block *set_take(const struct graph *graph, struct block_set *set);
 bool runs_whole_warp(const struct graph *graph, const struct block *block);
 
-/* spread.c: whether the card has asked not to bet on the operation at a position. */
-bool is_doubted(const struct graph *graph, uint32_t position);
+/* divergence.c: whether the card has asked not to speculate on the operation at a position. */
+bool is_deoptimised(const struct graph *graph, uint32_t position);
 
 /* ids.c */
 void choose_rows(struct graph *graph);
 struct range id_range(const struct graph *graph, int64_t id);
-void id_spread(const struct graph *graph, struct node *id);
+void id_divergence(const struct graph *graph, struct node *id);
 
 /* The operation of a block that ends with a latch. */
 static inline const struct simt_op *latch_op(const struct graph *graph, const struct block *latch)

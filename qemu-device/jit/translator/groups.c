@@ -22,7 +22,7 @@ static enum route route_of(const struct node *access)
 
     if (address->hints & FROM_STACK)
         return BY_STACK;
-    return address->spread != VARYING && address->stride >= -JIT_MAX_STRIDE &&
+    return address->divergence != VARYING && address->stride >= -JIT_MAX_STRIDE &&
                    address->stride <= JIT_MAX_STRIDE
                ? BY_ROWS
                : BY_LANES;
@@ -88,7 +88,7 @@ static void measure(const struct graph *graph, struct group *group)
         return;
     }
     access->stride = (int32_t)group->address->stride;
-    access->row_lanes = group->address->spread == UNIFORM ? HEDDLE_WARP_SIZE : graph->row_lanes;
+    access->row_lanes = group->address->divergence == UNIFORM ? HEDDLE_WARP_SIZE : graph->row_lanes;
 
     int32_t reach = access->stride * (int32_t)(access->row_lanes - 1);
     access->low += (int32_t)lesser(reach, 0);

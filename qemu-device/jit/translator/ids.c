@@ -37,28 +37,28 @@ struct range id_range(const struct graph *graph, int64_t id)
     }
 }
 
-static void set(struct node *id, enum spread spread, int64_t stride, unsigned zeros)
+static void set(struct node *id, enum divergence divergence, int64_t stride, unsigned zeros)
 {
-    id->spread = spread;
+    id->divergence = divergence;
     id->stride = stride;
     id->zeros = zeros;
 }
 
-static void spread_along_x(const struct graph *graph, struct node *id)
+static void x_divergence(const struct graph *graph, struct node *id)
 {
     const struct jit_shape *shape = &graph->request->shape;
     bool aligned = id->number == HEDDLE_ID_LOCAL ||
                    (shape->flags & JIT_PLAIN_IDS && shape->group_size[0] % graph->row_lanes == 0);
 
     if (!graph->tabled_ids)
-        set(id, ROWS, 1, aligned ? __builtin_ctz(graph->row_lanes) : 0);
+        set(id, AFFINE, 1, aligned ? __builtin_ctz(graph->row_lanes) : 0);
     else if (id->number == HEDDLE_ID_GLOBAL && shape->flags & JIT_ONE_ROW)
-        set(id, ROWS, 1, 0);
+        set(id, AFFINE, 1, 0);
     else
         set(id, VARYING, 0, 0);
 }
 
-void id_spread(const struct graph *graph, struct node *id)
+void id_divergence(const struct graph *graph, struct node *id)
 {
     const struct jit_shape *shape = &graph->request->shape;
     bool packed = shape->packing > 1;
@@ -66,14 +66,14 @@ void id_spread(const struct graph *graph, struct node *id)
 
     set(id, UNIFORM, 0, 0);
     if (id->number == HEDDLE_ID_LANE)
-        set(id, ROWS, 1, __builtin_ctz(graph->row_lanes));
+        set(id, AFFINE, 1, __builtin_ctz(graph->row_lanes));
     if (id->number >= HEDDLE_ID_GLOBAL_SIZE || shape->flags & JIT_LONE_ITEM ||
         (axis && shape->flags & JIT_ONE_ROW))
         return;
     if (id->number >= HEDDLE_ID_GROUP)
         set(id, packed ? VARYING : UNIFORM, 0, 0);
     else if (axis == 0)
-        spread_along_x(graph, id);
+        x_divergence(graph, id);
     else if (packed || shape->group_size[axis] > 1)
-        set(id, graph->tabled_ids ? VARYING : ROWS, 0, 0);
+        set(id, graph->tabled_ids ? VARYING : AFFINE, 0, 0);
 }

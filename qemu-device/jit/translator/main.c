@@ -20,6 +20,7 @@
 
 struct job {
     struct jit_request request;
+    struct simt_text *text;
     struct simt_code code;
     struct emitter emitter;
     struct machine_code machine_code;
@@ -38,10 +39,10 @@ static void translate(void *argument)
     find_blocks(graph);
     build_values(graph);
     find_ranges(graph);
-    find_spreads(graph);
+    analyse_divergence(graph);
     find_demands(graph);
     group_accesses(graph);
-    find_homes(graph);
+    find_spills(graph);
 
     job->emitter.graph = graph;
     job->emitter.has_masks = backend_open(job->request.narrow_vectors);
@@ -74,7 +75,7 @@ static void name_dump(struct job *job)
 
     if (folder && *folder)
         snprintf(job->dump_stem, sizeof(job->dump_stem), "%s/%d-%u-entry-%x", folder, getpid(),
-                 count++, job->request.entry);
+                 count++, job->text->entry);
 }
 
 static void dump_refusal(const struct job *job, const char *reason)
@@ -90,13 +91,13 @@ static void dump_refusal(const struct job *job, const char *reason)
     }
 }
 
-static bool answer(struct job *job, const uint32_t *words)
+static bool answer(struct job *job)
 {
     const char *refusal = "memory ran out";
 
     alarm(MAX_SECONDS);
     name_dump(job);
-    if (simt_code_decode(&job->code, words, job->request.code_size, job->request.entry))
+    if (simt_code_decode(&job->code, job->text))
         refusal = task_run(translate, job);
     if (refusal)
         dump_refusal(job, refusal);
@@ -112,12 +113,16 @@ static bool answer(struct job *job, const uint32_t *words)
 
 static bool serve_one(void)
 {
-    static uint32_t words[JIT_MAX_CODE_SIZE / sizeof(uint32_t)];
     struct job job = {0};
 
-    return stream_receive(JIT_SOCKET, &job.request, sizeof(job.request)) &&
-           job.request.code_size <= sizeof(words) &&
-           stream_receive(JIT_SOCKET, words, job.request.code_size) && answer(&job, words);
+    if (!stream_receive(JIT_SOCKET, &job.request, sizeof(job.request)))
+        return false;
+    job.text = malloc(job.request.text_size);
+
+    bool is_served =
+        job.text && stream_receive(JIT_SOCKET, job.text, job.request.text_size) && answer(&job);
+    free(job.text);
+    return is_served;
 }
 
 int main(int argc, char **argv)

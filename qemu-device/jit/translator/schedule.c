@@ -36,7 +36,7 @@ bool runs_whole_warp(const struct graph *graph, const struct block *block)
 {
     struct block_set waiting = block->waiting;
 
-    return !block->thinned && !set_take(graph, &waiting);
+    return !block->may_lack_lanes && !set_take(graph, &waiting);
 }
 
 static bool raise_flag(bool *flag, bool value)
@@ -49,7 +49,7 @@ static bool raise_flag(bool *flag, bool value)
 
 /* Lanes may be at any of these places, and surely are at the occupied one. */
 static bool hand_over(struct graph *graph, struct block_set places, const struct block *occupied,
-                      bool thinned)
+                      bool may_lack_lanes)
 {
     struct block *next = set_take(graph, &places);
 
@@ -58,7 +58,7 @@ static bool hand_over(struct graph *graph, struct block_set places, const struct
 
     bool changed = raise_flag(&next->reached, true);
     changed |= raise_flag(&next->may_be_empty, next != occupied);
-    changed |= raise_flag(&next->thinned, thinned);
+    changed |= raise_flag(&next->may_lack_lanes, may_lack_lanes);
     for (unsigned i = 0; i < SET_WORDS; i++) {
         changed |= (places.words[i] & ~next->waiting.words[i]) != 0;
         next->waiting.words[i] |= places.words[i];
@@ -71,14 +71,15 @@ static bool leave(struct graph *graph, const struct block *block)
     bool changed = false;
 
     /* Lanes that waited for this loop have been known to overtake it, and so to exit first. */
-    if (is_preemptible(graph, block) && is_doubted(graph, block->next[0]->position))
-        changed |= raise_flag(&block->next[0]->thinned, true);
-    if (block->ending == BRANCH && block->condition->spread > UNIFORM) {
+    if (is_preemptible(graph, block) && is_deoptimised(graph, block->next[0]->position))
+        changed |= raise_flag(&block->next[0]->may_lack_lanes, true);
+    if (block->ending == BRANCH && block->condition->divergence > UNIFORM) {
         struct block_set places = block->waiting;
 
         set_add(&places, block->next[0]);
         set_add(&places, block->next[1]);
-        return hand_over(graph, places, NULL, block->thinned || !block->next[0] || !block->next[1]);
+        return hand_over(graph, places, NULL,
+                         block->may_lack_lanes || !block->next[0] || !block->next[1]);
     }
     for (unsigned i = 0; i < edge_count(block); i++) {
         /* A barrier that some lanes have not reached is left to the interpreter. */
@@ -86,7 +87,8 @@ static bool leave(struct graph *graph, const struct block *block)
         struct block_set places = gathers ? (struct block_set){0} : block->waiting;
 
         set_add(&places, block->next[i]);
-        changed |= hand_over(graph, places, block->next[i], block->thinned || !block->next[i]);
+        changed |=
+            hand_over(graph, places, block->next[i], block->may_lack_lanes || !block->next[i]);
     }
     return changed;
 }
@@ -98,12 +100,12 @@ bool update_schedule(struct graph *graph)
     bool changed = false;
 
     graph->blocks[0]->reached = true;
-    graph->blocks[0]->thinned = items % HEDDLE_WARP_SIZE;
+    graph->blocks[0]->may_lack_lanes = items % HEDDLE_WARP_SIZE;
     FOR_EACH_BLOCK (block, graph) {
         if (block->reached)
             changed |= leave(graph, block);
         if (block->may_be_empty)
-            changed |= hand_over(graph, block->waiting, NULL, block->thinned);
+            changed |= hand_over(graph, block->waiting, NULL, block->may_lack_lanes);
     }
     return changed;
 }

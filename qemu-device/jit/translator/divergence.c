@@ -1,8 +1,17 @@
 // SPDX-License-Identifier: MIT
 /*
- * Finds which values are the same in all lanes, and which step evenly along each row. Both are
- * computed as scalars, and make an access one load with one check. It starts from the best case and
- * gives way, in turns with the schedule: each depends on the other.
+ * Divergence analysis: how each value differs among the active lanes.
+ *
+ *     UNSEEN  <  UNIFORM  <  AFFINE  <  VARYING
+ *                a[0]        a[id]      a[b[id]]
+ *
+ * Uniform and affine values are computed as scalars, and make an access one load with one check.
+ * Every value starts at the bottom and only rises, until nothing changes. That runs in turns with
+ * schedule.c, as each depends on the other: a varying branch leaves lanes waiting, and a phi where
+ * lanes may be waiting is varying.
+ *
+ * Extending a 32-bit affine value keeps it affine unless it wraps within a row. That is speculated
+ * on, behind a guard, until the card asks for the instruction to be deoptimised.
  */
 #include "qemu-device/jit/translator/graph.h"
 #include "qemu-device/jit/translator/task.h"
@@ -11,17 +20,17 @@
 /* With a longer stride, a word would wrap within a row too often to bet against it. */
 #define MAX_STRIDE (1 << 16)
 
-struct even {
+struct affine {
     bool holds;
     int64_t stride;
 };
 
-static const struct even uneven;
+static const struct affine not_affine;
 
-static struct even stepping(__int128 stride)
+static struct affine stepping(__int128 stride)
 {
-    return stride >= -MAX_STRIDE && stride <= MAX_STRIDE ? (struct even){true, (int64_t)stride}
-                                                         : uneven;
+    return stride >= -MAX_STRIDE && stride <= MAX_STRIDE ? (struct affine){true, (int64_t)stride}
+                                                         : not_affine;
 }
 
 static unsigned lane_zeros(const struct node *node)
@@ -47,27 +56,27 @@ static unsigned place_bits(const struct graph *graph, const struct node *node)
     return node->stride > 0 && bits <= node->zeros ? bits : 64;
 }
 
-static struct even masked(const struct graph *graph, const struct node *value,
-                          const struct node *mask)
+static struct affine masked(const struct graph *graph, const struct node *value,
+                            const struct node *mask)
 {
     unsigned bits = place_bits(graph, value);
 
     if (mask->stride || bits == 64)
-        return uneven;
+        return not_affine;
     if (mask->zeros >= bits)
         return stepping(0);
     return is_constant(mask) && __builtin_ctzg(~(uint64_t)mask->range.min, 64) >= (int)bits
                ? stepping(value->stride)
-               : uneven;
+               : not_affine;
 }
 
-static struct even shifted(const struct graph *graph, const struct node *node)
+static struct affine shifted(const struct graph *graph, const struct node *node)
 {
     const struct node *value = node->in[0];
     int64_t count = node->in[1]->range.min;
 
     if (!is_constant(node->in[1]))
-        return uneven;
+        return not_affine;
     if (node->kind == SHL)
         return stepping(value->stride * ((__int128)1 << count));
     if (!count)
@@ -76,27 +85,27 @@ static struct even shifted(const struct graph *graph, const struct node *node)
         return stepping(0);
     return place_bits(graph, value) < 64 && count <= __builtin_ctzll(value->stride)
                ? stepping(value->stride >> count)
-               : uneven;
+               : not_affine;
 }
 
-bool is_doubted(const struct graph *graph, uint32_t position)
+bool is_deoptimised(const struct graph *graph, uint32_t position)
 {
-    const struct jit_doubts *doubts = &graph->request->doubts;
-    bool doubted = doubts->count > JIT_MAX_DOUBTS;
+    const struct jit_deopts *deopts = &graph->request->deopts;
+    bool deoptimised = deopts->count > JIT_MAX_DEOPTS;
 
-    for (unsigned i = 0; i < doubts->count && !doubted; i++)
-        doubted = doubts->pcs[i] == graph->code->ops[position].pc;
-    return doubted;
+    for (unsigned i = 0; i < deopts->count && !deoptimised; i++)
+        deoptimised = deopts->pcs[i] == graph->code->ops[position].pc;
+    return deoptimised;
 }
 
 /* For a node with an input that has a stride, and none that is varying. */
-static struct even follow_strides(const struct graph *graph, const struct node *node)
+static struct affine follow_strides(const struct graph *graph, const struct node *node)
 {
     const struct node *a = node->in[0], *b = node->in[1];
 
     switch (node->kind) {
     case OR:
-        return or_is_addition(node) ? stepping(a->stride + b->stride) : uneven;
+        return or_is_addition(node) ? stepping(a->stride + b->stride) : not_affine;
     case ADD:
         return stepping(a->stride + b->stride);
     case SUB:
@@ -104,7 +113,7 @@ static struct even follow_strides(const struct graph *graph, const struct node *
     case MUL:
         if (is_constant(a))
             return stepping((__int128)a->range.min * b->stride);
-        return is_constant(b) ? stepping((__int128)b->range.min * a->stride) : uneven;
+        return is_constant(b) ? stepping((__int128)b->range.min * a->stride) : not_affine;
     case AND:
         return a->stride ? masked(graph, a, b) : masked(graph, b, a);
     case SHL ... ASHR:
@@ -112,13 +121,14 @@ static struct even follow_strides(const struct graph *graph, const struct node *
     case SEXT:
     case ZEXT:
         /* A guard checks that the word does not wrap. */
-        return extension_is_idle(node) || (node->bits == 32 && !is_doubted(graph, node->position))
+        return extension_is_idle(node) ||
+                       (node->bits == 32 && !is_deoptimised(graph, node->position))
                    ? stepping(a->stride)
-                   : uneven;
+                   : not_affine;
     case SELECT:
-        return !a->stride && b->stride == node->in[2]->stride ? stepping(b->stride) : uneven;
+        return !a->stride && b->stride == node->in[2]->stride ? stepping(b->stride) : not_affine;
     default:
-        return uneven;
+        return not_affine;
     }
 }
 
@@ -153,7 +163,7 @@ static unsigned zeros_of(const struct node *node, bool by_rows)
     }
 }
 
-static unsigned hints_of(const struct node *node, enum spread spread)
+static unsigned hints_of(const struct node *node, enum divergence divergence)
 {
     unsigned in[3] = {0};
 
@@ -161,7 +171,7 @@ static unsigned hints_of(const struct node *node, enum spread spread)
         in[i] = node->in[i]->hints;
 
     unsigned irregular = (in[0] | in[1] | in[2]) & IRREGULAR;
-    unsigned fresh = spread == VARYING ? IRREGULAR : 0;
+    unsigned fresh = divergence == VARYING ? IRREGULAR : 0;
     switch (node->kind) {
     case ADD:
     case AND:
@@ -187,7 +197,7 @@ static void describe_constant(struct node *node)
 {
     uint64_t value = node->range.min;
 
-    node->spread = UNIFORM;
+    node->divergence = UNIFORM;
     node->zeros = __builtin_ctzg(value, 64);
     if (value - HEDDLE_VA_PRIVATE <= SIMT_MAX_PRIVATE_SIZE)
         node->hints = FROM_STACK;
@@ -200,47 +210,47 @@ static bool describe(const struct graph *graph, struct node *node)
 {
     bool has_stride = false;
 
-    node->spread = UNIFORM;
+    node->divergence = UNIFORM;
     for (unsigned i = 0; i < 3; i++) {
         if (!node->in[i])
             continue;
-        if (node->in[i]->spread == UNSEEN)
+        if (node->in[i]->divergence == UNSEEN)
             return false;
-        node->spread = greater(node->spread, node->in[i]->spread);
+        node->divergence = greater(node->divergence, node->in[i]->divergence);
         has_stride |= node->in[i]->stride != 0;
     }
     if (node->kind == INTERPRET || (node->kind == LOAD && node->in[0]->hints & FROM_STACK))
-        node->spread = VARYING;
-    if (node->spread == ROWS && has_stride) {
-        struct even even = follow_strides(graph, node);
+        node->divergence = VARYING;
+    if (node->divergence == AFFINE && has_stride) {
+        struct affine affine = follow_strides(graph, node);
 
-        node->spread = even.holds ? ROWS : VARYING;
-        node->stride = even.stride;
+        node->divergence = affine.holds ? AFFINE : VARYING;
+        node->stride = affine.stride;
     }
-    node->zeros = zeros_of(node, node->spread != VARYING);
-    node->hints = hints_of(node, node->spread);
+    node->zeros = zeros_of(node, node->divergence != VARYING);
+    node->hints = hints_of(node, node->divergence);
     return true;
 }
 
 /* Gives way to another view of a node, and says whether that changed it. */
 static bool absorb(const struct graph *graph, struct node *node, const struct node *view)
 {
-    enum spread spread = greater(node->spread, view->spread);
+    enum divergence divergence = greater(node->divergence, view->divergence);
     unsigned hints = node->hints | view->hints;
-    bool is_new = node->spread == UNSEEN;
+    bool is_new = node->divergence == UNSEEN;
 
     if (!is_new && node->stride != view->stride)
-        spread = VARYING;
-    if (spread == ROWS && !view->stride && graph->row_count == 1)
-        spread = UNIFORM;
+        divergence = VARYING;
+    if (divergence == AFFINE && !view->stride && graph->row_count == 1)
+        divergence = UNIFORM;
 
-    unsigned zeros = spread == VARYING ? lane_zeros(view) : view->zeros;
+    unsigned zeros = divergence == VARYING ? lane_zeros(view) : view->zeros;
     if (!is_new)
-        zeros = lesser(zeros, spread == VARYING ? lane_zeros(node) : node->zeros);
+        zeros = lesser(zeros, divergence == VARYING ? lane_zeros(node) : node->zeros);
 
-    bool changed = spread != node->spread || zeros != node->zeros || hints != node->hints;
-    node->spread = spread;
-    node->stride = spread == ROWS ? view->stride : 0;
+    bool changed = divergence != node->divergence || zeros != node->zeros || hints != node->hints;
+    node->divergence = divergence;
+    node->stride = divergence == AFFINE ? view->stride : 0;
     node->zeros = zeros;
     node->hints = hints;
     return changed;
@@ -254,12 +264,12 @@ static bool update_phi(const struct graph *graph, struct node *phi)
         const struct block *from = phi->block->predecessors[i];
         struct node view = *from->exit[phi->number];
 
-        if (view.spread == UNSEEN)
+        if (view.divergence == UNSEEN)
             continue;
         /* Lanes may have come by another way already. */
         if (set_has(&from->waiting, phi->block)) {
             view.zeros = lane_zeros(&view);
-            view.spread = VARYING;
+            view.divergence = VARYING;
             view.stride = 0;
         }
         changed |= absorb(graph, phi, &view);
@@ -277,7 +287,7 @@ static bool update(const struct graph *graph, struct node *node)
     else if (node->kind == PHI)
         return update_phi(graph, node);
     else if (node->kind == ID)
-        id_spread(graph, &view);
+        id_divergence(graph, &view);
     else if (!describe(graph, &view))
         return false;
     return absorb(graph, node, &view);
@@ -287,7 +297,7 @@ static bool update(const struct graph *graph, struct node *node)
 static void check_escapes(const struct block *block)
 {
     FOR_EACH_NODE (node, block) {
-        if (node->spread == UNSEEN)
+        if (node->divergence == UNSEEN)
             task_refuse("it has a loop that nothing enters");
         if (node->kind == STORE && node->bits == 64 && node->in[1]->hints & FROM_STACK &&
             !(node->in[0]->hints & FROM_STACK))
@@ -295,7 +305,7 @@ static void check_escapes(const struct block *block)
     }
 }
 
-void find_spreads(struct graph *graph)
+void analyse_divergence(struct graph *graph)
 {
     for (bool changed = true; changed;) {
         changed = false;

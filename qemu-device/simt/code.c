@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "qemu-device/simt/program.h"
+/*
+ * Lays the blocks out in rank order. Lanes look for others only when they jump, so where a block
+ * falls into one that has other ways in, or no longer follows it, a goto is added.
+ */
+#include "qemu-device/simt/code.h"
 
 #include "qemu-device/simt/flow.h"
 #include "qemu-device/simt/lookahead.h"
@@ -15,6 +19,7 @@
 struct layout {
     struct simt_code *code;
     const struct isa_instruction *instructions;
+    const uint32_t *pcs;
     const struct flow *flow;
     uint32_t *block_positions;
     uint32_t straight_ops;
@@ -43,7 +48,7 @@ bool simt_op_continues(const struct simt_op *op)
            flow_continues(&(struct isa_instruction){.op = op->code, .rd = op->rd});
 }
 
-static struct simt_op make_op(const struct isa_instruction *insn, uint32_t index)
+static struct simt_op make_op(const struct isa_instruction *insn, uint32_t pc)
 {
     const char *operands = isa_info(insn->op)->operands;
 
@@ -57,7 +62,7 @@ static struct simt_op make_op(const struct isa_instruction *insn, uint32_t index
         .written = insn->rd + (operands[0] == 'D' ? SIMT_FLOAT_BIT : 0),
         .imm = insn->imm,
         .target = SIMT_NOWHERE,
-        .pc = index * ISA_INSTRUCTION_SIZE,
+        .pc = pc,
     };
 }
 
@@ -78,7 +83,7 @@ static void add_jump(struct layout *layout, unsigned kind, uint32_t index, uint3
         .code = kind,
         .imm = kind == SIMT_GOTO ? ISA_INSTRUCTION_SIZE : 0,
         .target = target,
-        .pc = index * ISA_INSTRUCTION_SIZE,
+        .pc = layout->pcs[index],
     };
     layout->straight_ops = 0;
 }
@@ -88,13 +93,12 @@ static void add_block(struct layout *layout, const struct flow_block *block, uin
     struct simt_code *code = layout->code;
     uint32_t last = block->first + block->length - 1;
 
-    code->reachable_ops += block->reachable ? block->length : 0;
     for (uint32_t i = block->first; i <= last; i++) {
         if (++layout->straight_ops > MAX_STRAIGHT_OPS)
             add_jump(layout, SIMT_GOTO, i, NEXT_OP);
         code->positions[i] = code->op_count;
-        code->ops[code->op_count++] = make_op(&layout->instructions[i], i);
-        if (block->reachable && sees_warp(&layout->instructions[i]))
+        code->ops[code->op_count++] = make_op(&layout->instructions[i], layout->pcs[i]);
+        if (sees_warp(&layout->instructions[i]))
             code->packable = false;
     }
     code->ops[code->op_count - 1].target =
@@ -130,20 +134,30 @@ static void lay_out(struct layout *layout)
     }
 }
 
-bool simt_code_decode(struct simt_code *code, const uint32_t *words, uint32_t size, uint32_t entry)
+static void decode_words(const struct simt_text *text, struct isa_instruction *instructions,
+                         uint32_t *pcs)
 {
-    uint32_t count = size / ISA_INSTRUCTION_SIZE;
+    for (const struct simt_range *range = text->ranges; range < text->ranges + text->range_count;
+         range++) {
+        for (uint32_t i = 0; i < range->count; i++) {
+            instructions[range->index + i] = isa_decode(simt_text_words(text)[range->index + i]);
+            pcs[range->index + i] = range->pc + i * ISA_INSTRUCTION_SIZE;
+        }
+    }
+}
+
+bool simt_code_decode(struct simt_code *code, const struct simt_text *text)
+{
+    uint32_t count = text->word_count;
     struct isa_instruction *instructions = calloc(count, sizeof(*instructions));
-    struct flow flow;
-    struct layout layout = {.code = code, .instructions = instructions, .flow = &flow};
+    uint32_t *pcs = calloc(count, sizeof(*pcs));
+    struct flow flow = {0};
+    struct layout layout = {.code = code, .instructions = instructions, .pcs = pcs, .flow = &flow};
 
-    *code = (struct simt_code){.size = size, .packable = true};
-    if (!instructions)
-        return false;
-    for (uint32_t i = 0; i < count; i++)
-        instructions[i] = isa_decode(words[i]);
-
-    if (flow_recover(&flow, instructions, count, entry / ISA_INSTRUCTION_SIZE)) {
+    *code = (struct simt_code){.text = text, .packable = true};
+    if (instructions && pcs)
+        decode_words(text, instructions, pcs);
+    if (instructions && pcs && flow_recover(&flow, text, instructions, pcs)) {
         code->ops = calloc(count + count / MAX_STRAIGHT_OPS + flow.block_count, sizeof(*code->ops));
         code->positions = calloc(count, sizeof(*code->positions));
         layout.block_positions = calloc(flow.block_count, sizeof(*layout.block_positions));
@@ -152,10 +166,11 @@ bool simt_code_decode(struct simt_code *code, const uint32_t *words, uint32_t si
     bool allocated = code->ops && code->positions && layout.block_positions;
     if (allocated) {
         lay_out(&layout);
-        code->entry = code->positions[entry / ISA_INSTRUCTION_SIZE];
+        code->entry = code->positions[simt_text_index(text, text->entry)];
     }
     free(layout.block_positions);
     flow_free(&flow);
+    free(pcs);
     free(instructions);
     return allocated && simt_classify_loops(code) && simt_look_ahead(code);
 }

@@ -1,16 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A decoded program. Its operations are laid out in rank order, so a lane's position is also its
- * priority: of the lanes that can run, those at the lowest position do.
+ * A kernel's text, decoded. Its operations are laid out in rank order, so a lane's position is also
+ * its priority: of the lanes that can run, those at the lowest position do.
  */
-#ifndef HEDDLE_SIMT_PROGRAM_H
-#define HEDDLE_SIMT_PROGRAM_H
+#ifndef HEDDLE_SIMT_CODE_H
+#define HEDDLE_SIMT_CODE_H
 
 #include "qemu-device/isa/decode.h"
+#include "qemu-device/simt/text.h"
 
 #include <stddef.h>
-
-#define SIMT_NOWHERE UINT32_MAX
 
 /* Writes to x0 land in row 0, and reads of it come from this row. */
 #define SIMT_ZERO_ROW ISA_REGISTERS
@@ -50,18 +49,16 @@ struct simt_code {
     struct simt_op *ops;
     struct simt_lookahead *lookahead;
     uint32_t op_count;
-    /* Those that the entry leads to. */
-    uint32_t reachable_ops;
-    /* The position of each instruction. */
+    const struct simt_text *text;
+    /* The position of each word of the text, and of its entry. */
     uint32_t *positions;
-    uint32_t size;
     uint32_t entry;
     /* Nothing in it can tell whether a warp is shared with other work-groups. */
     bool packable;
 };
 
-/* False if memory ran out. Either way, the code must be freed. */
-bool simt_code_decode(struct simt_code *code, const uint32_t *words, uint32_t size, uint32_t entry);
+/* The text must outlive the code. False if memory ran out. Either way, the code must be freed. */
+bool simt_code_decode(struct simt_code *code, const struct simt_text *text);
 void simt_code_free(struct simt_code *code);
 
 /* The set of registers that an operation reads, without x0. */

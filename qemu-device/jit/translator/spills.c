@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Decides where each value is kept. One that outlives its block gets a variable. One that outlives
- * a barrier is resident instead: it goes to the warp's state once, and the barrier saves nothing.
+ * a barrier is spilled instead: it goes to the warp's state once, and the barrier saves nothing.
  * One that follows from the ids in a few steps is computed again, so that LLVM sees what it is.
  */
 #include "qemu-device/jit/translator/graph.h"
@@ -14,7 +14,7 @@ static unsigned recompute_depth(const struct node *node)
 
     if (is_constant(node))
         return 1;
-    if (node->spread == VARYING || has_guard(node))
+    if (node->divergence == VARYING || has_guard(node))
         return 0;
     if (node->kind == ID)
         return node->number >= HEDDLE_ID_LOCAL && node->number < HEDDLE_ID_GROUP;
@@ -28,7 +28,7 @@ static unsigned recompute_depth(const struct node *node)
     return depth < MAX_RECOMPUTE_DEPTH ? depth + 1 : 0;
 }
 
-void find_homes(struct graph *graph)
+void find_spills(struct graph *graph)
 {
     FOR_EACH_BLOCK (block, graph) {
         bool follows_barrier = block->index && block->predecessors[0]->ending == BARRIER;
@@ -37,7 +37,7 @@ void find_homes(struct graph *graph)
             node->recompute_depth = recompute_depth(node);
         FOR_EACH_REGISTER (name, block->live_in) {
             block->entry[name]->escapes |= block->entry[name]->block != block;
-            block->entry[name]->resident |= follows_barrier;
+            block->entry[name]->is_spilled |= follows_barrier;
         }
     }
 }

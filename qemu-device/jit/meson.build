@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: MIT
+jit_sources = files(
+  'handover.c', 'helpers.c', 'jit.c', 'runner.c', 'translation.c', '../host/host.c',
+)
+jit_dep = declare_dependency(
+  link_with: static_library('jit', jit_sources,
+    dependencies: simt_dep, pic: true, gnu_symbol_visibility: 'hidden'),
+  dependencies: simt_dep)
+
+subdir('translator')
