@@ -83,8 +83,8 @@ int do_readdir(struct request *request)
     size_t room = MIN(MIN(in->size, request->reply_room), sizeof(found)), size = 0;
     int fd = fd_of(request, in->fh);
 
-    if (view_rights(request->node).is_hidden)
-        return 0;
+    if (fd < 0 || view_rights(request->node).is_hidden)
+        return fd < 0 ? -EBADF : 0;
 
     ssize_t count = lseek(fd, (off_t)in->offset, SEEK_SET) < 0 ? -1 : getdents64(fd, found, room);
     for (ssize_t at = 0; at < count;) {
@@ -117,8 +117,12 @@ int do_fallocate(struct request *request)
 int do_lseek(struct request *request)
 {
     const struct fuse_lseek_in *in = request->arguments;
-    off_t offset = lseek(fd_of(request, in->fh), (off_t)in->offset, (int)in->whence);
+    int fd = fd_of(request, in->fh);
 
+    if (fd < 0)
+        return -EBADF;
+
+    off_t offset = lseek(fd, (off_t)in->offset, (int)in->whence);
     *(struct fuse_lseek_out *)request->reply = (struct fuse_lseek_out){offset};
     return offset < 0 ? -errno : (int)sizeof(struct fuse_lseek_out);
 }

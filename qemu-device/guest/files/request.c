@@ -185,16 +185,18 @@ void request_reply(uint64_t tag, uint64_t unique, int result, const void *bytes)
         {&message, sizeof(message)}, {&header, sizeof(header)}, {(void *)bytes, size}};
 
     g_mutex_lock(&lock);
-    for (struct iovec *part = parts; part < parts + G_N_ELEMENTS(parts);) {
-        ssize_t sent = writev(FILES_DEVICE_FD, part, (int)(parts + G_N_ELEMENTS(parts) - part));
+    /* The socket blocks, but a stop signal can cut a write short. */
+    for (size_t left = sizeof(message) + message.size; left;) {
+        ssize_t sent = writev(FILES_DEVICE_FD, parts, G_N_ELEMENTS(parts));
         /* QEMU has ended. */
         if (sent < 0)
             _exit(EXIT_SUCCESS);
-        for (; part < parts + G_N_ELEMENTS(parts) && (size_t)sent >= part->iov_len; part++)
-            sent -= (ssize_t)part->iov_len;
-        if (sent) {
-            part->iov_base = (char *)part->iov_base + sent;
-            part->iov_len -= sent;
+        left -= sent;
+        for (size_t i = 0; i < G_N_ELEMENTS(parts) && sent; i++) {
+            size_t done = MIN((size_t)sent, parts[i].iov_len);
+
+            parts[i] = (struct iovec){(char *)parts[i].iov_base + done, parts[i].iov_len - done};
+            sent -= (ssize_t)done;
         }
     }
     g_mutex_unlock(&lock);

@@ -12,21 +12,22 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The line begins "NUMBER (NAME) STATE PARENT", and the name may hold anything. */
+/* Reading "stat" instead would wait for a process in exec(), which may wait for the file server. */
 bool thread_look(pid_t id, struct thread_status *status)
 {
-    char *path = format("/proc/%d/stat", id), line[128] = "";
+    char *path = format("/proc/%d/status", id), text[512] = "";
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool is_read = fd >= 0 && read(fd, line, sizeof(line) - 1) > 0;
-    char *name = strchr(line, '('), *end = strrchr(line, ')');
+    bool is_read = fd >= 0 && read(fd, text, sizeof(text) - 1) > 0;
+    const char *state = strstr(text, "\nState:\t"), *parent = strstr(text, "\nPPid:\t");
 
     if (fd >= 0)
         close(fd);
     free(path);
-    if (!is_read || !name || !end)
+    if (!is_read || !state || !parent)
         return false;
-    *status = (struct thread_status){.state = end[2], .parent = strtol(end + 3, NULL, 10)};
-    snprintf(status->name, sizeof(status->name), "%.*s", (int)(end - name - 1), name + 1);
+    *status = (struct thread_status){.state = strchr(state, '\t')[1],
+                                     .parent = strtol(strchr(parent, '\t'), NULL, 10)};
+    sscanf(text, "Name: %15[^\n]", status->name);
     return true;
 }
 
