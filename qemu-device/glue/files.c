@@ -33,11 +33,15 @@ typedef struct heddle_files_message Message;
 #define BUFFER_SIZE (sizeof(Message) + HEDDLE_FILES_MAX_MESSAGE)
 
 /*
- * Most replies come at once. Waiting for them here spares the guest's CPU from
- * going to sleep and being woken, which takes longer than they do.
+ * Most replies come at once, so the CPU that asked waits for them. Leaving them
+ * to the main loop would wake two more threads, which on a busy host takes far
+ * longer than the request.
  */
-#define REPLY_WAIT_NS (200 * SCALE_US)
-/* Nothing waits for a request that takes no reply, so those end in batches. */
+#define REPLY_WAIT_NS SCALE_MS
+/*
+ * Some work can wait: ending the requests that take no reply, and noticing that
+ * an idle server has gone.
+ */
 #define BATCH_MS 20
 
 /* The first queue is for requests that take no reply. The rest are alike. */
@@ -58,6 +62,9 @@ struct HeddleFiles {
     uint32_t request_queues;
     VirtQueue *queues[1 + MAX_REQUEST_QUEUES];
     QEMUTimer *batch_timer;
+    bool batch_has_requests;
+    /* What the main loop waits for on the socket. */
+    GIOCondition watched;
     /* The requests that await a reply, by their tags. */
     GHashTable *requests;
     uint64_t last_tag;
@@ -65,7 +72,6 @@ struct HeddleFiles {
     /* One message, of which the first bytes have been sent. */
     char *outgoing;
     size_t outgoing_size, sent;
-    bool awaits_room;
     /* The start of one or more messages. */
     char *incoming;
     size_t received;
@@ -101,9 +107,8 @@ static void complete(HeddleFiles *s, const Message *reply, const char *bytes)
     g_free(request);
 }
 
-static void receive_replies(void *opaque)
+static void receive_replies(HeddleFiles *s)
 {
-    HeddleFiles *s = opaque;
     ssize_t count = recv(s->fd, s->incoming + s->received,
                          BUFFER_SIZE - s->received, MSG_DONTWAIT);
     size_t used = 0;
@@ -162,10 +167,7 @@ static bool take_request(HeddleFiles *s, VirtQueue *queue)
     }
     virtqueue_push(queue, element, 0);
     g_free(request);
-    if (!timer_pending(s->batch_timer)) {
-        timer_mod(s->batch_timer,
-                  qemu_clock_get_ms(QEMU_CLOCK_REALTIME) + BATCH_MS);
-    }
+    s->batch_has_requests = true;
     return true;
 }
 
@@ -179,19 +181,9 @@ static bool take_any_request(HeddleFiles *s)
     return false;
 }
 
-static void end_batch(void *opaque)
+static void send_requests(HeddleFiles *s)
 {
-    HeddleFiles *s = opaque;
-
-    virtio_notify(VIRTIO_DEVICE(s), s->queues[QUEUE_HIPRIO]);
-}
-
-static void send_requests(void *opaque)
-{
-    HeddleFiles *s = opaque;
-    bool is_full = false;
-
-    while (!is_full && (s->sent < s->outgoing_size || take_any_request(s))) {
+    while (s->sent < s->outgoing_size || take_any_request(s)) {
         ssize_t count = send(s->fd, s->outgoing + s->sent,
                              s->outgoing_size - s->sent,
                              MSG_DONTWAIT | MSG_NOSIGNAL);
@@ -199,26 +191,78 @@ static void send_requests(void *opaque)
         if (count < 0 && errno != EAGAIN && errno != EINTR) {
             server_failed();
         }
-        s->sent += MAX(count, 0);
-        is_full = count < 0;
+        if (count < 0) {
+            return;
+        }
+        s->sent += count;
     }
-    if (is_full != s->awaits_room) {
-        s->awaits_room = is_full;
-        qemu_set_fd_handler(s->fd, receive_replies,
-                            is_full ? send_requests : NULL, s);
+}
+
+static GIOCondition awaited_events(HeddleFiles *s)
+{
+    return G_IO_IN | (s->sent < s->outgoing_size ? G_IO_OUT : 0);
+}
+
+static void handle_socket(void *opaque);
+
+static void watch_socket(HeddleFiles *s, GIOCondition events)
+{
+    if (events != s->watched) {
+        s->watched = events;
+        qemu_set_fd_handler(s->fd, events & G_IO_IN ? handle_socket : NULL,
+                            events & G_IO_OUT ? handle_socket : NULL, s);
     }
+}
+
+static void start_batch(HeddleFiles *s)
+{
+    if (!timer_pending(s->batch_timer)) {
+        timer_mod(s->batch_timer,
+                  qemu_clock_get_ms(QEMU_CLOCK_REALTIME) + BATCH_MS);
+    }
+}
+
+static void end_batch(void *opaque)
+{
+    HeddleFiles *s = opaque;
+
+    if (s->batch_has_requests) {
+        virtio_notify(VIRTIO_DEVICE(s), s->queues[QUEUE_HIPRIO]);
+    }
+    s->batch_has_requests = false;
+    watch_socket(s, awaited_events(s));
+}
+
+static void handle_socket(void *opaque)
+{
+    HeddleFiles *s = opaque;
+
+    receive_replies(s);
+    send_requests(s);
+    watch_socket(s, awaited_events(s));
+    start_batch(s);
 }
 
 static void handle_kick(VirtIODevice *vdev, VirtQueue *queue)
 {
     HeddleFiles *s = HEDDLE_FILES(vdev);
-    GPollFD replies = { .fd = s->fd, .events = G_IO_IN };
+    int64_t left = REPLY_WAIT_NS, deadline = get_clock() + left;
 
+    watch_socket(s, 0);
     send_requests(s);
-    if (queue != s->queues[QUEUE_HIPRIO] &&
-        qemu_poll_ns(&replies, 1, REPLY_WAIT_NS) > 0) {
+    while (left > 0 && queue != s->queues[QUEUE_HIPRIO] &&
+           g_hash_table_contains(s->requests, &s->last_tag)) {
+        GPollFD wait = { .fd = s->fd, .events = awaited_events(s) };
+
+        qemu_poll_ns(&wait, 1, left);
         receive_replies(s);
+        send_requests(s);
+        left = deadline - get_clock();
     }
+    if (g_hash_table_size(s->requests) || s->sent < s->outgoing_size) {
+        watch_socket(s, awaited_events(s));
+    }
+    start_batch(s);
 }
 
 static gboolean drop_request(gpointer tag, gpointer value, gpointer opaque)
@@ -234,7 +278,7 @@ static void heddle_files_reset(VirtIODevice *vdev)
 {
     HeddleFiles *s = HEDDLE_FILES(vdev);
 
-    timer_del(s->batch_timer);
+    s->batch_has_requests = false;
     g_hash_table_foreach_remove(s->requests, drop_request, NULL);
 }
 
@@ -278,7 +322,7 @@ static void heddle_files_realize(DeviceState *device, Error **errp)
     s->outgoing = g_malloc(BUFFER_SIZE);
     s->incoming = g_malloc(BUFFER_SIZE);
     qemu_set_cloexec(s->fd);
-    qemu_set_fd_handler(s->fd, receive_replies, NULL, s);
+    watch_socket(s, G_IO_IN);
 }
 
 static const Property heddle_files_properties[] = {
