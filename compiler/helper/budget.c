@@ -203,12 +203,13 @@ static double slowness(void)
 {
     double start = read_clock(CLOCK_THREAD_CPUTIME_ID), taken = 0;
     unsigned rounds = 0;
-    for (; taken < MEASURE_SECONDS; taken = read_clock(CLOCK_THREAD_CPUTIME_ID) - start) {
+    while (taken < MEASURE_SECONDS) {
         for (unsigned end = rounds + 1000; rounds < end; rounds++) {
             char text[64];
             snprintf(text, sizeof(text), "%s %u %-8x %c", "round", rounds, rounds, 'x');
             snprintf(text, sizeof(text), "%g", rounds / 7.0);
         }
+        taken = read_clock(CLOCK_THREAD_CPUTIME_ID) - start;
     }
     double ratio = taken / rounds / ROUND_SECONDS;
     return ratio > 1 ? ratio : 1;

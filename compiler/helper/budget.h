@@ -17,7 +17,7 @@ void budget_close(void);
 void budget_note_input(size_t size);
 
 /* A process whose time counts too, and which must not outlive the helper. Zero for none. */
-void budget_note_child(pid_t child);
+void budget_note_child(pid_t started);
 
 /* These two are for another thread. Call the first about twice a second. */
 void budget_check_time(void);

@@ -53,7 +53,7 @@ class Growth : public PPCallbacks
 
   private:
     static constexpr size_t maxIncludes = 50000, maxText = 512 << 20;
-    static constexpr size_t baseTokens = 3000000, tokensPerByte = 8;
+    static constexpr size_t baseTokens = 2000000, tokensPerByte = 8;
     // Not every token reaches the parser, and one in an argument is read at each level of macros.
     static constexpr size_t stepsPerToken = 4;
 

@@ -105,8 +105,8 @@ static const char *take_piece(const struct word *word, const char *text)
     }
     if (*text == '"')
         return take_double_quoted(word, text);
-    if (is_in_value && text[0] == '\\' && text[1] == '"' && (end = strstr(text + 2, "\\\"")) &&
-        !spans_option(text, end) && !memchr(text + 2, '"', end - text - 2))
+    end = is_in_value && text[0] == '\\' && text[1] == '"' ? strstr(text + 2, "\\\"") : NULL;
+    if (end && !spans_option(text, end) && !memchr(text + 2, '"', end - text - 2))
         return take_escaped_string(word, text, end + 2);
     text += text[0] == '\\' && text[1] && strchr("\"\\' ", text[1]);
     buffer_append(word->out, text, 1);

@@ -169,6 +169,44 @@ KERNEL(vectors)
     out[ID] = v[X & 7] + v.s7 + as_int2((long)X * Y).y + (v.hi >> 3).z;
 }
 
+/* Each of these stores a component that memory once held, and holds no longer. */
+KERNEL(old_components)
+{
+    global int4 *v = (global int4 *)in + 16;
+    if (ID)
+        return;
+    int4 previous = v[0];
+    for (int i = 1; i < 4 + (Y & 3); i++) {
+        int4 next = v[i];
+        previous.x++;
+        v[i] = previous;
+        previous = next;
+    }
+    int4 saved = v[10];
+    in[(16 + 10) * 4 + (X & 3)] = 5;
+    saved.w += in[(16 + 10) * 4 + (Y & 3)];
+    v[10] = saved;
+
+    saved = v[11];
+    for (int i = 0; i < 2 + (X & 1); i++) {
+        int4 changed = saved;
+        changed[i] = i;
+        v[11] = changed;
+        out[i] = v[11 + (Y & 1)].y;
+    }
+}
+
+KERNEL(shared_components)
+{
+    global int4 *v = (global int4 *)out + ID / 4;
+    if (ID % 4 == 0)
+        v->x = X;
+    else if (ID % 4 == 1)
+        v->y += X;
+    else
+        (*v)[ID % 4] = Y;
+}
+
 KERNEL(conversions)
 {
     float x = REAL / 8;

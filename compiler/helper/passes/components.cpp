@@ -165,13 +165,15 @@ class Tracer
     {
         if (auto known = flags.find({&phi, which}); known != flags.end())
             return known->second;
-        PHINode *flag = PHINode::Create(yes->getType(), 0, "", phi.getIterator());
+        PHINode *flag =
+            PHINode::Create(yes->getType(), phi.getNumIncomingValues(), "", phi.getIterator());
         flags[{&phi, which}] = flag;
+        // A block may come twice, and must then bring the same value.
+        SmallDenseMap<BasicBlock *, Value *> incoming;
         for (auto [value, block] : zip(phi.incoming_values(), phi.blocks())) {
-            int earlier = flag->getBasicBlockIndex(block);
-            flag->addIncoming(earlier >= 0 ? flag->getIncomingValue(earlier)
-                                           : differs({value, which}, block->getTerminator()),
-                              block);
+            if (!incoming.contains(block))
+                incoming[block] = differs({value, which}, block->getTerminator());
+            flag->addIncoming(incoming[block], block);
         }
         if (Value *only = flag->hasConstantValue(); only == yes || only == no) {
             flag->replaceAllUsesWith(only);
