@@ -178,6 +178,7 @@ class Tracer
         if (Value *only = flag->hasConstantValue(); only == yes || only == no) {
             flag->replaceAllUsesWith(only);
             flag->eraseFromParent();
+            flags[{&phi, which}] = only;
         }
         return flags[{&phi, which}];
     }
@@ -258,7 +259,7 @@ class Tracer
     const DominatorTree &tree;
     Value *yes, *no;
     int steps = maxSteps;
-    DenseMap<Component, WeakTrackingVH> flags;
+    DenseMap<Component, Value *> flags;
 };
 
 std::pair<Value *, Align> addressOf(IRBuilder<> &builder, Instruction &access, Value *index)
