@@ -34,7 +34,8 @@ void copyArguments(CallInst &call)
         Type *type = call.getParamByValType(i);
         Align alignment = call.getParamAlign(i).valueOrOne();
         AllocaInst *copy = IRBuilder<>(&start, start.begin()).CreateAlloca(type);
-        copy->setAlignment(alignment);
+        // SPIR-V states none for a parameter, and its accesses still expect that of the type.
+        copy->setAlignment(std::max(alignment, copy->getAlign()));
         IRBuilder<> builder(&call);
         builder.CreateLifetimeStart(copy);
         builder.CreateMemCpy(copy, alignment, call.getArgOperand(i), alignment,
