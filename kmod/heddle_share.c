@@ -29,7 +29,7 @@
 #include "heddle_share.h"
 
 /* Notes that others may wait for a fence, and so for each of this card's that is part of it. */
-void heddle_share_fence(struct heddle_device *hdev, struct dma_fence *fence)
+static void share_fence(struct heddle_device *hdev, struct dma_fence *fence)
 {
 	struct dma_fence_unwrap cursor;
 	struct heddle_queue *queue;
@@ -67,7 +67,7 @@ bool heddle_share_follow(struct heddle_queue *queue)
 			obstacle = heddle_jobs_get_obstacle(queue);
 	}
 	if (obstacle)
-		heddle_share_fence(queue->hdev, obstacle);
+		share_fence(queue->hdev, obstacle);
 	dma_fence_put(obstacle);
 
 	return shared || READ_ONCE(queue->file->shares_syncobjs);
@@ -97,7 +97,7 @@ static int export_sync_file(struct drm_file *file, u32 handle, __s32 __user *res
 		return err;
 	}
 
-	heddle_share_fence(to_heddle_device(file->minor->dev), sync_file->fence);
+	share_fence(to_heddle_device(file->minor->dev), sync_file->fence);
 	fd_install(fd, sync_file->file);
 	return 0;
 }

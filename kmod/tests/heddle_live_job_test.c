@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Jobs and their recovery, on a real card. */
-#include <drm/drm_syncobj.h>
+#include <linux/fdtable.h>
 #include <linux/pci.h>
 #include <linux/uaccess.h>
 
 #include "heddle_live.h"
 #include "kmod/heddle_access.h"
-#include "kmod/heddle_share.h"
 #include "kmod/heddle_watchdog.h"
 
 static u32 fill_nothing_much(struct kunit *test, u32 queue, u32 wait)
@@ -50,14 +49,18 @@ static void destroying_a_queue_cancels_its_jobs(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, live_result(test, endless), -ECANCELED);
 }
 
+/* Exports a fence as a sync file, and puts it back from there. */
 static void share(struct kunit *test, u32 syncobj)
 {
-	struct drm_file *file = live(test)->file->private_data;
-	struct dma_fence *fence;
+	struct drm_syncobj_handle args = {
+		.handle = syncobj,
+		.flags = DRM_SYNCOBJ_HANDLE_TO_FD_FLAGS_EXPORT_SYNC_FILE,
+	};
 
-	KUNIT_ASSERT_EQ(test, drm_syncobj_find_fence(file, syncobj, 0, 0, &fence), 0);
-	heddle_share_fence(live(test)->hdev, fence);
-	dma_fence_put(fence);
+	KUNIT_ASSERT_EQ(test, live_ioctl(test, DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD, &args), 0);
+	args.flags = DRM_SYNCOBJ_FD_TO_HANDLE_FLAGS_IMPORT_SYNC_FILE;
+	KUNIT_EXPECT_EQ(test, live_ioctl(test, DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE, &args), 0);
+	KUNIT_EXPECT_EQ(test, close_fd(args.fd), 0);
 }
 
 static void the_watchdog_aborts_what_holds_up_a_shared_fence(struct kunit *test)

@@ -65,9 +65,11 @@ struct simt_observer inspector_begin_group(struct inspector *inspector, struct s
     struct resident *resident = resident_of(inspector, unit);
 
     *resident = (struct resident){unit, group, resident->state};
-    if (!resident->state && inspector->ops->state_size &&
-        !(resident->state = calloc(1, inspector->ops->state_size)))
-        return (struct simt_observer){0};
+    if (!resident->state && inspector->ops->state_size) {
+        resident->state = calloc(1, inspector->ops->state_size);
+        if (!resident->state)
+            return (struct simt_observer){0};
+    }
     if (inspector->slices < LONG_GROUP_SLICES)
         inspector->slices = 0;
     inspector->current = *resident;
