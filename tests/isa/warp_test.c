@@ -295,6 +295,51 @@ START_TEST(a_return_goes_to_an_address_that_was_computed)
 }
 END_TEST
 
+/* Each of these gives back the address that it is given. The translator cannot know A, which is 0.
+ */
+static void disguise_address(unsigned way)
+{
+    switch (way) {
+    case 0:
+        emit_r(ISA_MAXU, B, B, A);
+        break;
+    case 1:
+        emit_r(ISA_XOR, B, B, A);
+        break;
+    case 2:
+        emit_i(ISA_SRAI, B, B, 2);
+        emit_r(ISA_SLL, B, B, A);
+        emit_i(ISA_SLLI, B, B, 2);
+        break;
+    default:
+        emit_i(ISA_ADDI, B, B, -2000);
+        emit_r(ISA_ADD, B, B, A);
+        emit_i(ISA_ADDI, B, B, 2000);
+    }
+}
+
+START_TEST(each_lane_has_its_own_stack_however_the_address_is_made)
+{
+    struct heddle_packet_launch launch = line_launch(32, 32);
+
+    begin();
+    emit_i(ISA_LD, A, ISA_A0, 0);
+    emit_store(ISA_SW, ID, ISA_SP, -8);
+    for (unsigned way = 0; way < 4; way++) {
+        emit_i(ISA_ADDI, B, ISA_SP, -8);
+        disguise_address(way);
+        emit_i(ISA_LW, B, B, 0);
+        emit_r(ISA_ADD, C, C, B);
+    }
+    emit_i(ISA_ADDI, B, C, 0);
+    end_with(B);
+
+    launch.private_size = 16;
+    run_on(_i, launch);
+    ck_assert_uint_eq(result_of(5), 4 * 5);
+}
+END_TEST
+
 #define WINDOW_SIZE 512
 
 static struct heddle_packet_launch launch_with_windows(void)
@@ -369,6 +414,7 @@ Suite *test_suite(void)
         a_lock_may_be_held_across_a_vote,
         a_warp_can_wait_for_a_later_one,
         a_fault_names_its_place_and_work_item,
+        each_lane_has_its_own_stack_however_the_address_is_made,
         a_launch_finds_nothing_of_the_one_before,
     };
     Suite *suite = suite_create("warp");

@@ -277,6 +277,22 @@ static bool update_phi(const struct graph *graph, struct node *phi)
     return changed;
 }
 
+/* Any arithmetic may keep an address, but a difference of two or a few bits of one are none. */
+static bool derives_from_sp(const struct node *node)
+{
+    unsigned hints = 0;
+
+    if (node->kind >= FLOAT || fits_signed(node, 16))
+        return false;
+    if (node->kind == SUB)
+        return node->in[0]->hints & ~node->in[1]->hints & FROM_SP;
+    for (unsigned i = node->kind == SELECT; i < 3 && node->in[i]; i++)
+        hints |= node->in[i]->hints;
+    for (unsigned i = 0; node->kind == PHI && i < node->block->predecessor_count; i++)
+        hints |= node->block->predecessors[i]->exit[node->number]->hints;
+    return hints & FROM_SP;
+}
+
 static bool update(const struct graph *graph, struct node *node)
 {
     struct node view = *node;
@@ -290,6 +306,8 @@ static bool update(const struct graph *graph, struct node *node)
         id_divergence(graph, &view);
     else if (!describe(graph, &view))
         return false;
+    if (derives_from_sp(node))
+        view.hints |= FROM_SP | FROM_STACK;
     return absorb(graph, node, &view);
 }
 

@@ -102,6 +102,9 @@ enum divergence {
 #define FROM_STACK 0x1
 #define FROM_LOCAL 0x2
 #define IRREGULAR  0x4
+/* No guess: it is computed from sp, so lanes with the same address may each have their own bytes.
+ */
+#define FROM_SP 0x8
 
 struct range {
     int64_t min, max;

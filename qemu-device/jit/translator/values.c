@@ -151,8 +151,13 @@ static struct node *first_value(struct cursor *at, unsigned name)
 {
     if (name == ISA_A0)
         return make(at, (struct node){.kind = ID, .number = ID_ARGUMENTS});
-    return make_constant(
-        at, name == ISA_SP ? HEDDLE_VA_PRIVATE + at->graph->request->shape.private_size : 0);
+    if (name != ISA_SP)
+        return make_constant(at, 0);
+
+    struct node *top =
+        make_constant(at, HEDDLE_VA_PRIVATE + at->graph->request->shape.private_size);
+    top->hints = FROM_SP;
+    return top;
 }
 
 static void lower_block(struct graph *graph, struct block *block)
