@@ -263,7 +263,9 @@ static void close_channel(struct channel *channel)
     job_release(channel->last_job);
     list_remove(&channel->link);
     list_remove(&channel->set_link);
-    channel->set->channel_count--;
+    /* An idle context keeps no spare memory either. */
+    if (!--channel->set->channel_count)
+        heap_trim(&client->heap);
     channel->set = NULL;
     pthread_cond_signal(&channel->wake);
 }

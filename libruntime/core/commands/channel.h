@@ -5,7 +5,10 @@
 
 #include "libruntime/core/commands/scheduler.h"
 
-#define CLIENT_SCRATCH_SIZE (128 << 20)
+/* For staging and printf. A stream that is stuck behind a long kernel leaves some for the others.
+ */
+#define STREAM_SCRATCH_SIZE HEAP_SPARE_SIZE
+#define CLIENT_SCRATCH_SIZE (4 * STREAM_SCRATCH_SIZE)
 
 /* One client's channels, and what they share. */
 struct channel_set {

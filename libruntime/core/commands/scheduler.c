@@ -28,10 +28,6 @@
 
 #include <errno.h>
 
-/* For staging and printf. A stream that is stuck behind a long kernel leaves some for the others.
- */
-#define STREAM_SCRATCH_SIZE (CLIENT_SCRATCH_SIZE / 4)
-
 struct scheduler scheduler;
 static bool is_retry_posted;
 

@@ -40,7 +40,8 @@ void context_finish(struct context *context)
     for (unsigned i = 0; i < context->client_count; i++) {
         struct client *client = context->clients[i];
 
-        heap_finish(&client->heap);
+        heap_trim(&client->heap);
+        pthread_mutex_destroy(&client->heap.lock);
         address_space_finish(&client->space);
         client->driver->close(client->file);
         free(client);

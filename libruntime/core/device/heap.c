@@ -78,13 +78,26 @@ void heap_init(struct heap *heap)
             list_init(&heap->slabs[placement][class]);
 }
 
-void heap_finish(struct heap *heap)
+static void trim_list(struct list *slabs)
 {
+    for (struct list *link = slabs->next; link != slabs;) {
+        struct slab *slab = CONTAINER_OF(link, struct slab, link);
+
+        link = link->next;
+        if (slab->free_count == slab->slot_count) {
+            list_remove(&slab->link);
+            destroy_slab(slab);
+        }
+    }
+}
+
+void heap_trim(struct heap *heap)
+{
+    pthread_mutex_lock(&heap->lock);
     for (unsigned placement = 0; placement < PLACE_COUNT; placement++)
         for (unsigned class = 0; class < HEAP_SIZE_CLASSES; class++)
-            for (struct list *link; (link = list_pop(&heap->slabs[placement][class]));)
-                destroy_slab(CONTAINER_OF(link, struct slab, link));
-    pthread_mutex_destroy(&heap->lock);
+            trim_list(&heap->slabs[placement][class]);
+    pthread_mutex_unlock(&heap->lock);
 }
 
 static void take_slot(struct block *block, struct client *client, enum placement placement,
@@ -107,9 +120,11 @@ static void take_slot(struct block *block, struct client *client, enum placement
 }
 
 /* Keeps a few slabs with room, so that a steady flow of commands never reaches the driver. */
-static bool has_enough_spares(const struct list *with_room)
+static bool has_enough_spares(const struct slab *slab)
 {
-    unsigned wanted = 4;
+    const struct list *with_room = slab->with_room;
+    unsigned wanted = slab->slot_count > 1 ? 4 : HEAP_SPARE_SIZE / larger(slab->slot_size, MIB) + 1;
+
     for (const struct list *link = with_room->next; link != with_room && wanted; link = link->next)
         wanted--;
     return !wanted;
@@ -123,7 +138,7 @@ static void return_slot(struct slab *slab, uint64_t address)
     if (!slab->free_count)
         list_append(slab->with_room, &slab->link);
     slab->free_slots[slab->free_count++] = (address - slab->region->address) / slab->slot_size;
-    bool surplus = slab->free_count == slab->slot_count && has_enough_spares(slab->with_room);
+    bool surplus = slab->free_count == slab->slot_count && has_enough_spares(slab);
     if (surplus)
         list_remove(&slab->link);
     pthread_mutex_unlock(&heap->lock);

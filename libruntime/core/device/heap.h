@@ -11,6 +11,8 @@
 #define BLOCK_ALIGNMENT 128
 /* Blocks of 128 bytes, 256 bytes and so on up to 4 MiB can come from slabs. */
 #define HEAP_SIZE_CLASSES 16
+/* At most so much is kept for reuse of each large size, which only commands have. */
+#define HEAP_SPARE_SIZE (32U << 20)
 
 struct client;
 
@@ -36,7 +38,8 @@ struct heap {
 };
 
 void heap_init(struct heap *heap);
-void heap_finish(struct heap *heap);
+/* Frees the slabs that are empty. Once every block has been freed, that leaves nothing. */
+void heap_trim(struct heap *heap);
 
 /* These return false, and leave the block empty, if there is no room or pinning is refused. */
 bool block_allocate(struct block *block, struct client *client, enum placement placement,
