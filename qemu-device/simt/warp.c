@@ -176,8 +176,17 @@ static void follow_gotos(struct simt_warp *warp)
                        simt_follow_goto(warp->context->code, simt_path_position(path)), path->mask);
 }
 
+static void end_quantum(struct simt_warp *warp)
+{
+    follow_gotos(warp);
+
+    uint32_t starved = simt_quantum_expire(warp, warp->paths, warp->path_count);
+    if (starved || warp->has_yielded)
+        simt_warp_switch(warp, starved);
+}
+
 /* The lanes are back at the top of a loop. While others have yielded, every loop is preemptible. */
-static void charge_turn(struct simt_warp *warp, const struct simt_op *latch, uint32_t mask)
+static inline void charge_turn(struct simt_warp *warp, const struct simt_op *latch, uint32_t mask)
 {
     if (latch->loop == SIMT_LOOP_FREE && !warp->has_yielded)
         return;
@@ -187,13 +196,8 @@ static void charge_turn(struct simt_warp *warp, const struct simt_op *latch, uin
         warp->context->may_be_waiting = true;
         warp->context->fuel -= latch->imm;
     }
-    if (warp->quantum.left >= 0 || (latch->loop != SIMT_LOOP_PREEMPTIBLE && !warp->has_yielded))
-        return;
-    follow_gotos(warp);
-
-    uint32_t starved = simt_quantum_expire(warp, warp->paths, warp->path_count);
-    if (starved || warp->has_yielded)
-        simt_warp_switch(warp, starved);
+    if (warp->quantum.left < 0 && (latch->loop == SIMT_LOOP_PREEMPTIBLE || warp->has_yielded))
+        end_quantum(warp);
 }
 
 /* Moves the lanes that an operation took off the straight path. */
@@ -202,10 +206,6 @@ static void divert(struct simt_warp *warp, const struct simt_op *op, uint32_t ma
     uint32_t next = op + 1 - warp->context->code->ops;
 
     switch (op->code) {
-    case SIMT_LATCH:
-        simt_warp_park(warp, SIMT_READY, op->target, mask);
-        charge_turn(warp, op, mask);
-        return;
     case ISA_JAL:
         jump(warp, op, mask);
         link_return(warp, op, mask);
@@ -242,6 +242,7 @@ static bool must_stop(struct simt_warp *warp, const struct simt_op *op, uint32_t
     const struct simt_observer *observer = &context->observer;
     uint32_t position = op - context->code->ops;
 
+    warp->held &= ~mask;
     if (warp->path_count && warp->paths[warp->path_count - 1].key == position) {
         simt_warp_park(warp, SIMT_READY, position, mask);
         return true;
@@ -299,7 +300,6 @@ enum simt_stop simt_warp_run(struct simt_warp *warp)
         uint32_t mask = path->mask, taken;
 
         warp->path_count--;
-        warp->held &= ~mask;
         /* Two copies of the loop, so that the usual one checks nothing. */
         const struct simt_op *op = context->observer.before || warp->has_yielded || warp->held
                                        ? run_straight(warp, first, mask, true, &taken)
@@ -308,6 +308,11 @@ enum simt_stop simt_warp_run(struct simt_warp *warp)
         if (!taken) {
             if (context->is_halted)
                 return SIMT_OUT_OF_FUEL;
+            continue;
+        }
+        if (op->code == SIMT_LATCH) {
+            simt_warp_park(warp, SIMT_READY, op->target, mask);
+            charge_turn(warp, op, mask);
             continue;
         }
         if (context->status == HEDDLE_STATUS_PENDING)
