@@ -284,7 +284,8 @@ Suite *test_suite(void)
     add_test(suite, a_child_may_release_what_it_inherited, 1);
     add_test(suite, a_child_may_use_a_context_that_had_not_used_the_card, 1);
     add_test(suite, descendants_start_afresh_while_the_parent_works, 1);
-    add_test(suite, the_helpers_are_no_children_of_the_program, 3);
+    /* Starting the compiler is slow in the guest. */
+    add_test(suite, the_helpers_are_no_children_of_the_program, getenv("HEDDLE_HOSTED") ? 3 : 1);
     add_test(suite, the_child_of_a_native_kernel_takes_signals, 1);
     add_test(suite, read_only_memory_is_never_written, 2);
     return suite;
