@@ -15,7 +15,7 @@
 	X(BAD_SCRUB,		bad_scrub,		offset, size, vram_size)	\
 	X(BAD_DMA,		bad_dma,		bus_address, size, is_write)	\
 	X(FAULT,		fault,			queue, status, address)		\
-	X(TRANSLATION,		translation,		entry, code_bytes, doubts)
+	X(TRANSLATION,		translation,		entry, code_bytes, deopts)
 
 #define HEDDLE_TRACE_ENUMERATOR(id, name, a, b, c) HEDDLE_TRACE_##id,
 

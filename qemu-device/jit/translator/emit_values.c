@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Values in their forms and their homes. A scalar always has 64 bits. */
+/* Values as scalars or vectors, and their spill slots. A scalar always has 64 bits. */
 #include "qemu-device/jit/translator/emit.h"
 
 unsigned part_count(const struct emitter *emitter, const struct node *node)
