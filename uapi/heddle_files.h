@@ -20,7 +20,7 @@
 /**
  * struct heddle_files_message - comes before each request and each reply
  * @tag: the device's number for a request, which its reply repeats
- * @size: of what follows
+ * @size: of what follows; from the server, 0 says that the reply will take time
  * @room: in a request, the most that its reply may hold; 0 if it takes none
  */
 struct heddle_files_message {

@@ -52,6 +52,7 @@ typedef struct Request {
     VirtQueueElement element;
     VirtQueue *queue;
     uint64_t tag;
+    bool takes_time;
 } Request;
 
 struct HeddleFiles {
@@ -96,6 +97,10 @@ static void complete(HeddleFiles *s, const Message *reply, const char *bytes)
 
     /* A reset has dropped it. */
     if (!request) {
+        return;
+    }
+    if (!reply->size) {
+        request->takes_time = true;
         return;
     }
     g_hash_table_remove(s->requests, &reply->tag);
@@ -147,6 +152,7 @@ static bool take_request(HeddleFiles *s, VirtQueue *queue)
     }
     element = &request->element;
     request->queue = queue;
+    request->takes_time = false;
     request->tag = ++s->last_tag;
     /* The server refuses a request that is cut short here. */
     message = (Message) {
@@ -243,6 +249,13 @@ static void handle_socket(void *opaque)
     start_batch(s);
 }
 
+static bool reply_is_near(HeddleFiles *s)
+{
+    Request *newest = g_hash_table_lookup(s->requests, &s->last_tag);
+
+    return newest && !newest->takes_time;
+}
+
 static void handle_kick(VirtIODevice *vdev, VirtQueue *queue)
 {
     HeddleFiles *s = HEDDLE_FILES(vdev);
@@ -250,8 +263,7 @@ static void handle_kick(VirtIODevice *vdev, VirtQueue *queue)
 
     watch_socket(s, 0);
     send_requests(s);
-    while (left > 0 && queue != s->queues[QUEUE_HIPRIO] &&
-           g_hash_table_contains(s->requests, &s->last_tag)) {
+    while (left > 0 && queue != s->queues[QUEUE_HIPRIO] && reply_is_near(s)) {
         GPollFD wait = { .fd = s->fd, .events = awaited_events(s) };
 
         qemu_poll_ns(&wait, 1, left);

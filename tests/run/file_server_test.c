@@ -48,7 +48,9 @@ static int call(uint32_t opcode, uint64_t node, const void *arguments, size_t si
     struct fuse_out_header answer;
 
     ck_assert_int_gt(sendmsg(device, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 3}, 0), 0);
-    ck_assert_int_eq(recv(device, &message, sizeof(message), MSG_WAITALL), sizeof(message));
+    do
+        ck_assert_int_eq(recv(device, &message, sizeof(message), MSG_WAITALL), sizeof(message));
+    while (!message.size);
     ck_assert_int_eq(recv(device, &answer, sizeof(answer), MSG_WAITALL), sizeof(answer));
     size = answer.len - sizeof(answer);
     ck_assert_uint_le(size, sizeof(reply));
@@ -287,8 +289,8 @@ START_TEST(random_requests_get_answers)
 
         for (size_t word = 0; word < 16; word++)
             arguments[word] = words[random() % (sizeof(words) / sizeof(words[0]))];
-        /* One would flush the host's disks, and the other may wait for good. */
-        if (opcode != FUSE_SYNCFS && opcode != FUSE_SETLKW)
+        /* One would flush the host's disks, and locks may wait for an init. */
+        if (opcode != FUSE_SYNCFS && opcode != FUSE_SETLK && opcode != FUSE_SETLKW)
             call(opcode, nodes[random() % 6], arguments, random() % sizeof(arguments));
     }
     ck_assert_int_eq(look_up(closed, "secret"), 0);

@@ -7,7 +7,7 @@ This program runs on both sides. The guest's copy evaluates each line that the h
 
 import errno
 import fcntl
-import mmap  # noqa: F401 (for the lines that the guest evaluates)
+import mmap
 import os
 import signal
 import sqlite3
@@ -55,6 +55,15 @@ def add_one(name, lock, count):
         lock(fd, fcntl.LOCK_UN)
         time.sleep(0.001)
     os.close(fd)
+
+
+def add_one_mapped(name, lock, count):
+    with open(name, "r+b") as file, mmap.mmap(file.fileno(), 0) as view:
+        for _ in range(count):
+            lock(file, fcntl.LOCK_EX)
+            view[:8] = b"%08d" % (int(view[:8]) + 1)
+            lock(file, fcntl.LOCK_UN)
+            time.sleep(0.003)
 
 
 def holder(fd, start):
@@ -198,6 +207,10 @@ def test_locks(kind):
     add_one(kind, lock, 200)
     result()
     check(f"{kind} guards a counter", read(kind), "00000400")
+    start(f"add_one_mapped({kind!r}, fcntl.{kind}, 100)")
+    add_one_mapped(kind, lock, 200)
+    result()
+    check("and one that both sides have mapped", read(kind), "00000700")
 
     fd = os.open(kind, os.O_RDWR)
     lock(fd, fcntl.LOCK_EX)

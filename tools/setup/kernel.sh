@@ -135,7 +135,7 @@ build_flavour() {
 # The guest has no other way to boot, to reach the host's files, or to load the driver.
 check_tree() {
     local option
-    for option in PVH BLK_DEV_INITRD DEVTMPFS VIRTIO_FS VIRTIO_CONSOLE MODULES \
+    for option in PVH BLK_DEV_INITRD DEVTMPFS FHANDLE VIRTIO_FS VIRTIO_CONSOLE MODULES \
         DRM_ACCEL DRM_GPUVM DRM_SCHED DRM_GEM_SHMEM_HELPER; do
         grep -q "^CONFIG_$option=" "$1/.config" ||
             die "$1 is built without CONFIG_$option; tools/setup/debug.config has what the guest needs"

@@ -116,6 +116,5 @@ bool caching_validate_pages(struct node *node, const struct statx *status)
 bool caching_prepare_for_lock(struct node *node)
 {
     node->was_locked = true;
-    node->cache_is_suspect = true;
     return !promise_is_broken(node);
 }

@@ -14,7 +14,7 @@ int64_t caching_settled_time(void);
 
 /* Whether the pages that the guest has of a file are still right. If not, it must drop them. */
 bool caching_validate_pages(struct node *node, const struct statx *status);
-/* Makes the guest's next read see what the last holder of a lock wrote. False until it can. */
+/* Promises nothing more of a file that is being locked. False while a broken promise lasts. */
 bool caching_prepare_for_lock(struct node *node);
 
 #endif

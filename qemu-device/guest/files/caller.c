@@ -7,6 +7,8 @@
  * that are running, which its kernel could take from them anyway, and nothing else.
  * - Whether a signal has come for a thread that waits for a lock. Linux's virtio-fs never says so,
  *   and the thread could then not even be killed.
+ *
+ * Init is also the only one who can make the guest drop pages that are mapped.
  */
 #include "qemu-device/guest/files/caller.h"
 
@@ -22,7 +24,7 @@
 
 struct thread {
     struct thread_report report; /* the latest answer; its `asked` is 0 if there is none */
-    int64_t asked;               /* of the latest question */
+    bool is_asked;
 };
 
 static GHashTable *threads;
@@ -45,15 +47,20 @@ void callers_receive(void)
         received = (received + count) % sizeof(report);
 
         struct thread *thread = g_hash_table_lookup(threads, GUINT_TO_POINTER(report.thread));
-        if (!received && thread) {
+        struct node *node = node_by_id(report.node);
+        if (received)
+            continue;
+        if (node)
+            node->pages_dropped = report.asked;
+        if (thread && !report.node)
             thread->report = report;
-            requests_wake();
-        }
+        if (thread)
+            thread->is_asked = false;
+        requests_wake();
     }
 }
 
-/* Returns a report that was asked for at `since` or later. Until there is one, returns NULL. */
-static const struct thread_report *ask(uint32_t id, int64_t since)
+static struct thread *find_thread(uint32_t id)
 {
     struct thread *thread = g_hash_table_lookup(threads, GUINT_TO_POINTER(id));
 
@@ -63,15 +70,38 @@ static const struct thread_report *ask(uint32_t id, int64_t since)
         thread = g_new0(struct thread, 1);
         g_hash_table_insert(threads, GUINT_TO_POINTER(id), thread);
     }
+    return thread;
+}
+
+/* A thread has one question under way at a time. Its request is retried, and asks again. */
+static void send_question(uint32_t id, uint64_t node)
+{
+    struct thread *thread = find_thread(id);
+    struct thread_report question = {.asked = g_get_monotonic_time(), .node = node, .thread = id};
+
+    if (!thread->is_asked)
+        thread->is_asked = send(FILES_INIT_FD, &question, sizeof(question), MSG_DONTWAIT) > 0;
+}
+
+/* Returns a report that was asked for at `since` or later. Until there is one, returns NULL. */
+static const struct thread_report *ask(uint32_t id, int64_t since)
+{
+    const struct thread *thread = find_thread(id);
+
     if (thread->report.asked >= since)
         return &thread->report;
-
-    struct thread_report question = {.asked = g_get_monotonic_time(), .thread = id};
-    /* Init answers in order, so one question for each thread is enough at a time. */
-    if (thread->asked <= thread->report.asked &&
-        send(FILES_INIT_FD, &question, sizeof(question), MSG_DONTWAIT) > 0)
-        thread->asked = question.asked;
+    send_question(id, 0);
     return NULL;
+}
+
+bool caller_drop_pages(const struct request *request, int64_t since)
+{
+    const struct node *node = request->node;
+
+    if (!node->pages_given || node->pages_dropped >= MIN(since, node->pages_given + 1))
+        return true;
+    send_question(request->header->pid, node->id);
+    return false;
 }
 
 int caller_may_write(const struct request *request, const struct node *node)

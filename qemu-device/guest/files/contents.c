@@ -30,6 +30,7 @@ int do_read(struct request *request)
     int fd = fd_of(request, in->fh), count = 0;
     size_t size = MIN(in->size, request->reply_room), done = 0;
 
+    request->node->pages_given = g_get_monotonic_time();
     while (done < size && (count = result_of(pread(fd, (char *)request->reply + done, size - done,
                                                    (off_t)(in->offset + done)))) > 0)
         done += count;
@@ -66,6 +67,9 @@ int do_write(struct request *request)
      */
     if (in->flags & O_APPEND)
         flags = RWF_APPEND | (in->flags & O_DSYNC ? RWF_SYNC : 0);
+
+    if (!(in->write_flags & FUSE_WRITE_CACHE))
+        request->node->pages_given = g_get_monotonic_time();
 
     int count = in->write_flags & FUSE_WRITE_CACHE
                     ? write_back(request, fd, in->offset)
@@ -190,5 +194,5 @@ int do_fsync(struct request *request)
 
 int do_syncfs(struct request *request)
 {
-    return request->header->gid == FILES_FLUSH_ONLY_GID ? 0 : start_sync(request, -1, false);
+    return request->header->gid == FILES_INIT_GID ? 0 : start_sync(request, -1, false);
 }

@@ -6,6 +6,7 @@
 #include "qemu-device/guest/files/locks.h"
 #include "qemu-device/guest/files/operations.h"
 #include "qemu-device/guest/files/view.h"
+#include "qemu-device/guest/protocol/protocol.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -102,6 +103,12 @@ int do_open(struct request *request)
 {
     const struct fuse_open_in *in = request->arguments;
 
+    /* Without FOPEN_KEEP_CACHE the guest drops the pages. No handle has the id 0. */
+    if (request->header->gid == FILES_INIT_GID) {
+        *(struct fuse_open_out *)request->reply =
+            (struct fuse_open_out){.open_flags = FOPEN_NOFLUSH};
+        return sizeof(struct fuse_open_out);
+    }
     if (must_look_again(request))
         return -ESTALE;
     return handle_open(request, request->node, in->flags, request->reply)

@@ -6,6 +6,10 @@
  * to an owner: a process of the guest, or one of its open files. The server is one process, so each
  * owner gets an open file of its own on the host, and takes "open file description" locks on that.
  * The host then cannot say who holds a lock or find a deadlock, so the ranges are also kept here.
+ *
+ * A lock also guards the file's mappings, as on NFS. The guest writes back its pages before it
+ * gives up the right to write, and drops them once it has a lock, so each holder sees the last
+ * one's work.
  */
 #include "qemu-device/guest/files/locks.h"
 
@@ -124,10 +128,11 @@ static bool waits_for(uint64_t node_id, const struct fuse_lk_in *in, uint64_t ow
         if (g_hash_table_size(seen) > MAX_DEADLOCK_STEPS || !g_hash_table_add(seen, &holder->owner))
             continue;
         for (GList *waiter = requests_waiting()->head; waiter; waiter = waiter->next) {
-            const struct fuse_in_header *header = ((struct request *)waiter->data)->header;
+            const struct request *request = waiter->data;
+            const struct fuse_in_header *header = request->header;
             const struct fuse_lk_in *wanted = (const void *)(header + 1);
 
-            if (header->opcode == FUSE_SETLKW && wanted->owner == holder->owner &&
+            if (request->is_blocked && !request->locked && wanted->owner == holder->owner &&
                 waits_for(header->nodeid, wanted, owner, seen))
                 return true;
         }
@@ -253,14 +258,28 @@ int do_setlk(struct request *request)
     if (in->lk.type != F_UNLCK && !caching_prepare_for_lock(handle->node))
         return REQUEST_RETRY;
 
-    int error = is_flock ? set_flock(handle, in->lk.type) : set_record_lock(handle, in);
-    if (!error)
+    /* Nobody outside the guest uses the index of a WAL while the gate is held. */
+    bool is_private = handle->node->wal_fd;
+    if (!is_private && in->lk.type != F_WRLCK && handle->access != O_RDONLY &&
+        !caller_drop_pages(request, request->arrival))
+        return REQUEST_RETRY;
+
+    int error = 0;
+    if (!request->locked)
+        error = is_flock ? set_flock(handle, in->lk.type) : set_record_lock(handle, in);
+    if (!error && !request->locked) {
+        request->locked = g_get_monotonic_time();
         requests_wake();
+    }
+    if (!error && !is_private && in->lk.type != F_UNLCK &&
+        !caller_drop_pages(request, request->locked))
+        return REQUEST_RETRY;
     if (error != -EAGAIN || request->header->opcode != FUSE_SETLKW)
         return error;
     /* As in Linux, the error goes to the owner that would close the circle. */
-    if (!is_flock && !request->attempts && would_deadlock(request, in))
+    if (!is_flock && !request->is_blocked && would_deadlock(request, in))
         return -EDEADLK;
+    request->is_blocked = true;
     return caller_is_interrupted(request) ? -EINTR : REQUEST_RETRY;
 }
 

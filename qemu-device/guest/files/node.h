@@ -45,6 +45,8 @@ struct node {
     struct version promised, cached;
     int64_t promised_until;
     bool cache_is_suspect, was_locked;
+    /* When the guest last got a page of it, and when it was last made to drop them all. */
+    int64_t pages_given, pages_dropped;
 
     /* locks.c */
     GSList *lockers;

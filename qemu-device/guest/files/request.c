@@ -175,14 +175,14 @@ static int dispatch(struct request *request)
     return result == -ENOSYS ? -EOPNOTSUPP : result;
 }
 
-void request_reply(uint64_t tag, uint64_t unique, int result, const void *bytes)
+static void send_message(struct heddle_files_message message, const struct fuse_out_header *header,
+                         const void *bytes)
 {
     static GMutex lock;
-    size_t size = MAX(result, 0);
-    struct fuse_out_header header = {sizeof(header) + size, MIN(result, 0), unique};
-    struct heddle_files_message message = {.tag = tag, .size = header.len};
-    struct iovec parts[] = {
-        {&message, sizeof(message)}, {&header, sizeof(header)}, {(void *)bytes, size}};
+    size_t header_size = MIN(message.size, sizeof(*header));
+    struct iovec parts[] = {{&message, sizeof(message)},
+                            {(void *)header, header_size},
+                            {(void *)bytes, message.size - header_size}};
 
     g_mutex_lock(&lock);
     /* The socket blocks, but a stop signal can cut a write short. */
@@ -200,6 +200,13 @@ void request_reply(uint64_t tag, uint64_t unique, int result, const void *bytes)
         }
     }
     g_mutex_unlock(&lock);
+}
+
+void request_reply(uint64_t tag, uint64_t unique, int result, const void *bytes)
+{
+    struct fuse_out_header header = {sizeof(header) + MAX(result, 0), MIN(result, 0), unique};
+
+    send_message((struct heddle_files_message){.tag = tag, .size = header.len}, &header, bytes);
 }
 
 /* Returns false if the request must wait. */
@@ -230,6 +237,7 @@ void request_serve(struct heddle_files_message message, const void *bytes)
     } else if (!attempt(&request)) {
         request.header = g_memdup2(bytes, message.size);
         g_queue_push_tail(&waiting, g_memdup2(&request, sizeof(request)));
+        send_message((struct heddle_files_message){.tag = message.tag}, NULL, NULL);
     }
 }
 

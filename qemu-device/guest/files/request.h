@@ -20,6 +20,8 @@
 struct request {
     struct heddle_files_message message;
     int64_t arrival;
+    bool is_blocked;                     /* it has had to wait for a lock */
+    int64_t locked;                      /* when it got the lock that it asks for, or 0 */
     unsigned attempts;                   /* before this one */
     const struct fuse_in_header *header; /* the start of the message's bytes */
 
@@ -35,7 +37,7 @@ struct request {
 
 /* Serves a request, or keeps a copy of it among those that wait. */
 void request_serve(struct heddle_files_message message, const void *bytes);
-/* The requests that wait. Only the first four fields of each are good. */
+/* The requests that wait. Only the first six fields of each are good. */
 const GQueue *requests_waiting(void);
 /* Says that something has happened that they may be waiting for. */
 void requests_wake(void);

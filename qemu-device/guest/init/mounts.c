@@ -112,7 +112,7 @@ void enter_slot_files(const struct buffer *plan)
 
 void flush_mappings(void)
 {
-    gid_t usual = setfsgid(FILES_FLUSH_ONLY_GID);
+    gid_t usual = setfsgid(FILES_INIT_GID);
 
     sync();
     setfsgid(usual);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Tells the file server about the guest's threads. files/caller.c says why it asks. */
+/* Answers the file server's questions about threads. files/caller.c says why it asks. */
 #include "qemu-device/guest/init/init.h"
 #include "qemu-device/guest/protocol/path.h"
 
@@ -10,7 +10,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/fsuid.h>
 #include <unistd.h>
+
+/* Linux's FILEID_INO64_GEN. */
+#define FUSE_HANDLE_TYPE 0x81
 
 /* Reading "stat" instead would wait for a process in exec(), which may wait for the file server. */
 bool thread_look(pid_t id, struct thread_status *status)
@@ -29,6 +33,21 @@ bool thread_look(pid_t id, struct thread_status *status)
                                      .parent = strtol(strchr(parent, '\t'), NULL, 10)};
     sscanf(text, "Name: %15[^\n]", status->name);
     return true;
+}
+
+/* FUSE's file handle is the node's id, high half first, and a generation that is always 0 here. */
+static void drop_pages(uint64_t node)
+{
+    const uint32_t words[] = {node >> 32, node, 0};
+    union {
+        struct file_handle handle;
+        char room[sizeof(struct file_handle) + sizeof(words)];
+    } file = {.handle = {.handle_bytes = sizeof(words), .handle_type = FUSE_HANDLE_TYPE}};
+
+    memcpy(file.room + sizeof(file.handle), words, sizeof(words));
+    int fd = open_by_handle_at(AT_FDCWD, &file.handle, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0)
+        close(fd);
 }
 
 static void answer(struct thread_report *report)
@@ -51,6 +70,7 @@ static void *serve_questions(void *unused)
     int port = open_port(PORT_FILES);
 
     fcntl(port, F_SETFL, 0);
+    setfsgid(FILES_INIT_GID);
     for (;;) {
         struct thread_report report;
 
@@ -60,7 +80,10 @@ static void *serve_questions(void *unused)
                 give_up("the file server has gone");
             size += count;
         }
-        answer(&report);
+        if (report.node)
+            drop_pages(report.node);
+        else
+            answer(&report);
         if (write(port, &report, sizeof(report)) != sizeof(report))
             give_up("the file server has gone");
     }

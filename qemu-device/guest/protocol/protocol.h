@@ -70,12 +70,16 @@ enum port {
 #define FILES_OWNER_FD  5
 #define FILES_FD_COUNT  6
 
-/* A sync() by this group waits for the guest's mapped pages, but not for the host's disks. */
-#define FILES_FLUSH_ONLY_GID 0xfffffff0U
+/*
+ * Init's own requests come from this group. Its sync() does not wait for the host's disks, and its
+ * open() only makes the guest write back and drop the file's pages.
+ */
+#define FILES_INIT_GID 0xfffffff0U
 
-/* The file server fills in the first two fields, and init sends it back whole. */
+/* The file server fills in the first three fields, and init sends it back whole. */
 struct thread_report {
     int64_t asked; /* when, by the server's clock */
+    uint64_t node; /* if not 0, init only drops the pages of this file */
     uint32_t thread;
     uint16_t slot; /* SLOT_COUNT if it has none */
     uint16_t is_interrupted;
