@@ -7,14 +7,12 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
+/* For a call with the same parameters and the same answer as another. */
+#define ALIAS(other) __attribute__((alias(#other)))
+
 static cl_int absent_from_context(cl_context context)
 {
     return object_is(context, OBJECT_CONTEXT) ? CL_INVALID_OPERATION : CL_INVALID_CONTEXT;
-}
-
-static cl_int absent_from_queue(cl_command_queue queue)
-{
-    return object_is(queue, OBJECT_QUEUE) ? CL_INVALID_OPERATION : CL_INVALID_COMMAND_QUEUE;
 }
 
 static cl_int not_from_gl(cl_mem memory)
@@ -44,17 +42,8 @@ cl_mem clCreateFromGLTexture(cl_context context, cl_mem_flags flags, cl_GLenum t
     return refuse(CL_INVALID_CONTEXT, errcode_ret);
 }
 
-cl_mem clCreateFromGLTexture2D(cl_context context, cl_mem_flags flags, cl_GLenum target,
-                               cl_GLint miplevel, cl_GLuint texture, cl_int *errcode_ret)
-{
-    return refuse(CL_INVALID_CONTEXT, errcode_ret);
-}
-
-cl_mem clCreateFromGLTexture3D(cl_context context, cl_mem_flags flags, cl_GLenum target,
-                               cl_GLint miplevel, cl_GLuint texture, cl_int *errcode_ret)
-{
-    return refuse(CL_INVALID_CONTEXT, errcode_ret);
-}
+extern __typeof__(clCreateFromGLTexture2D) clCreateFromGLTexture2D ALIAS(clCreateFromGLTexture);
+extern __typeof__(clCreateFromGLTexture3D) clCreateFromGLTexture3D ALIAS(clCreateFromGLTexture);
 
 cl_mem clCreateFromGLRenderbuffer(cl_context context, cl_mem_flags flags, cl_GLuint renderbuffer,
                                   cl_int *errcode_ret)
@@ -89,29 +78,15 @@ cl_int clEnqueueAcquireGLObjects(cl_command_queue queue, cl_uint num_objects,
                                  const cl_mem *mem_objects, cl_uint num_events,
                                  const cl_event *wait_list, cl_event *event)
 {
-    return absent_from_queue(queue);
+    return object_is(queue, OBJECT_QUEUE) ? CL_INVALID_OPERATION : CL_INVALID_COMMAND_QUEUE;
 }
 
-cl_int clEnqueueReleaseGLObjects(cl_command_queue queue, cl_uint num_objects,
-                                 const cl_mem *mem_objects, cl_uint num_events,
-                                 const cl_event *wait_list, cl_event *event)
-{
-    return absent_from_queue(queue);
-}
-
-cl_int clEnqueueAcquireEGLObjectsKHR(cl_command_queue queue, cl_uint num_objects,
-                                     const cl_mem *mem_objects, cl_uint num_events,
-                                     const cl_event *wait_list, cl_event *event)
-{
-    return absent_from_queue(queue);
-}
-
-cl_int clEnqueueReleaseEGLObjectsKHR(cl_command_queue queue, cl_uint num_objects,
-                                     const cl_mem *mem_objects, cl_uint num_events,
-                                     const cl_event *wait_list, cl_event *event)
-{
-    return absent_from_queue(queue);
-}
+extern __typeof__(clEnqueueReleaseGLObjects)
+    clEnqueueReleaseGLObjects ALIAS(clEnqueueAcquireGLObjects);
+extern __typeof__(clEnqueueAcquireEGLObjectsKHR)
+    clEnqueueAcquireEGLObjectsKHR ALIAS(clEnqueueAcquireGLObjects);
+extern __typeof__(clEnqueueReleaseEGLObjectsKHR)
+    clEnqueueReleaseEGLObjectsKHR ALIAS(clEnqueueAcquireGLObjects);
 
 cl_mem clCreateFromEGLImageKHR(cl_context context, CLeglDisplayKHR egldisplay,
                                CLeglImageKHR eglimage, cl_mem_flags flags,
@@ -140,7 +115,4 @@ cl_int clRetainDeviceEXT(cl_device_id device)
     return CL_INVALID_OPERATION;
 }
 
-cl_int clReleaseDeviceEXT(cl_device_id device)
-{
-    return CL_INVALID_OPERATION;
-}
+extern __typeof__(clReleaseDeviceEXT) clReleaseDeviceEXT ALIAS(clRetainDeviceEXT);

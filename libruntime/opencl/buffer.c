@@ -58,21 +58,25 @@ cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
     return memory_create(&plan, errcode_ret);
 }
 
+/* One side of a rectangular transfer, as the application gives it. */
+struct rectangle {
+    const size_t *origin;
+    size_t row_pitch;
+    size_t slice_pitch;
+};
+
 /* Fills in pitches of zero. False if the arguments describe no box. */
-static bool lay_out(struct layout *layout, const size_t *origin, const size_t *region,
-                    size_t row_pitch, size_t slice_pitch)
+static bool lay_out(struct layout *layout, struct rectangle given, const size_t *region)
 {
-    if (!origin || !region || !region[0] || !region[1] || !region[2])
+    if (!given.origin || !region || !region[0] || !region[1] || !region[2])
         return false;
-    if (!row_pitch)
-        row_pitch = region[0];
+    size_t row_pitch = given.row_pitch ?: region[0];
     size_t rows_size = saturating_multiply(region[1], row_pitch);
-    if (!slice_pitch)
-        slice_pitch = rows_size;
+    size_t slice_pitch = given.slice_pitch ?: rows_size;
     if (row_pitch < region[0] || slice_pitch < rows_size || slice_pitch % row_pitch)
         return false;
     *layout = (struct layout){0, row_pitch, slice_pitch};
-    layout->offset = layout_offset(*layout, origin);
+    layout->offset = layout_offset(*layout, given.origin);
     return saturating_add(layout->offset, layout_span(*layout, region)) < SIZE_MAX;
 }
 
@@ -125,34 +129,18 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
     return transfer_range(&request, buffer, offset, size, ptr);
 }
 
-/* One side of a rectangular transfer, as the application gives it. */
-struct rectangle {
-    const size_t *origin;
-    size_t row_pitch;
-    size_t slice_pitch;
-};
-
-static bool place_rectangle(struct place *place, cl_mem buffer, struct rectangle rectangle,
-                            const size_t *region)
-{
-    place->memory = buffer;
-    return lay_out(&place->layout, rectangle.origin, region, rectangle.row_pitch,
-                   rectangle.slice_pitch) &&
-           fits(*place, region);
-}
-
 static cl_int transfer_rectangle(const struct request *request, cl_mem buffer,
                                  struct rectangle in_buffer, const void *ptr,
                                  struct rectangle in_host, const size_t *region)
 {
-    struct place place;
+    struct place place = {.memory = buffer};
     struct layout host;
 
     cl_int error = check_buffer(request, buffer);
     if (error)
         return error;
-    if (!ptr || !place_rectangle(&place, buffer, in_buffer, region) ||
-        !lay_out(&host, in_host.origin, region, in_host.row_pitch, in_host.slice_pitch))
+    if (!ptr || !lay_out(&place.layout, in_buffer, region) || !fits(place, region) ||
+        !lay_out(&host, in_host, region))
         return CL_INVALID_VALUE;
     return enqueue_transfer(request, place, ptr, host, region,
                             request->type == CL_COMMAND_READ_BUFFER_RECT);
@@ -190,12 +178,6 @@ cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool b
     return transfer_rectangle(&request, buffer, to, ptr, from, region);
 }
 
-static cl_int check_buffers(const struct request *request, cl_mem source, cl_mem destination)
-{
-    cl_int error = check_buffer(request, source);
-    return error ? error : check_buffer(request, destination);
-}
-
 cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem src_buffer, cl_mem dst_buffer,
                            size_t src_offset, size_t dst_offset, size_t size, cl_uint num_events,
                            const cl_event *wait_list, cl_event *event)
@@ -206,7 +188,7 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem src_buffer, cl_mem dst
     struct place to = {dst_buffer, linear(dst_offset, size)};
     const size_t box[] = {size, 1, 1};
 
-    cl_int error = check_buffers(&request, src_buffer, dst_buffer);
+    cl_int error = check_buffer(&request, src_buffer) ?: check_buffer(&request, dst_buffer);
     if (error)
         return error;
     if (!fits(from, box) || !fits(to, box))
@@ -225,13 +207,13 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem src_buffer, cl_mem
                               false};
     struct rectangle source = {src_origin, src_row_pitch, src_slice_pitch};
     struct rectangle destination = {dst_origin, dst_row_pitch, dst_slice_pitch};
-    struct place from, to;
+    struct place from = {.memory = src_buffer}, to = {.memory = dst_buffer};
 
-    cl_int error = check_buffers(&request, src_buffer, dst_buffer);
+    cl_int error = check_buffer(&request, src_buffer) ?: check_buffer(&request, dst_buffer);
     if (error)
         return error;
-    if (!place_rectangle(&from, src_buffer, source, region) ||
-        !place_rectangle(&to, dst_buffer, destination, region))
+    if (!lay_out(&from.layout, source, region) || !fits(from, region) ||
+        !lay_out(&to.layout, destination, region) || !fits(to, region))
         return CL_INVALID_VALUE;
     if (src_buffer == dst_buffer && from.layout.row_pitch != to.layout.row_pitch &&
         from.layout.slice_pitch != to.layout.slice_pitch)

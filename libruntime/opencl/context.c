@@ -30,17 +30,13 @@ static bool notify(struct context *core, const char *message)
 static void destroy_context(struct object *object)
 {
     cl_context context = (cl_context)object;
-    any_function destructor;
-    void *user_data;
 
     streams_close(&context->core);
     context_finish(&context->core);
     pthread_mutex_destroy(&context->lock);
-    while (object_take_destructor(object, &destructor, &user_data))
-        ((context_destructor)destructor)(context, user_data);
+    object_call_destructors(object);
     for (cl_uint i = 0; i < context->device_count; i++)
         object_drop(context->devices[i]);
-    free(context->devices);
 }
 
 /* Counts the list's entries, its terminator included. */
@@ -69,8 +65,7 @@ static cl_int check_properties(const cl_context_properties *properties, size_t *
 
 static cl_int add_devices(cl_context context, const cl_device_id *devices, cl_uint count)
 {
-    context->devices = calloc(count, sizeof(cl_device_id));
-    int error = context->devices ? 0 : -ENOMEM;
+    int error = 0;
 
     for (cl_uint i = 0; i < count && !error; i++) {
         if (device_index(devices[i], context->devices, context->device_count) < 0)
@@ -96,7 +91,8 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_
         if (!object_is(devices[i], OBJECT_DEVICE))
             return refuse(CL_INVALID_DEVICE, errcode_ret);
 
-    cl_context context = object_create(OBJECT_CONTEXT, NULL, sizeof(*context), destroy_context);
+    size_t size = sizeof(struct _cl_context) + num_devices * sizeof(cl_device_id);
+    cl_context context = object_create(OBJECT_CONTEXT, NULL, size, destroy_context);
     if (!context)
         return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
     context->object.claim = &context->core.claim;
@@ -108,12 +104,7 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_
     context->property_count = property_count;
     context->notify = pfn_notify;
     context->user_data = user_data;
-    error = add_devices(context, devices, num_devices);
-    if (error) {
-        object_drop(context);
-        return refuse(error, errcode_ret);
-    }
-    return succeed(context, errcode_ret);
+    return object_deliver(context, add_devices(context, devices, num_devices), errcode_ret);
 }
 
 cl_context clCreateContextFromType(const cl_context_properties *properties,

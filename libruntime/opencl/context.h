@@ -13,8 +13,6 @@ struct _cl_context {
     struct object object;
     /* Sub-devices of a card share its client. */
     struct context core;
-    cl_uint device_count;
-    cl_device_id *devices;
     /* As the application gave them: there are two keys, and neither may be repeated. */
     cl_context_properties properties[5];
     size_t property_count;
@@ -25,6 +23,9 @@ struct _cl_context {
     /* Guards its shared virtual memory, and the mappings of its memory objects. */
     pthread_mutex_t lock;
     struct intervals shared;
+
+    cl_uint device_count;
+    cl_device_id devices[];
 };
 
 uint64_t context_max_allocation(cl_context context);

@@ -3,7 +3,6 @@
 
 #include "libruntime/core/commands/stream.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 uint64_t device_max_allocation(cl_device_id device)
@@ -17,14 +16,6 @@ int device_index(cl_device_id device, const cl_device_id *list, cl_uint count)
         if (list[i] == device)
             return (int)i;
     return -1;
-}
-
-static void destroy_sub_device(struct object *object)
-{
-    cl_device_id device = (cl_device_id)object;
-
-    free(device->partition);
-    object_drop(device->parent);
 }
 
 /* A checked list of partition properties. */
@@ -68,33 +59,25 @@ static cl_int plan_partition(cl_device_id device, struct partition *plan)
 {
     if (!plan->properties || device->compute_units == 1)
         return CL_INVALID_VALUE;
-    switch (plan->properties[0]) {
-    case CL_DEVICE_PARTITION_EQUALLY:
+    if (plan->properties[0] == CL_DEVICE_PARTITION_EQUALLY)
         return plan_equally(device, plan);
-    case CL_DEVICE_PARTITION_BY_COUNTS:
-        return plan_by_counts(device, plan);
-    default:
-        return CL_INVALID_VALUE;
-    }
+    return plan->properties[0] == CL_DEVICE_PARTITION_BY_COUNTS ? plan_by_counts(device, plan)
+                                                                : CL_INVALID_VALUE;
 }
 
 static cl_device_id create_sub_device(cl_device_id parent, const struct partition *plan,
                                       cl_uint index)
 {
     bool equally = plan->properties[0] == CL_DEVICE_PARTITION_EQUALLY;
-    cl_device_id device = object_create(OBJECT_DEVICE, NULL, sizeof(*device), destroy_sub_device);
+    size_t size = plan->length * sizeof(*plan->properties);
+    cl_device_id device = object_create(OBJECT_DEVICE, parent, sizeof(*device) + size, NULL);
     if (!device)
         return NULL;
     device->card = parent->card;
     device->compute_units = plan->properties[equally ? 1 : 1 + index];
-    device->parent = object_hold(parent);
+    device->parent = parent;
     device->partition_length = plan->length;
-    device->partition = calloc(plan->length, sizeof(*device->partition));
-    if (!device->partition) {
-        object_drop(device);
-        return NULL;
-    }
-    memcpy(device->partition, plan->properties, plan->length * sizeof(*device->partition));
+    device->partition = memcpy(device + 1, plan->properties, size);
     return device;
 }
 

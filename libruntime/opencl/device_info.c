@@ -25,16 +25,9 @@ struct constant {
     const void *value;
 };
 
-#define NUMBER(name, type, value)                                                                  \
-    {                                                                                              \
-        name, sizeof(type), &(const type)                                                          \
-        {                                                                                          \
-            value                                                                                  \
-        }                                                                                          \
-    }
-#define STRING(name, value) {name, sizeof(value), value}
-#define ARRAY(name, value)  {name, sizeof(value), value}
-#define EMPTY(name)         {name, 0, NULL}
+#define NUMBER(name, type, value) {name, sizeof(type), ((const type[]){value})}
+#define STRING(name, value)       {name, sizeof(value), value}
+#define ARRAY(name, value)        {name, sizeof(value), value}
 
 static const cl_name_version c_versions[] = {
     {CL_MAKE_VERSION(1, 0, 0), "OpenCL C"},
@@ -83,19 +76,25 @@ static const struct constant constants[] = {
     NUMBER(CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, cl_bool, CL_TRUE),
     NUMBER(CL_DEVICE_PARTITION_AFFINITY_DOMAIN, cl_bitfield, 0),
     STRING(CL_DEVICE_BUILT_IN_KERNELS, ""),
-    EMPTY(CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION),
+    {CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION, 0, NULL},
 
     /* Arithmetic. Each lane is a scalar machine. */
     NUMBER(CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, cl_uint, 1),
     NUMBER(CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, cl_uint, 1),
     NUMBER(CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT, cl_uint, 1),
     NUMBER(CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, cl_uint, 1),
+    NUMBER(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, cl_uint, 1),
     NUMBER(CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, cl_uint, 1),
+    NUMBER(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, cl_uint, 1),
     NUMBER(CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR, cl_uint, 1),
     NUMBER(CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT, cl_uint, 1),
     NUMBER(CL_DEVICE_NATIVE_VECTOR_WIDTH_INT, cl_uint, 1),
     NUMBER(CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG, cl_uint, 1),
+    NUMBER(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, cl_uint, 1),
     NUMBER(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, cl_uint, 1),
+    NUMBER(CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, cl_uint, 1),
+    NUMBER(CL_DEVICE_HALF_FP_CONFIG, cl_bitfield, FLOAT_CONFIG),
+    NUMBER(CL_DEVICE_DOUBLE_FP_CONFIG, cl_bitfield, FLOAT_CONFIG),
     NUMBER(CL_DEVICE_SINGLE_FP_CONFIG, cl_bitfield,
            FLOAT_CONFIG | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
 
@@ -216,19 +215,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t value_si
     case CL_DEVICE_EXTENSIONS:
         return answer_extensions(query);
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:
-        return answer_extensions_with_version(query);
+        return answer_features(query, COMPILER_EXTENSION);
     case CL_DEVICE_OPENCL_C_FEATURES:
-        return answer_c_features(query);
-    case CL_DEVICE_DOUBLE_FP_CONFIG:
-        return answer_ulong(query, has_extension("cl_khr_fp64") ? FLOAT_CONFIG : 0);
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
-        return answer_uint(query, has_extension("cl_khr_fp64"));
-    case CL_DEVICE_HALF_FP_CONFIG:
-        return answer_ulong(query, has_extension("cl_khr_fp16") ? FLOAT_CONFIG : 0);
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
-        return answer_uint(query, has_extension("cl_khr_fp16"));
+        return answer_features(query, COMPILER_C_FEATURE);
     case CL_DEVICE_PARENT_DEVICE:
         return answer_pointer(query, device->parent);
     case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:

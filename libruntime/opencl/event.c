@@ -24,16 +24,14 @@ static void destroy_event(struct object *object)
 
     fence_finish(&event->fence);
     object_drop(event->queue);
-    object_drop(event->context);
 }
 
 cl_event event_create(cl_context context, cl_command_queue queue, cl_command_type type)
 {
-    cl_event event =
-        object_create(OBJECT_EVENT, &context->core.claim, sizeof(*event), destroy_event);
+    cl_event event = object_create(OBJECT_EVENT, context, sizeof(*event), destroy_event);
     if (!event)
         return NULL;
-    event->context = object_hold(context);
+    event->context = context;
     event->queue = queue ? object_hold(queue) : NULL;
     event->type = type;
     atomic_init(&event->user_status, CL_SUBMITTED);
@@ -182,7 +180,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t value_size, voi
     case CL_EVENT_COMMAND_TYPE:
         return answer_uint(query, event->type);
     case CL_EVENT_COMMAND_EXECUTION_STATUS:
-        return answer_int(query, status_of(event, false));
+        return answer_uint(query, status_of(event, false));
     case CL_EVENT_REFERENCE_COUNT:
         return answer_uint(query, event->object.references);
     default:

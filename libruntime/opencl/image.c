@@ -58,23 +58,6 @@ struct heddle_image image_descriptor(cl_mem memory)
 
 /* Creation. */
 
-static cl_int measure_extent(size_t extent[3], const struct image_shape *shape,
-                             const cl_image_desc *description)
-{
-    extent[0] = description->image_width;
-    extent[1] = shape->dimensions > 1 ? description->image_height : 1;
-    extent[2] = shape->dimensions > 2 ? description->image_depth : 1;
-    if (shape->is_array)
-        extent[2] = description->image_array_size;
-
-    if (!extent[0] || !extent[1] || !extent[2])
-        return CL_INVALID_IMAGE_DESCRIPTOR;
-    if (larger(extent[0], extent[1]) > shape->max_side ||
-        extent[2] > (shape->is_array ? MAX_IMAGE_ARRAY_SIZE : shape->max_side))
-        return CL_INVALID_IMAGE_SIZE;
-    return CL_SUCCESS;
-}
-
 /* A pitch of 0 asks for the least. Any other is no less than that, and in whole units. */
 static bool choose_pitch(size_t *pitch, size_t wanted, size_t unit, size_t count)
 {
@@ -88,19 +71,26 @@ static bool choose_pitch(size_t *pitch, size_t wanted, size_t unit, size_t count
 static cl_int measure(struct image_geometry *geometry, const struct image_shape *shape,
                       const cl_image_desc *description, bool has_host_bytes)
 {
-    size_t row_pitch = description->image_row_pitch;
+    size_t row_pitch =
+        shape->type == CL_MEM_OBJECT_IMAGE1D_BUFFER ? 0 : description->image_row_pitch;
     size_t slice_pitch = shape_has_slices(shape) ? description->image_slice_pitch : 0;
+    size_t *extent = geometry->extent;
 
-    cl_int error = measure_extent(geometry->extent, shape, description);
-    if (error)
-        return error;
-    if (shape->type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
-        row_pitch = 0;
+    extent[0] = description->image_width;
+    extent[1] = shape->dimensions > 1 ? description->image_height : 1;
+    extent[2] = shape->dimensions > 2 ? description->image_depth : 1;
+    if (shape->is_array)
+        extent[2] = description->image_array_size;
+
+    if (!extent[0] || !extent[1] || !extent[2])
+        return CL_INVALID_IMAGE_DESCRIPTOR;
+    if (larger(extent[0], extent[1]) > shape->max_side ||
+        extent[2] > (shape->is_array ? MAX_IMAGE_ARRAY_SIZE : shape->max_side))
+        return CL_INVALID_IMAGE_SIZE;
     if (!has_host_bytes && (row_pitch || slice_pitch))
         return CL_INVALID_IMAGE_DESCRIPTOR;
-    if (!choose_pitch(&geometry->row_pitch, row_pitch, geometry->texel_size, geometry->extent[0]) ||
-        !choose_pitch(&geometry->slice_pitch, slice_pitch, geometry->row_pitch,
-                      geometry->extent[1]))
+    if (!choose_pitch(&geometry->row_pitch, row_pitch, geometry->texel_size, extent[0]) ||
+        !choose_pitch(&geometry->slice_pitch, slice_pitch, geometry->row_pitch, extent[1]))
         return CL_INVALID_IMAGE_DESCRIPTOR;
     return CL_SUCCESS;
 }
@@ -115,15 +105,6 @@ static bool parent_suits(cl_mem parent, cl_mem_object_type type, cl_context cont
     if (type == CL_MEM_OBJECT_IMAGE2D)
         return memory_is_buffer(parent) || parent->type == type;
     return type == CL_MEM_OBJECT_IMAGE1D_BUFFER && memory_is_buffer(parent);
-}
-
-static cl_int check_description(const cl_image_desc *description, cl_context context)
-{
-    if (!description || !shape_of(description->image_type) || description->num_mip_levels ||
-        description->num_samples ||
-        !parent_suits(description->buffer, description->image_type, context))
-        return CL_INVALID_IMAGE_DESCRIPTOR;
-    return CL_SUCCESS;
 }
 
 /* An image that is made from another differs from it only in what its channels mean. */
@@ -145,14 +126,13 @@ static cl_int plan_image(struct memory_plan *plan, struct image_geometry *geomet
 {
     if (!object_is(plan->context, OBJECT_CONTEXT))
         return CL_INVALID_CONTEXT;
-    cl_int error = check_description(description, plan->context);
-    if (error)
-        return error;
+    if (!description || !shape_of(description->image_type) || description->num_mip_levels ||
+        description->num_samples ||
+        !parent_suits(description->buffer, description->image_type, plan->context))
+        return CL_INVALID_IMAGE_DESCRIPTOR;
     plan->type = description->image_type;
     plan->parent = description->buffer;
-    error = memory_check_plan(plan);
-    if (!error)
-        error = format_check(format, plan->type);
+    cl_int error = memory_check_plan(plan) ?: format_check(format, plan->type);
     if (error)
         return error;
 
@@ -203,10 +183,10 @@ cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_form
                                        errcode_ret);
 }
 
-/* The calls of OpenCL 1.1 have no descriptor to blame. */
-static cl_mem create_as_of_old(cl_context context, cl_mem_flags flags,
-                               const cl_image_format *format, const cl_image_desc *description,
-                               void *host_ptr, cl_int *errcode_ret)
+/* The calls of OpenCL 1.1 take no descriptor, so they report a bad one as a bad size. */
+static cl_mem create_legacy_image(cl_context context, cl_mem_flags flags,
+                                  const cl_image_format *format, const cl_image_desc *description,
+                                  void *host_ptr, cl_int *errcode_ret)
 {
     cl_mem image = clCreateImage(context, flags, format, description, host_ptr, errcode_ret);
 
@@ -225,7 +205,7 @@ cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_fo
                                  .image_height = image_height,
                                  .image_row_pitch = image_row_pitch};
 
-    return create_as_of_old(context, flags, image_format, &description, host_ptr, errcode_ret);
+    return create_legacy_image(context, flags, image_format, &description, host_ptr, errcode_ret);
 }
 
 cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_format *image_format,
@@ -242,7 +222,7 @@ cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_fo
                                  .image_row_pitch = image_row_pitch,
                                  .image_slice_pitch = image_slice_pitch};
 
-    return create_as_of_old(context, flags, image_format, &description, host_ptr, errcode_ret);
+    return create_legacy_image(context, flags, image_format, &description, host_ptr, errcode_ret);
 }
 
 /* Queries. */

@@ -14,11 +14,11 @@ struct window {
 /* The application gives a 1-D array's layer as the second coordinate. */
 static void to_volume(size_t volume[3], const struct image *image, const size_t coordinates[3])
 {
-    bool is_turned = image->memory.type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
+    bool is_1d_array = image->memory.type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
 
     volume[0] = coordinates[0];
-    volume[1] = coordinates[is_turned ? 2 : 1];
-    volume[2] = coordinates[is_turned ? 1 : 2];
+    volume[1] = coordinates[is_1d_array ? 2 : 1];
+    volume[2] = coordinates[is_1d_array ? 1 : 2];
 }
 
 /* Also checks the request and the image. */
@@ -49,21 +49,27 @@ static cl_int open_window(struct window *window, const struct request *request, 
     return CL_SUCCESS;
 }
 
-/* Checks the application's side of a read or write. A pitch of 0 stands for the least. */
-static cl_int lay_out_host(struct layout *layout, const struct window *window, const void *pointer,
-                           size_t row_pitch, size_t slice_pitch)
+/* A read or a write. The pitches are those of the application's memory; 0 stands for the least. */
+static cl_int transfer_image(const struct request *request, cl_mem image, const size_t *origin,
+                             const size_t *region, const void *pointer, size_t row_pitch,
+                             size_t slice_pitch)
 {
-    layout->offset = 0;
-    layout->row_pitch = row_pitch ? row_pitch : window->box[0];
-    size_t least_slice = saturating_multiply(layout->row_pitch, window->box[1]);
-    /* Applications pass all sorts of slice pitches for images that have no slices. */
-    bool has_slices = shape_has_slices(as_image(window->place.memory)->shape);
-    layout->slice_pitch = slice_pitch && has_slices ? slice_pitch : least_slice;
+    struct window window;
 
-    if (!pointer || layout->row_pitch < window->box[0] || layout->slice_pitch < least_slice ||
-        layout_span(*layout, window->box) == SIZE_MAX)
+    cl_int error = open_window(&window, request, image, origin, region);
+    if (error)
+        return error;
+    struct layout host = {.row_pitch = row_pitch ?: window.box[0]};
+    size_t least_slice = saturating_multiply(host.row_pitch, window.box[1]);
+    /* Applications pass all sorts of slice pitches for images that have no slices. */
+    bool has_slices = shape_has_slices(as_image(image)->shape);
+    host.slice_pitch = slice_pitch && has_slices ? slice_pitch : least_slice;
+
+    if (!pointer || host.row_pitch < window.box[0] || host.slice_pitch < least_slice ||
+        layout_span(host, window.box) == SIZE_MAX)
         return CL_INVALID_VALUE;
-    return CL_SUCCESS;
+    return enqueue_transfer(request, window.place, pointer, host, window.box,
+                            request->type == CL_COMMAND_READ_IMAGE);
 }
 
 cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem image, cl_bool blocking,
@@ -73,13 +79,7 @@ cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem image, cl_bool blocking
 {
     OBSERVE_CALL();
     struct request request = {queue, CL_COMMAND_READ_IMAGE, num_events, wait_list, event, blocking};
-    struct window from;
-    struct layout to;
-
-    cl_int error = open_window(&from, &request, image, origin, region);
-    if (!error)
-        error = lay_out_host(&to, &from, ptr, row_pitch, slice_pitch);
-    return error ? error : enqueue_transfer(&request, from.place, ptr, to, from.box, true);
+    return transfer_image(&request, image, origin, region, ptr, row_pitch, slice_pitch);
 }
 
 cl_int clEnqueueWriteImage(cl_command_queue queue, cl_mem image, cl_bool blocking,
@@ -90,13 +90,7 @@ cl_int clEnqueueWriteImage(cl_command_queue queue, cl_mem image, cl_bool blockin
     OBSERVE_CALL();
     struct request request = {queue,   CL_COMMAND_WRITE_IMAGE, num_events, wait_list, event,
                               blocking};
-    struct window to;
-    struct layout from;
-
-    cl_int error = open_window(&to, &request, image, origin, region);
-    if (!error)
-        error = lay_out_host(&from, &to, ptr, input_row_pitch, input_slice_pitch);
-    return error ? error : enqueue_transfer(&request, to.place, ptr, from, to.box, false);
+    return transfer_image(&request, image, origin, region, ptr, input_row_pitch, input_slice_pitch);
 }
 
 cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *fill_color,
@@ -151,20 +145,26 @@ cl_int clEnqueueCopyImage(cl_command_queue queue, cl_mem src_image, cl_mem dst_i
     return enqueue_copy(&request, to.place, from.place, to.box);
 }
 
-/* In a buffer, a window's rows lie end to end. */
-static cl_int place_in_buffer(struct place *place, const struct request *request, cl_mem buffer,
-                              size_t offset, const struct window *window)
+/* A copy in either direction. In the buffer, the window's rows lie end to end. */
+static cl_int copy_with_buffer(const struct request *request, cl_mem image, const size_t *origin,
+                               const size_t *region, cl_mem buffer, size_t offset)
 {
-    const size_t *box = window->box;
+    struct window window;
+    const size_t *box = window.box;
 
-    cl_int error = request_check_with(request, buffer);
+    cl_int error = open_window(&window, request, image, origin, region);
+    if (!error)
+        error = memory_check(buffer, request->queue->context);
     if (error)
         return error;
-    if (!memory_is_buffer(buffer) || window->place.memory->parent == buffer)
+    if (!memory_is_buffer(buffer) || image->parent == buffer)
         return CL_INVALID_MEM_OBJECT;
-    *place = (struct place){buffer, {offset, box[0], box[0] * box[1]}};
-    return saturating_add(offset, box[0] * box[1] * box[2]) > buffer->size ? CL_INVALID_VALUE
-                                                                           : CL_SUCCESS;
+    if (saturating_add(offset, box_size(box)) > buffer->size)
+        return CL_INVALID_VALUE;
+    struct place packed = {buffer, {offset, box[0], box[0] * box[1]}};
+    if (request->type == CL_COMMAND_COPY_IMAGE_TO_BUFFER)
+        return enqueue_copy(request, packed, window.place, box);
+    return enqueue_copy(request, window.place, packed, box);
 }
 
 cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem src_image, cl_mem dst_buffer,
@@ -174,13 +174,7 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem src_image, cl_m
     OBSERVE_CALL();
     struct request request = {queue, CL_COMMAND_COPY_IMAGE_TO_BUFFER, num_events, wait_list, event,
                               false};
-    struct window from;
-    struct place to;
-
-    cl_int error = open_window(&from, &request, src_image, src_origin, region);
-    if (!error)
-        error = place_in_buffer(&to, &request, dst_buffer, dst_offset, &from);
-    return error ? error : enqueue_copy(&request, to, from.place, from.box);
+    return copy_with_buffer(&request, src_image, src_origin, region, dst_buffer, dst_offset);
 }
 
 cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem src_buffer, cl_mem dst_image,
@@ -190,13 +184,7 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem src_buffer, cl_
     OBSERVE_CALL();
     struct request request = {queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, num_events, wait_list, event,
                               false};
-    struct window to;
-    struct place from;
-
-    cl_int error = open_window(&to, &request, dst_image, dst_origin, region);
-    if (!error)
-        error = place_in_buffer(&from, &request, src_buffer, src_offset, &to);
-    return error ? error : enqueue_copy(&request, to.place, from, to.box);
+    return copy_with_buffer(&request, dst_image, dst_origin, region, src_buffer, src_offset);
 }
 
 void *clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking,

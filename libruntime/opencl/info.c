@@ -46,16 +46,6 @@ cl_int answer_names(struct query query, char separator, const void *list, size_t
     return error;
 }
 
-cl_int answer_bool(struct query query, bool value)
-{
-    return answer_uint(query, value ? CL_TRUE : CL_FALSE);
-}
-
-cl_int answer_int(struct query query, cl_int value)
-{
-    return answer_bytes(query, &value, sizeof(value));
-}
-
 cl_int answer_uint(struct query query, cl_uint value)
 {
     return answer_bytes(query, &value, sizeof(value));

@@ -23,9 +23,7 @@ cl_int answer_string(struct query query, const char *string);
 /* The names that a function gives for a list's members, in one string. It may give NULL. */
 cl_int answer_names(struct query query, char separator, const void *list, size_t count,
                     const char *(*name_at)(const void *list, size_t index));
-cl_int answer_bool(struct query query, bool value);
-cl_int answer_int(struct query query, cl_int value);
-/* Also for enumerations. */
+/* Also for cl_int, cl_bool and enumerations. */
 cl_int answer_uint(struct query query, cl_uint value);
 /* Also for bit fields. */
 cl_int answer_ulong(struct query query, cl_ulong value);

@@ -19,31 +19,23 @@ const struct variant *kernel_variant(cl_kernel kernel, cl_device_id device)
     return NULL;
 }
 
-static cl_device_id only_device(cl_kernel kernel)
-{
-    cl_device_id device = NULL;
-
-    for (cl_uint i = 0; i < kernel->program->device_count; i++) {
-        if (!kernel->variants[i].code)
-            continue;
-        if (device)
-            return NULL;
-        device = kernel->program->devices[i];
-    }
-    return device;
-}
-
 const struct variant *kernel_queried_variant(cl_kernel kernel, cl_device_id *device)
 {
-    if (!*device)
-        *device = only_device(kernel);
+    cl_device_id given = *device;
+
+    for (cl_uint i = 0; !given && i < kernel->program->device_count; i++) {
+        if (!kernel->variants[i].code)
+            continue;
+        if (*device)
+            return NULL;
+        *device = kernel->program->devices[i];
+    }
     return object_is(*device, OBJECT_DEVICE) ? kernel_variant(kernel, *device) : NULL;
 }
 
 /* Keeps the program's runnable builds as they are. Returns the first one's binary, or NULL. */
 static const struct binary *attach_to(cl_program program)
 {
-    object_hold(program);
     programs_lock();
     program->kernel_count++;
     const struct binary *executable = program_executable(program);
@@ -56,7 +48,6 @@ static void detach_from(cl_program program)
     programs_lock();
     program->kernel_count--;
     programs_unlock();
-    object_drop(program);
 }
 
 static void destroy_kernel(struct object *object)
@@ -82,32 +73,27 @@ static bool have_same_parameters(const struct binary_kernel *a, const struct bin
     return true;
 }
 
-static void find_variants(cl_kernel kernel, const char *name)
+static cl_int define_kernel(cl_kernel kernel, const char *name)
 {
     cl_program program = kernel->program;
+    const struct binary_kernel *signature = NULL;
+    bool differs = false;
 
     programs_lock();
     for (cl_uint i = 0; i < program->device_count; i++) {
         struct module *module = program->builds[i].module;
-        if (build_is_runnable(&program->builds[i]))
-            kernel->variants[i] = (struct variant){module, module_find_kernel(module, name)};
+        if (!build_is_runnable(&program->builds[i]))
+            continue;
+        const struct binary_kernel *code = module_find_kernel(module, name);
+        kernel->variants[i] = (struct variant){module, code};
+        signature = signature ?: code;
+        differs |= !code || !have_same_parameters(code, signature);
     }
     programs_unlock();
-}
-
-static cl_int define_kernel(cl_kernel kernel, const char *name)
-{
-    const struct variant *end = kernel->variants + kernel->program->device_count;
-    const struct binary_kernel *signature = NULL;
-
-    find_variants(kernel, name);
-    for (const struct variant *variant = kernel->variants; variant < end && !signature; variant++)
-        signature = variant->code;
     if (!signature)
         return CL_INVALID_KERNEL_NAME;
-    for (const struct variant *variant = kernel->variants; variant < end; variant++)
-        if (variant->module && (!variant->code || !have_same_parameters(variant->code, signature)))
-            return CL_INVALID_KERNEL_DEFINITION;
+    if (differs)
+        return CL_INVALID_KERNEL_DEFINITION;
     kernel->signature = signature;
     for (uint32_t i = 0; i < signature->argument_count; i++)
         kernel->kind_counts[signature->arguments[i].kind]++;
@@ -125,18 +111,14 @@ cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *er
         return refuse(CL_INVALID_VALUE, errcode_ret);
 
     size_t size = sizeof(struct _cl_kernel) + program->device_count * sizeof(struct variant);
-    cl_kernel kernel = object_create(OBJECT_KERNEL, program->object.claim, size, destroy_kernel);
+    cl_kernel kernel = object_create(OBJECT_KERNEL, program, size, destroy_kernel);
     if (!kernel)
         return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
     kernel->program = program;
 
     cl_int error =
         attach_to(program) ? define_kernel(kernel, kernel_name) : CL_INVALID_PROGRAM_EXECUTABLE;
-    if (error) {
-        object_drop(kernel);
-        return refuse(error, errcode_ret);
-    }
-    return succeed(kernel, errcode_ret);
+    return object_deliver(kernel, error, errcode_ret);
 }
 
 /* Leaves out kernels whose definitions differ between devices. With no list, only counts. */
@@ -194,10 +176,9 @@ cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret)
     memcpy(kernel->arguments, source_kernel->arguments,
            signature->argument_count * sizeof(*kernel->arguments));
     memcpy(kernel->block, source_kernel->block, signature->argument_block_size);
-    if (kernel_set_indirect(kernel, source_kernel->indirect, source_kernel->indirect_count))
-        return kernel;
-    object_drop(kernel);
-    return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
+    cl_int error =
+        kernel_set_indirect(kernel, source_kernel->indirect, source_kernel->indirect_count);
+    return object_deliver(kernel, error, errcode_ret);
 }
 
 cl_int clRetainKernel(cl_kernel kernel)

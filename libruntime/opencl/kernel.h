@@ -48,8 +48,7 @@ const struct variant *kernel_variant(cl_kernel kernel, cl_device_id device);
 /* The same for a query, which may leave the device NULL if the kernel has only one. */
 const struct variant *kernel_queried_variant(cl_kernel kernel, cl_device_id *device);
 
-/* False if memory has run out. */
-bool kernel_set_indirect(cl_kernel kernel, const void *const *pointers, size_t count);
+cl_int kernel_set_indirect(cl_kernel kernel, const void *const *pointers, size_t count);
 /*
  * All the local memory of a work-group: the code's own variables, then the arguments' shares.
  * Given a launch, it also binds those.

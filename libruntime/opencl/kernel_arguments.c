@@ -26,50 +26,32 @@ static cl_int set_local(struct argument *argument, size_t size, const void *valu
     return CL_SUCCESS;
 }
 
-static cl_int set_buffer(struct argument *argument, cl_context context, size_t size,
-                         const void *value)
+static bool suits(cl_mem memory, const struct binary_argument *parameter)
 {
-    cl_mem buffer = NULL;
-
-    cl_int error = set_value(&buffer, sizeof(cl_mem), size, value ? value : &(cl_mem){NULL});
-    if (error)
-        return error;
-    if (buffer && (!memory_is_buffer(buffer) || buffer->context != context))
-        return CL_INVALID_MEM_OBJECT;
-    *argument = (struct argument){.memory = buffer};
-    return CL_SUCCESS;
+    if (parameter->kind == ARGUMENT_IMAGE)
+        return memory_is_image(memory) && image_suits_parameter(memory, parameter->type_name);
+    if (parameter->kind == ARGUMENT_PIPE)
+        return memory_is_pipe(memory);
+    return !memory || memory_is_buffer(memory);
 }
 
-static cl_int set_image(struct argument *argument, const struct binary_argument *parameter,
-                        cl_context context, size_t size, const void *value)
+/* An image, a pipe or a buffer. Only a buffer may be NULL, or be given no value. */
+static cl_int set_memory(struct argument *argument, const struct binary_argument *parameter,
+                         cl_context context, size_t size, const void *value)
 {
+    bool is_buffer = parameter->kind != ARGUMENT_IMAGE && parameter->kind != ARGUMENT_PIPE;
     cl_mem_flags forbidden = (parameter->access == ACCESS_READ_ONLY ? 0 : CL_MEM_READ_ONLY) |
                              (parameter->access == ACCESS_WRITE_ONLY ? 0 : CL_MEM_WRITE_ONLY);
-    cl_mem image;
+    cl_mem memory, none = NULL;
 
-    cl_int error = set_value(&image, sizeof(cl_mem), size, value);
+    cl_int error = set_value(&memory, sizeof(cl_mem), size, is_buffer && !value ? &none : value);
     if (error)
         return error;
-    if (!memory_is_image(image) || image->context != context ||
-        !image_suits_parameter(image, parameter->type_name))
+    if (!suits(memory, parameter) || (memory && memory->context != context))
         return CL_INVALID_MEM_OBJECT;
-    if (image->flags & forbidden)
+    if (memory && parameter->kind == ARGUMENT_IMAGE && (memory->flags & forbidden))
         return CL_INVALID_ARG_VALUE;
-    argument->memory = image;
-    return CL_SUCCESS;
-}
-
-static cl_int set_pipe(struct argument *argument, cl_context context, size_t size,
-                       const void *value)
-{
-    cl_mem pipe;
-
-    cl_int error = set_value(&pipe, sizeof(cl_mem), size, value);
-    if (error)
-        return error;
-    if (!memory_is_pipe(pipe) || pipe->context != context)
-        return CL_INVALID_MEM_OBJECT;
-    argument->memory = pipe;
+    *argument = (struct argument){.memory = memory};
     return CL_SUCCESS;
 }
 
@@ -103,14 +85,10 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
         error = set_value(slot, parameter->size, arg_size, arg_value);
     else if (parameter->kind == ARGUMENT_LOCAL)
         error = set_local(argument, arg_size, arg_value);
-    else if (parameter->kind == ARGUMENT_IMAGE)
-        error = set_image(argument, parameter, context, arg_size, arg_value);
     else if (parameter->kind == ARGUMENT_SAMPLER)
         error = set_sampler(slot, context, arg_size, arg_value);
-    else if (parameter->kind == ARGUMENT_PIPE)
-        error = set_pipe(argument, context, arg_size, arg_value);
     else
-        error = set_buffer(argument, context, arg_size, arg_value);
+        error = set_memory(argument, parameter, context, arg_size, arg_value);
     if (!error)
         argument->is_set = true;
     return error;
@@ -131,18 +109,18 @@ cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void 
     return CL_SUCCESS;
 }
 
-bool kernel_set_indirect(cl_kernel kernel, const void *const *pointers, size_t count)
+cl_int kernel_set_indirect(cl_kernel kernel, const void *const *pointers, size_t count)
 {
     const void **copy = count ? (const void **)calloc(count, sizeof(*copy)) : NULL;
 
     if (count && !copy)
-        return false;
+        return CL_OUT_OF_HOST_MEMORY;
     for (size_t i = 0; i < count; i++)
         copy[i] = pointers[i];
     free((void *)kernel->indirect);
     kernel->indirect = copy;
     kernel->indirect_count = count;
-    return true;
+    return CL_SUCCESS;
 }
 
 cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t value_size,
@@ -157,7 +135,5 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t va
         return *(const cl_bool *)value ? CL_INVALID_OPERATION : CL_SUCCESS;
     if (name != CL_KERNEL_EXEC_INFO_SVM_PTRS || value_size % sizeof(void *))
         return CL_INVALID_VALUE;
-    return kernel_set_indirect(kernel, (const void *const *)value, value_size / sizeof(void *))
-               ? CL_SUCCESS
-               : CL_OUT_OF_HOST_MEMORY;
+    return kernel_set_indirect(kernel, (const void *const *)value, value_size / sizeof(void *));
 }

@@ -13,6 +13,7 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info name, size_t value_size,
     if (!object_exists(kernel, OBJECT_KERNEL))
         return CL_INVALID_KERNEL;
     const struct binary_kernel *signature = kernel->signature;
+    bool from_source = !kernel->program->is_from_binary && !kernel->program->spirv;
 
     switch (name) {
     case CL_KERNEL_FUNCTION_NAME:
@@ -27,10 +28,7 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info name, size_t value_size,
         return answer_pointer(query, kernel->program);
     case CL_KERNEL_ATTRIBUTES:
         /* The specification wants them only from source, though every binary has them. */
-        return answer_string(query, kernel->program->origin == PROGRAM_FROM_BINARY ||
-                                            kernel->program->origin == PROGRAM_FROM_SPIRV
-                                        ? ""
-                                        : signature->attributes);
+        return answer_string(query, from_source ? signature->attributes : "");
     default:
         return CL_INVALID_VALUE;
     }
@@ -47,12 +45,15 @@ static cl_kernel_arg_type_qualifier type_qualifiers(const struct binary_argument
 /* Binaries always have it, but OpenCL wants a build from source to ask for it. */
 static bool offers_argument_info(cl_program program)
 {
-    bool asked = program->origin != PROGRAM_FROM_SOURCE;
+    bool asked = !program->source;
 
+    /* A build for another device may have begun before the kernel was made. */
+    programs_lock();
     for (cl_uint i = 0; i < program->device_count; i++) {
         const char *options = program->builds[i].options;
         asked |= options && strstr(options, "-cl-kernel-arg-info");
     }
+    programs_unlock();
     return asked;
 }
 

@@ -6,15 +6,6 @@
 
 typedef void(CL_CALLBACK *native_function)(void *arguments);
 
-/* The arguments as the application gives them. */
-struct native_arguments {
-    const char *block;
-    size_t size;
-    cl_uint buffer_count;
-    const cl_mem *buffers;
-    const void **places;
-};
-
 struct native_kernel {
     struct command command;
     native_function function;
@@ -40,44 +31,14 @@ static int call_function(struct command *command)
     return 0;
 }
 
-static size_t offset_of_buffer(const struct native_arguments *arguments, cl_uint index)
+/* A buffer, which may be NULL, whose pointer is to go at an offset in the block. */
+static cl_int check_buffer(cl_mem buffer, cl_context context, size_t offset, size_t block_size)
 {
-    return (uintptr_t)arguments->places[index] - (uintptr_t)arguments->block;
-}
-
-static cl_int check_arguments(const struct native_arguments *arguments, cl_context context)
-{
-    if (!arguments->block != !arguments->size || !arguments->buffer_count != !arguments->buffers ||
-        !arguments->buffer_count != !arguments->places)
+    if (saturating_add(offset, sizeof(void *)) > block_size)
         return CL_INVALID_VALUE;
-    for (cl_uint i = 0; i < arguments->buffer_count; i++) {
-        cl_mem buffer = arguments->buffers[i];
-        size_t offset = offset_of_buffer(arguments, i);
-        if (offset > arguments->size || arguments->size - offset < sizeof(void *))
-            return CL_INVALID_VALUE;
-        if (buffer && !memory_is_buffer(buffer))
-            return CL_INVALID_MEM_OBJECT;
-        if (buffer && buffer->context != context)
-            return CL_INVALID_CONTEXT;
-    }
-    return CL_SUCCESS;
-}
-
-static void copy_arguments(struct native_kernel *native, const struct native_arguments *arguments)
-{
-    memcpy(native->block, arguments->block, arguments->size);
-    for (cl_uint i = 0; i < arguments->buffer_count; i++) {
-        cl_mem buffer = arguments->buffers[i];
-        size_t offset = offset_of_buffer(arguments, i);
-
-        memset(native->block + offset, 0, sizeof(void *));
-        if (buffer) {
-            struct view view = view_of_range(buffer, 0, buffer->size);
-
-            native->offsets[native->command.use_count] = offset;
-            command_use(&native->command, &view, USE_READ_WRITE);
-        }
-    }
+    if (buffer && !memory_is_buffer(buffer))
+        return CL_INVALID_MEM_OBJECT;
+    return buffer && buffer->context != context ? CL_INVALID_CONTEXT : CL_SUCCESS;
 }
 
 cl_int clEnqueueNativeKernel(cl_command_queue queue, native_function user_func, void *args,
@@ -88,15 +49,20 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, native_function user_func, 
     OBSERVE_CALL();
     static const struct command_steps steps = {.prepare = call_function};
     struct request request = {queue, CL_COMMAND_NATIVE_KERNEL, num_events, wait_list, event, false};
-    struct native_arguments arguments = {args, cb_args, num_mem_objects, mem_list, args_mem_loc};
     size_t block_offset = align_up(sizeof(struct native_kernel) + num_mem_objects * sizeof(size_t),
                                    _Alignof(max_align_t));
     struct command_plan plan = {COMMAND_HOST_CALL, .steps = &steps, .size = block_offset + cb_args,
                                 .max_uses = num_mem_objects};
 
     cl_int error = request_check(&request);
-    if (!error)
-        error = user_func ? check_arguments(&arguments, queue->context) : CL_INVALID_VALUE;
+    if (error)
+        return error;
+    if (!user_func || !args != !cb_args || !num_mem_objects != !mem_list ||
+        !num_mem_objects != !args_mem_loc)
+        return CL_INVALID_VALUE;
+    for (cl_uint i = 0; i < num_mem_objects && !error; i++)
+        error = check_buffer(mem_list[i], queue->context,
+                             (uintptr_t)args_mem_loc[i] - (uintptr_t)args, cb_args);
     if (error)
         return error;
 
@@ -105,8 +71,17 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, native_function user_func, 
     if (!native)
         return CL_OUT_OF_HOST_MEMORY;
     native->function = user_func;
-    native->block = cb_args ? (char *)native + block_offset : NULL;
-    if (cb_args)
-        copy_arguments(native, &arguments);
+    native->block = cb_args ? memcpy((char *)native + block_offset, args, cb_args) : NULL;
+    for (cl_uint i = 0; native->block && i < num_mem_objects; i++) {
+        size_t offset = (uintptr_t)args_mem_loc[i] - (uintptr_t)args;
+
+        memset(native->block + offset, 0, sizeof(void *));
+        if (mem_list[i]) {
+            struct view view = view_of_range(mem_list[i], 0, mem_list[i]->size);
+
+            native->offsets[native->command.use_count] = offset;
+            command_use(&native->command, &view, USE_READ_WRITE);
+        }
+    }
     return enqueue(&request, &native->command);
 }

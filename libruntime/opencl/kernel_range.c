@@ -66,16 +66,6 @@ static cl_int read_sizes(struct range *range, const struct range_request *reques
     return overflows && range->size[2] ? CL_INVALID_GLOBAL_WORK_SIZE : CL_SUCCESS;
 }
 
-static cl_int read_group(struct range *range, const size_t *group_size, cl_device_id device)
-{
-    for (cl_uint i = 0; i < range->dimensions; i++) {
-        if (group_size[i] > device->card->info.max_group_size)
-            return CL_INVALID_WORK_ITEM_SIZE;
-        range->group_size[i] = group_size[i];
-    }
-    return CL_SUCCESS;
-}
-
 static bool group_is_valid(const struct range *range, const struct binary_kernel *code,
                            uint32_t limit)
 {
@@ -100,13 +90,14 @@ cl_int range_resolve(struct range *range, const struct range_request *request,
     if (error || !range_item_count(range))
         return error;
 
-    if (request->group_size)
-        error = read_group(range, request->group_size, device);
-    else if (required[0])
+    for (cl_uint i = 0; request->group_size && i < range->dimensions; i++) {
+        if (request->group_size[i] > device->card->info.max_group_size)
+            return CL_INVALID_WORK_ITEM_SIZE;
+        range->group_size[i] = request->group_size[i];
+    }
+    if (!request->group_size && required[0])
         memcpy(range->group_size, required, sizeof(range->group_size));
-    else
+    else if (!request->group_size)
         choose_group(range, limit, device->compute_units);
-    if (error)
-        return error;
     return group_is_valid(range, code, limit) ? CL_SUCCESS : CL_INVALID_WORK_GROUP_SIZE;
 }

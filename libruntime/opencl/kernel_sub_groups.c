@@ -73,11 +73,5 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_
     }
 }
 
-cl_int clGetKernelSubGroupInfoKHR(cl_kernel in_kernel, cl_device_id in_device,
-                                  cl_kernel_sub_group_info name, size_t input_value_size,
-                                  const void *input_value, size_t value_size, void *value,
-                                  size_t *size_ret)
-{
-    return clGetKernelSubGroupInfo(in_kernel, in_device, name, input_value_size, input_value,
-                                   value_size, value, size_ret);
-}
+extern __typeof__(clGetKernelSubGroupInfo) clGetKernelSubGroupInfoKHR
+    __attribute__((alias("clGetKernelSubGroupInfo")));

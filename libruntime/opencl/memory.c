@@ -65,18 +65,14 @@ void memory_give_up(cl_mem memory)
 static void destroy_memory(struct object *object)
 {
     cl_mem memory = (cl_mem)object;
-    any_function destructor;
-    void *user_data;
 
     /* A callback may free the application's pages, so they are unpinned first. */
     mappings_free(memory);
     memory_give_up(memory);
     if (!memory->lender && memory->allocation)
         allocation_destroy(memory->allocation);
-    while (object_take_destructor(object, &destructor, &user_data))
-        ((memory_destructor)destructor)(memory, user_data);
+    object_call_destructors(object);
     object_drop(memory->lender);
-    object_drop(memory->context);
 }
 
 static cl_int borrow(cl_mem memory, cl_mem lender, size_t offset)
@@ -121,11 +117,11 @@ static cl_int allocate(cl_mem memory, const struct memory_plan *plan)
 
 void *memory_create(const struct memory_plan *plan, cl_int *errcode_ret)
 {
-    cl_mem memory = object_create(OBJECT_MEMORY, &plan->context->core.claim,
+    cl_mem memory = object_create(OBJECT_MEMORY, plan->context,
                                   larger(plan->object_size, sizeof(*memory)), destroy_memory);
     if (!memory)
         return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
-    memory->context = object_hold(plan->context);
+    memory->context = plan->context;
     memory->type = plan->type;
     memory->flags = plan->flags;
     memory->size = plan->size;
@@ -139,10 +135,7 @@ void *memory_create(const struct memory_plan *plan, cl_int *errcode_ret)
                    : shared.memory ? borrow(memory, shared.memory, shared.layout.offset)
                                    : allocate(memory, plan);
     object_drop(shared.memory);
-    if (!error)
-        return succeed(memory, errcode_ret);
-    object_drop(memory);
-    return refuse(error, errcode_ret);
+    return object_deliver(memory, error, errcode_ret);
 }
 
 cl_int clRetainMemObject(cl_mem memobj)
@@ -203,25 +196,12 @@ cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info name, size_t value_size, vo
                                       ? memobj->origin - memobj->parent->origin
                                       : 0);
     case CL_MEM_USES_SVM_POINTER:
-        return answer_bool(query, memobj->allocation->is_shared);
+        return answer_uint(query, memobj->allocation->is_shared);
     case CL_MEM_PROPERTIES:
         return answer_bytes(query, &end_of_list, memobj->has_properties ? sizeof(end_of_list) : 0);
     default:
         return CL_INVALID_VALUE;
     }
-}
-
-static cl_int check_migration(const struct request *request, cl_uint count, const cl_mem *objects,
-                              cl_mem_migration_flags flags)
-{
-    cl_int error = request_check(request);
-    if (error)
-        return error;
-    if (!count || !objects || (flags & ~MIGRATION_FLAGS))
-        return CL_INVALID_VALUE;
-    for (cl_uint i = 0; i < count && !error; i++)
-        error = memory_check(objects[i], request->queue->context);
-    return error;
 }
 
 cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint num_mem_objects,
@@ -232,7 +212,11 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint num_mem_object
     struct request request = {queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, num_events, wait_list, event,
                               false};
 
-    cl_int error = check_migration(&request, num_mem_objects, mem_objects, flags);
+    cl_int error = request_check(&request);
+    if (!error && (!num_mem_objects || !mem_objects || (flags & ~MIGRATION_FLAGS)))
+        return CL_INVALID_VALUE;
+    for (cl_uint i = 0; i < num_mem_objects && !error; i++)
+        error = memory_check(mem_objects[i], queue->context);
     if (error)
         return error;
     struct command *command =

@@ -33,7 +33,7 @@ struct _cl_mem {
     /* The application has no more use for it. */
     atomic_bool is_given_up;
 
-    /* The context's lock guards these. Shared virtual memory is in its set, with a byte more. */
+    /* The context's lock guards these. An SVM range also covers the pointer just past its end. */
     struct interval shared_range;
     struct intervals mappings;
     struct intervals written_rows;

@@ -20,10 +20,10 @@
 #define WRITING_FLAGS (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)
 
 struct mapping {
-    /* The byte at its pointer. Only the oldest with that pointer is in the set; it lists the rest.
+    /* Its first byte. Of the mappings at one pointer, the oldest is in the set and lists the rest.
      */
     struct interval key;
-    struct list twins;
+    struct list same_pointer;
     struct interval *rows;
     size_t row_count;
 
@@ -94,7 +94,7 @@ static bool add_mapping(struct mapping *mapping)
     cl_mem memory = mapping->memory;
 
     mapping->key = (struct interval){(uintptr_t)mapping->pointer, (uintptr_t)mapping->pointer + 1};
-    list_init(&mapping->twins);
+    list_init(&mapping->same_pointer);
     pthread_mutex_lock(&memory->context->lock);
     struct mapping *oldest =
         (struct mapping *)intervals_find(&memory->mappings, mapping->key.start, 1);
@@ -103,7 +103,7 @@ static bool add_mapping(struct mapping *mapping)
     if (!is_added)
         remove_writer(mapping);
     else if (oldest)
-        list_append(&oldest->twins, &mapping->twins);
+        list_append(&oldest->same_pointer, &mapping->same_pointer);
     memory->map_count += is_added;
     pthread_mutex_unlock(&memory->context->lock);
     return is_added;
@@ -116,11 +116,11 @@ static struct mapping *take_mapping(cl_mem memory, const void *start, uint64_t s
     struct mapping *oldest =
         (struct mapping *)intervals_find(&memory->mappings, (uintptr_t)start, size);
     struct mapping *newest =
-        oldest ? CONTAINER_OF(oldest->twins.previous, struct mapping, twins) : NULL;
+        oldest ? CONTAINER_OF(oldest->same_pointer.previous, struct mapping, same_pointer) : NULL;
     if (newest) {
         if (newest == oldest)
             intervals_remove(&memory->mappings, &oldest->key);
-        list_remove(&newest->twins);
+        list_remove(&newest->same_pointer);
         remove_writer(newest);
         memory->map_count--;
     }
@@ -137,7 +137,7 @@ static void free_mapping(struct mapping *mapping)
     free(mapping);
 }
 
-/* Programs map the same object again and again, and fresh pages are dear. */
+/* Programs map the same object again and again, and fresh pages are costly. */
 static void release_mapping(void *token)
 {
     struct mapping *mapping = token;

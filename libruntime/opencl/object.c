@@ -29,11 +29,13 @@ static void dispose(struct task *task)
     /* Its last holder may have been a thread of the parent. */
     if (object_is_inherited(object, object->type))
         return;
-    object->destroy(object);
+    if (object->destroy)
+        object->destroy(object);
+    object_drop(object->owner);
     quarantine(object);
 }
 
-void *object_create(enum object_type type, const struct claim *claim, size_t size,
+void *object_create(enum object_type type, void *owner, size_t size,
                     void (*destroy)(struct object *object))
 {
     struct object *object = calloc(1, size);
@@ -41,12 +43,20 @@ void *object_create(enum object_type type, const struct claim *claim, size_t siz
         return NULL;
     object->dispatch = &dispatch_table;
     object->type = type;
-    object->claim = claim;
+    object->owner = owner ? object_hold(owner) : NULL;
+    object->claim = owner ? object->owner->claim : NULL;
     atomic_init(&object->references, 1);
     atomic_init(&object->count.holds, 1);
     object->destroy = destroy;
     object->count.disposal.run = dispose;
     return object;
+}
+
+void *object_deliver(void *handle, cl_int error, cl_int *errcode_ret)
+{
+    if (error)
+        object_drop(handle);
+    return error ? refuse(error, errcode_ret) : succeed(handle, errcode_ret);
 }
 
 bool object_refuse_inherited(void)
@@ -109,14 +119,13 @@ cl_int object_add_destructor(struct object *object, any_function function, void 
     return CL_SUCCESS;
 }
 
-bool object_take_destructor(struct object *object, any_function *function, void **user_data)
+void object_call_destructors(struct object *object)
 {
-    struct destructor *destructor = object->destructors;
-    if (!destructor)
-        return false;
-    object->destructors = destructor->older;
-    *function = destructor->function;
-    *user_data = destructor->user_data;
-    free(destructor);
-    return true;
+    for (struct destructor *newest; (newest = object->destructors); free(newest)) {
+        object->destructors = newest->older;
+        if (object->type == OBJECT_CONTEXT)
+            ((void (*)(cl_context, void *))newest->function)((cl_context)object, newest->user_data);
+        else
+            ((void (*)(cl_mem, void *))newest->function)((cl_mem)object, newest->user_data);
+    }
 }

@@ -31,18 +31,20 @@ struct object {
     /* The ICD loader looks for this first in every handle. */
     const cl_icd_dispatch *dispatch;
     enum object_type type;
+    /* Its context, or the device that it was split from, which it holds; or NULL. */
+    struct object *owner;
     /* Its context's. NULL for a platform or a device, which any process may use. */
     const struct claim *claim;
     atomic_uint references;
     /* The references, and every use by another object or a command. */
     struct refcount count;
-    /* Frees what the object owns, but not the object. */
+    /* Frees what the object owns, but not the object. It may be NULL. */
     void (*destroy)(struct object *object);
     struct destructor *_Atomic destructors;
 };
 
 /* Returns a zeroed object with one reference, or NULL. */
-void *object_create(enum object_type type, const struct claim *claim, size_t size,
+void *object_create(enum object_type type, void *owner, size_t size,
                     void (*destroy)(struct object *object));
 
 /* Whether a handle is good for a query, which a forked child may make of its parent's objects. */
@@ -73,15 +75,18 @@ static inline bool object_is(const void *handle, enum object_type type)
 bool object_retain(void *handle, enum object_type type);
 bool object_release(void *handle, enum object_type type);
 
+/* Ends a call that makes an object, which may be NULL. After an error it drops the object. */
+void *object_deliver(void *handle, cl_int error, cl_int *errcode_ret);
+
 /* The runtime's side. object_hold() returns its argument; object_drop() accepts NULL. */
 void *object_hold(void *handle);
 void object_drop(void *handle);
 
-/* Destructor callbacks take different handles, so their owner casts them to this and back. */
+/* A destructor callback takes a context or a memory object, and is cast to this and back. */
 typedef void (*any_function)(void);
 
 cl_int object_add_destructor(struct object *object, any_function function, void *user_data);
-/* Takes the newest callback; false if none is left. */
-bool object_take_destructor(struct object *object, any_function *function, void **user_data);
+/* Calls them, newest first. */
+void object_call_destructors(struct object *object);
 
 #endif

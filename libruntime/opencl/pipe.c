@@ -40,11 +40,7 @@ cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pipe_packet_
         return NULL;
     pipe->packet_size = pipe_packet_size;
     pipe->capacity = pipe_max_packets;
-    cl_int error = upload_contents(&pipe->memory, &empty, sizeof(empty));
-    if (!error)
-        return &pipe->memory;
-    object_drop(pipe);
-    return refuse(error, errcode_ret);
+    return object_deliver(pipe, upload_contents(&pipe->memory, &empty, sizeof(empty)), errcode_ret);
 }
 
 cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info name, size_t value_size, void *value,

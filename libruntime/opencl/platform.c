@@ -44,14 +44,6 @@ cl_int platform_find_devices(cl_device_type type, cl_device_id *devices, cl_uint
     return *count ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
 }
 
-bool has_extension(const char *extension)
-{
-    for (size_t i = 0; i < compiler_feature_count; i++)
-        if (strcmp(compiler_features[i].name, extension) == 0)
-            return true;
-    return false;
-}
-
 static const char *extension_at(const void *features, size_t index)
 {
     const struct compiler_feature *feature = (const struct compiler_feature *)features + index;
@@ -64,8 +56,7 @@ cl_int answer_extensions(struct query query)
     return answer_names(query, ' ', compiler_features, compiler_feature_count, extension_at);
 }
 
-static cl_int answer_features(struct query query, enum compiler_feature_kind kind,
-                              cl_version version)
+cl_int answer_features(struct query query, enum compiler_feature_kind kind)
 {
     cl_name_version *features = calloc(compiler_feature_count, sizeof(*features));
     size_t count = 0;
@@ -75,22 +66,12 @@ static cl_int answer_features(struct query query, enum compiler_feature_kind kin
     for (size_t i = 0; i < compiler_feature_count; i++) {
         if (compiler_features[i].kind != kind)
             continue;
-        features[count].version = version;
+        features[count].version = CL_MAKE_VERSION(kind == COMPILER_EXTENSION ? 1 : 3, 0, 0);
         snprintf(features[count++].name, sizeof(features->name), "%s", compiler_features[i].name);
     }
     cl_int error = answer_bytes(query, features, count * sizeof(*features));
     free(features);
     return error;
-}
-
-cl_int answer_extensions_with_version(struct query query)
-{
-    return answer_features(query, COMPILER_EXTENSION, CL_MAKE_VERSION(1, 0, 0));
-}
-
-cl_int answer_c_features(struct query query)
-{
-    return answer_features(query, COMPILER_C_FEATURE, CL_MAKE_VERSION(3, 0, 0));
 }
 
 cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)
@@ -133,7 +114,7 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t 
     case CL_PLATFORM_EXTENSIONS:
         return answer_extensions(query);
     case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-        return answer_extensions_with_version(query);
+        return answer_features(query, COMPILER_EXTENSION);
     case CL_PLATFORM_HOST_TIMER_RESOLUTION:
         return answer_ulong(query, 1);
     case CL_PLATFORM_ICD_SUFFIX_KHR:

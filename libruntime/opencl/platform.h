@@ -17,9 +17,8 @@ extern struct _cl_platform_id the_platform;
 cl_int platform_find_devices(cl_device_type type, cl_device_id *devices, cl_uint *count);
 
 /* The platform and its devices have the same extensions. */
-bool has_extension(const char *extension);
 cl_int answer_extensions(struct query query);
-cl_int answer_extensions_with_version(struct query query);
-cl_int answer_c_features(struct query query);
+/* The extensions or the features of OpenCL C, with their versions. */
+cl_int answer_features(struct query query, enum compiler_feature_kind kind);
 
 #endif

@@ -52,11 +52,9 @@ static void destroy_program(struct object *object)
     free(program->source);
     free(program->spirv);
     free(program->specialised);
-    object_drop(program->context);
 }
 
-cl_program program_create(cl_context context, enum program_origin origin,
-                          const cl_device_id *devices, cl_uint device_count)
+cl_program program_create(cl_context context, const cl_device_id *devices, cl_uint device_count)
 {
     if (!devices) {
         devices = context->devices;
@@ -64,13 +62,12 @@ cl_program program_create(cl_context context, enum program_origin origin,
     }
     size_t size_for_device = sizeof(struct build) + sizeof(cl_device_id);
     cl_program program =
-        object_create(OBJECT_PROGRAM, &context->core.claim,
-                      sizeof(*program) + device_count * size_for_device, destroy_program);
+        object_create(OBJECT_PROGRAM, context, sizeof(*program) + device_count * size_for_device,
+                      destroy_program);
     if (!program)
         return NULL;
 
-    program->context = object_hold(context);
-    program->origin = origin;
+    program->context = context;
     program->devices = (cl_device_id *)&program->builds[device_count];
     for (cl_uint i = 0; i < device_count; i++) {
         if (device_index(devices[i], program->devices, program->device_count) >= 0)
@@ -127,14 +124,11 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
         if (!strings[i])
             return refuse(CL_INVALID_VALUE, errcode_ret);
 
-    cl_program program = program_create(context, PROGRAM_FROM_SOURCE, NULL, 0);
+    cl_program program = program_create(context, NULL, 0);
     if (program)
         program->source = join_source(count, strings, lengths);
-    if (!program || !program->source) {
-        object_drop(program);
-        return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
-    }
-    return succeed(program, errcode_ret);
+    cl_int error = program && program->source ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    return object_deliver(program, error, errcode_ret);
 }
 
 static cl_int check_required_devices(cl_context context, const cl_device_id *list, cl_uint count)
@@ -175,9 +169,10 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices,
     if (!lengths || !binaries)
         return refuse(CL_INVALID_VALUE, errcode_ret);
 
-    cl_program program = program_create(context, PROGRAM_FROM_BINARY, device_list, num_devices);
+    cl_program program = program_create(context, device_list, num_devices);
     if (!program)
         return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
+    program->is_from_binary = true;
     for (cl_uint i = 0; i < num_devices; i++) {
         cl_int status =
             load_binary(program, device_list[i], (struct compiler_blob){binaries[i], lengths[i]});
@@ -186,11 +181,7 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices,
         if (!error)
             error = status;
     }
-    if (error) {
-        object_drop(program);
-        return refuse(error, errcode_ret);
-    }
-    return succeed(program, errcode_ret);
+    return object_deliver(program, error, errcode_ret);
 }
 
 cl_int clRetainProgram(cl_program program)

@@ -5,13 +5,6 @@
 #include "libruntime/core/memory/module.h"
 #include "libruntime/opencl/context.h"
 
-enum program_origin {
-    PROGRAM_FROM_SOURCE,
-    PROGRAM_FROM_SPIRV,
-    PROGRAM_FROM_BINARY,
-    PROGRAM_FROM_LINK,
-};
-
 /* What a program has for one device. Devices that were built together share a module. */
 struct build {
     cl_build_status status;
@@ -24,7 +17,7 @@ struct build {
 struct _cl_program {
     struct object object;
     cl_context context;
-    enum program_origin origin;
+    bool is_from_binary;
     /* NULL unless it is from source. */
     char *source;
     /* NULL unless it is from SPIR-V: the module as it came, and with its constants set. */
@@ -51,8 +44,7 @@ cl_int check_device_list(const cl_device_id *list, cl_uint count, const cl_devic
                          cl_uint allowed_count);
 
 /* With no list, the program is for all of the context's devices. NULL if memory has run out. */
-cl_program program_create(cl_context context, enum program_origin origin,
-                          const cl_device_id *devices, cl_uint device_count);
+cl_program program_create(cl_context context, const cl_device_id *devices, cl_uint device_count);
 
 void build_finish(struct build *build);
 

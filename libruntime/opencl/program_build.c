@@ -43,21 +43,11 @@ struct outcome {
     struct module *module;
 };
 
-static char *copy_string(const char *string)
-{
-    return string ? strdup(string) : NULL;
-}
-
 static struct compiler_blob source_of(cl_program program)
 {
     if (program->spirv)
         return (struct compiler_blob){program->specialised, program->spirv_size};
     return (struct compiler_blob){program->source, strlen(program->source)};
-}
-
-static struct compiler_blob file_of(const struct module *module)
-{
-    return (struct compiler_blob){module->file, module->file_size};
 }
 
 static cl_int error_of(enum compiler_status status, const struct errors *errors)
@@ -101,7 +91,7 @@ static void outcome_finish(struct outcome *outcome)
 /* Taking and giving back builds. */
 
 /* A build for a device is one for its sub-devices too. */
-static bool is_ordered(const struct build_order *order, cl_uint index)
+static bool is_included(const struct build_order *order, cl_uint index)
 {
     cl_device_id device = order->program->devices[index];
 
@@ -130,10 +120,10 @@ static bool claim_builds(const struct build_order *order)
     programs_lock();
     bool is_free = !program->kernel_count;
     for (cl_uint i = 0; i < program->device_count; i++)
-        if (is_ordered(order, i) && program->builds[i].status == CL_BUILD_IN_PROGRESS)
+        if (is_included(order, i) && program->builds[i].status == CL_BUILD_IN_PROGRESS)
             is_free = false;
     for (cl_uint i = 0; is_free && i < program->device_count; i++)
-        if (is_ordered(order, i))
+        if (is_included(order, i))
             program->builds[i].status = CL_BUILD_IN_PROGRESS;
     programs_unlock();
     return is_free;
@@ -145,8 +135,8 @@ static void record_outcome(const struct build_order *order, cl_uint index,
     cl_program program = order->program;
     struct build build = {
         .status = outcome->error ? CL_BUILD_ERROR : CL_BUILD_SUCCESS,
-        .options = copy_string(order->options),
-        .log = copy_string(outcome->log),
+        .options = order->options ? strdup(order->options) : NULL,
+        .log = outcome->log ? strdup(outcome->log) : NULL,
         .module = module_hold(outcome->module),
     };
 
@@ -178,7 +168,7 @@ static cl_int translate_source(const struct build_order *order, struct compiler_
     request.source = source_of(program);
     struct outcome outcome = run_compiler(&program->context->core, &request, errors);
     for (cl_uint i = 0; i < program->device_count; i++)
-        if (is_ordered(order, i))
+        if (is_included(order, i))
             record_outcome(order, i, &outcome);
     outcome_finish(&outcome);
     return notify(order, outcome.error);
@@ -235,8 +225,8 @@ static struct outcome complete_binary(struct module *module)
     if (module_is_executable(module))
         return (struct outcome){.module = module_hold(module)};
 
-    struct compiler_blob input = file_of(module);
-    struct compiler_request request = {.action = COMPILER_LINK, .inputs = &input, .input_count = 1};
+    struct compiler_request request = {
+        .action = COMPILER_LINK, .inputs = &module->file, .input_count = 1};
     return run_compiler(module->context, &request, &build_errors);
 }
 
@@ -248,7 +238,7 @@ static cl_int complete_binaries(const struct build_order *order)
     if (!claim_builds(order))
         return CL_INVALID_OPERATION;
     for (cl_uint i = 0; i < program->device_count; i++) {
-        if (!is_ordered(order, i))
+        if (!is_included(order, i))
             continue;
         struct outcome outcome = complete_binary(program->builds[i].module);
         record_outcome(order, i, &outcome);
@@ -268,7 +258,7 @@ cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_i
     cl_int error = check_order(&order);
     if (error)
         return error;
-    if (program->origin == PROGRAM_FROM_BINARY)
+    if (program->is_from_binary)
         return complete_binaries(&order);
     return translate_source(&order, (struct compiler_request){.action = COMPILER_BUILD},
                             &build_errors);
@@ -276,63 +266,44 @@ cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_i
 
 /* Linking. */
 
-/* What the input programs have for one device. */
-struct inputs {
-    size_t count;
-    struct module **modules;
-    struct compiler_blob *files;
-};
-
-/* Adds the program's object or library, if it has one. False if it is being built. */
-static bool add_input(struct inputs *inputs, cl_program program, cl_device_id device)
-{
-    int index = device_index(device, program->devices, program->device_count);
-    if (index < 0)
-        return true;
-
-    programs_lock();
-    const struct build *build = &program->builds[index];
-    bool is_settled = build->status != CL_BUILD_IN_PROGRESS;
-    if (build->module && !module_is_executable(build->module)) {
-        inputs->modules[inputs->count] = module_hold(build->module);
-        inputs->files[inputs->count++] = file_of(build->module);
-    }
-    programs_unlock();
-    return is_settled;
-}
-
-static cl_int link_inputs(const struct build_order *order, cl_uint index,
-                          const struct inputs *inputs)
-{
-    struct compiler_request request = {.action = COMPILER_LINK,
-                                       .options = order->options,
-                                       .inputs = inputs->files,
-                                       .input_count = inputs->count};
-    struct outcome outcome = run_compiler(&order->program->context->core, &request, &link_errors);
-
-    record_outcome(order, index, &outcome);
-    outcome_finish(&outcome);
-    return outcome.error;
-}
-
 /* Either every input has something for the device, or none has and the device is left out. */
 static cl_int link_for_device(const struct build_order *order, cl_uint index,
                               const cl_program *programs, cl_uint count)
 {
-    struct inputs inputs = {.modules = calloc(count, sizeof(struct module *)),
-                            .files = calloc(count, sizeof(*inputs.files))};
+    struct module **modules = (struct module **)calloc(count, sizeof(*modules));
+    struct compiler_blob *files = calloc(count, sizeof(*files));
+    struct compiler_request request = {
+        .action = COMPILER_LINK, .options = order->options, .inputs = files};
+    cl_int error = modules && files ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 
-    cl_int error = inputs.modules && inputs.files ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
-    for (cl_uint i = 0; i < count && !error; i++)
-        if (!add_input(&inputs, programs[i], order->program->devices[index]))
+    programs_lock();
+    for (cl_uint i = 0; i < count && !error; i++) {
+        int at = device_index(order->program->devices[index], programs[i]->devices,
+                              programs[i]->device_count);
+        const struct build *build = at < 0 ? NULL : &programs[i]->builds[at];
+
+        if (build && build->status == CL_BUILD_IN_PROGRESS) {
             error = CL_INVALID_OPERATION;
-    if (!error && inputs.count)
-        error = inputs.count == count ? link_inputs(order, index, &inputs) : CL_INVALID_OPERATION;
+        } else if (build && build->module && !module_is_executable(build->module)) {
+            modules[request.input_count] = module_hold(build->module);
+            files[request.input_count++] = build->module->file;
+        }
+    }
+    programs_unlock();
 
-    for (size_t i = 0; i < inputs.count; i++)
-        module_drop(inputs.modules[i]);
-    free(inputs.files);
-    free(inputs.modules);
+    if (!error && request.input_count == count) {
+        struct outcome outcome =
+            run_compiler(&order->program->context->core, &request, &link_errors);
+        record_outcome(order, index, &outcome);
+        outcome_finish(&outcome);
+        error = outcome.error;
+    } else if (!error && request.input_count) {
+        error = CL_INVALID_OPERATION;
+    }
+    for (size_t i = 0; i < request.input_count; i++)
+        module_drop(modules[i]);
+    free(files);
+    free((void *)modules);
     return error;
 }
 
@@ -352,20 +323,6 @@ static cl_int link_for_all_devices(const struct build_order *order, const cl_pro
     return result;
 }
 
-static cl_int check_link(cl_context context, const struct build_order *order,
-                         const cl_program *programs, cl_uint count)
-{
-    if (!object_is(context, OBJECT_CONTEXT))
-        return CL_INVALID_CONTEXT;
-    if (!count || !programs || (!order->notify && order->user_data))
-        return CL_INVALID_VALUE;
-    for (cl_uint i = 0; i < count; i++)
-        if (!object_is(programs[i], OBJECT_PROGRAM))
-            return CL_INVALID_PROGRAM;
-    return check_device_list(order->devices, order->device_count, context->devices,
-                             context->device_count);
-}
-
 cl_program clLinkProgram(cl_context context, cl_uint num_devices, const cl_device_id *device_list,
                          const char *options, cl_uint num_input_programs,
                          const cl_program *input_programs, build_notify pfn_notify, void *user_data,
@@ -374,19 +331,25 @@ cl_program clLinkProgram(cl_context context, cl_uint num_devices, const cl_devic
     OBSERVE_CALL();
     struct build_order order = {NULL, device_list, num_devices, options, pfn_notify, user_data};
 
-    cl_int error = check_link(context, &order, input_programs, num_input_programs);
+    if (!object_is(context, OBJECT_CONTEXT))
+        return refuse(CL_INVALID_CONTEXT, errcode_ret);
+    if (!num_input_programs || !input_programs || (!pfn_notify && user_data))
+        return refuse(CL_INVALID_VALUE, errcode_ret);
+    for (cl_uint i = 0; i < num_input_programs; i++)
+        if (!object_is(input_programs[i], OBJECT_PROGRAM))
+            return refuse(CL_INVALID_PROGRAM, errcode_ret);
+    cl_int error =
+        check_device_list(device_list, num_devices, context->devices, context->device_count);
     if (error)
         return refuse(error, errcode_ret);
-    order.program = program_create(context, PROGRAM_FROM_LINK, device_list, num_devices);
+    order.program = program_create(context, device_list, num_devices);
     if (!order.program)
         return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
 
     error = link_for_all_devices(&order, input_programs, num_input_programs);
     /* A link that began and failed still returns its program, for the sake of the log. */
-    if (error && error != CL_LINK_PROGRAM_FAILURE) {
-        object_drop(order.program);
-        return refuse(error, errcode_ret);
-    }
+    if (error && error != CL_LINK_PROGRAM_FAILURE)
+        return object_deliver(order.program, error, errcode_ret);
     if (errcode_ret)
         *errcode_ret = error;
     notify(&order, error);

@@ -5,15 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A module may come in either byte order. */
-static void put_in_order(uint32_t *words, size_t size)
-{
-    bool is_swapped = !spirv_is_recognised((struct compiler_blob){words, size});
-
-    for (size_t i = 0; is_swapped && i < size / sizeof(*words); i++)
-        words[i] = __builtin_bswap32(words[i]);
-}
-
 static cl_int validate(cl_program program)
 {
     struct compiler_result result = compiler_run(&(struct compiler_request){
@@ -38,7 +29,10 @@ static cl_int load_module(cl_program program, const void *module, size_t size)
     program->spirv_size = size;
     memcpy(program->spirv, module, size);
     memcpy(program->specialised, module, size);
-    put_in_order(program->specialised, size);
+    /* A module may come in either byte order. */
+    bool is_swapped = !spirv_is_recognised((struct compiler_blob){program->specialised, size});
+    for (size_t i = 0; is_swapped && i < size / sizeof(uint32_t); i++)
+        program->specialised[i] = __builtin_bswap32(program->specialised[i]);
     return validate(program);
 }
 
@@ -51,12 +45,9 @@ cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t leng
     if (!il || !length)
         return refuse(CL_INVALID_VALUE, errcode_ret);
 
-    cl_program program = program_create(context, PROGRAM_FROM_SPIRV, NULL, 0);
+    cl_program program = program_create(context, NULL, 0);
     cl_int error = program ? load_module(program, il, length) : CL_OUT_OF_HOST_MEMORY;
-    if (!error)
-        return succeed(program, errcode_ret);
-    object_drop(program);
-    return refuse(error, errcode_ret);
+    return object_deliver(program, error, errcode_ret);
 }
 
 cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, size_t spec_size,

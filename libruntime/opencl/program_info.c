@@ -11,7 +11,7 @@ static cl_int answer_binary_sizes(struct query query, cl_program program)
     cl_int error = answer_in_place(query, program->device_count * sizeof(*sizes));
     for (cl_uint i = 0; !error && sizes && i < program->device_count; i++) {
         const struct module *module = program->builds[i].module;
-        sizes[i] = module ? module->file_size : 0;
+        sizes[i] = module ? module->file.size : 0;
     }
     return error;
 }
@@ -25,7 +25,7 @@ static cl_int answer_binaries(struct query query, cl_program program)
     for (cl_uint i = 0; !error && places && i < program->device_count; i++) {
         const struct module *module = program->builds[i].module;
         if (module && places[i])
-            memcpy(places[i], module->file, module->file_size);
+            memcpy(places[i], module->file.data, module->file.size);
     }
     return error;
 }
@@ -65,7 +65,7 @@ static cl_int answer_program(struct query query, cl_program program, cl_program_
                           : CL_INVALID_PROGRAM_EXECUTABLE;
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
     case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT:
-        return executable ? answer_bool(query, false) : CL_INVALID_PROGRAM_EXECUTABLE;
+        return executable ? answer_uint(query, false) : CL_INVALID_PROGRAM_EXECUTABLE;
     default:
         return CL_INVALID_VALUE;
     }
@@ -96,7 +96,7 @@ static cl_int answer_build(struct query query, const struct build *build,
 
     switch (name) {
     case CL_PROGRAM_BUILD_STATUS:
-        return answer_int(query, build->status);
+        return answer_uint(query, build->status);
     case CL_PROGRAM_BUILD_OPTIONS:
         return answer_string(query, build->options);
     case CL_PROGRAM_BUILD_LOG:

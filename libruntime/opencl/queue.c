@@ -8,10 +8,7 @@
 
 static void destroy_queue(struct object *object)
 {
-    cl_command_queue queue = (cl_command_queue)object;
-
-    stream_finish(&queue->stream);
-    object_drop(queue->context);
+    stream_finish(&((cl_command_queue)object)->stream);
 }
 
 static cl_int check_owners(cl_context context, cl_device_id device)
@@ -38,24 +35,19 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
                                       cl_command_queue_properties properties, cl_int *errcode_ret)
 {
     OBSERVE_CALL();
-    cl_int error = check_owners(context, device);
-    if (!error)
-        error = check_properties(properties);
+    cl_int error = check_owners(context, device) ?: check_properties(properties);
     if (error)
         return refuse(error, errcode_ret);
 
-    cl_command_queue queue =
-        object_create(OBJECT_QUEUE, &context->core.claim, sizeof(*queue), destroy_queue);
+    cl_command_queue queue = object_create(OBJECT_QUEUE, context, sizeof(*queue), destroy_queue);
     if (!queue)
         return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
-    queue->context = object_hold(context);
+    queue->context = context;
     queue->device = device;
     queue->properties = properties;
-    if (stream_init(&queue->stream, &queue->object.count,
-                    context_client(&context->core, device->card)))
-        return succeed(queue, errcode_ret);
-    object_drop(queue);
-    return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
+    struct client *client = context_client(&context->core, device->card);
+    bool is_ready = stream_init(&queue->stream, &queue->object.count, client);
+    return object_deliver(queue, is_ready ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY, errcode_ret);
 }
 
 static cl_int parse_property_list(const cl_queue_properties *list,

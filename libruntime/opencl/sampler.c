@@ -18,30 +18,19 @@ static const uint64_t addressing_bits[] = {
     [CL_ADDRESS_MIRRORED_REPEAT - CL_ADDRESS_NONE] = HEDDLE_SAMPLER_ADDRESS_MIRRORED_REPEAT,
 };
 
-static void destroy_sampler(struct object *object)
-{
-    object_drop(((cl_sampler)object)->context);
-}
-
-static bool settings_are_valid(struct settings settings)
-{
-    return settings.normalized <= CL_TRUE && settings.addressing >= CL_ADDRESS_NONE &&
-           settings.addressing <= CL_ADDRESS_MIRRORED_REPEAT &&
-           (settings.filter == CL_FILTER_NEAREST || settings.filter == CL_FILTER_LINEAR);
-}
-
 static cl_sampler create_sampler(cl_context context, struct settings settings, cl_int *errcode_ret)
 {
     if (!object_is(context, OBJECT_CONTEXT))
         return refuse(CL_INVALID_CONTEXT, errcode_ret);
-    if (!settings_are_valid(settings))
+    if (settings.normalized > CL_TRUE || settings.addressing < CL_ADDRESS_NONE ||
+        settings.addressing > CL_ADDRESS_MIRRORED_REPEAT ||
+        (settings.filter != CL_FILTER_NEAREST && settings.filter != CL_FILTER_LINEAR))
         return refuse(CL_INVALID_VALUE, errcode_ret);
 
-    cl_sampler sampler =
-        object_create(OBJECT_SAMPLER, &context->core.claim, sizeof(*sampler), destroy_sampler);
+    cl_sampler sampler = object_create(OBJECT_SAMPLER, context, sizeof(*sampler), NULL);
     if (!sampler)
         return refuse(CL_OUT_OF_HOST_MEMORY, errcode_ret);
-    sampler->context = object_hold(context);
+    sampler->context = context;
     sampler->addressing = settings.addressing;
     sampler->filter = settings.filter;
     sampler->bits = (settings.normalized ? HEDDLE_SAMPLER_NORMALIZED : 0) |
@@ -128,7 +117,7 @@ cl_int clGetSamplerInfo(cl_sampler sampler, cl_sampler_info name, size_t value_s
     case CL_SAMPLER_CONTEXT:
         return answer_pointer(query, sampler->context);
     case CL_SAMPLER_NORMALIZED_COORDS:
-        return answer_bool(query, sampler->bits & HEDDLE_SAMPLER_NORMALIZED);
+        return answer_uint(query, (sampler->bits & HEDDLE_SAMPLER_NORMALIZED) != 0);
     case CL_SAMPLER_ADDRESSING_MODE:
         return answer_uint(query, sampler->addressing);
     case CL_SAMPLER_FILTER_MODE:

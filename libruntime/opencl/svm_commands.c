@@ -7,14 +7,14 @@
 typedef void(CL_CALLBACK *svm_deallocator)(cl_command_queue queue, cl_uint count, void *pointers[],
                                            void *user_data);
 
-static bool holds(struct place place, size_t size)
+static bool fits_in(struct place place, size_t size)
 {
     return place.memory && size <= place.memory->size - place.layout.offset;
 }
 
 /* Freeing. */
 
-struct disposal {
+struct svm_free {
     struct command command;
     cl_command_queue queue;
     svm_deallocator deallocator;
@@ -25,7 +25,7 @@ struct disposal {
 
 static int free_pointers(struct command *command)
 {
-    struct disposal *self = (struct disposal *)command;
+    struct svm_free *self = (struct svm_free *)command;
 
     if (self->deallocator)
         self->deallocator(self->queue, self->count, self->pointers, self->user_data);
@@ -42,7 +42,7 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint num_svm_pointers, void *
     static const struct command_steps steps = {.prepare = free_pointers};
     struct request request = {queue, CL_COMMAND_SVM_FREE, num_events, wait_list, event, false};
     struct command_plan plan = {COMMAND_HOST_CALL,
-                                .size = sizeof(struct disposal) + num_svm_pointers * sizeof(void *),
+                                .size = sizeof(struct svm_free) + num_svm_pointers * sizeof(void *),
                                 .steps = &steps};
 
     if (object_is_inherited(queue, OBJECT_QUEUE))
@@ -52,20 +52,20 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint num_svm_pointers, void *
         return error;
     if (!num_svm_pointers != !svm_pointers)
         return CL_INVALID_VALUE;
-    struct disposal *disposal = command_create(client_of(&request), &plan);
-    if (!disposal)
+    struct svm_free *self = command_create(client_of(&request), &plan);
+    if (!self)
         return CL_OUT_OF_HOST_MEMORY;
-    disposal->queue = queue;
-    disposal->deallocator = pfn_free_func;
-    disposal->user_data = user_data;
-    for (; disposal->count < num_svm_pointers; disposal->count++) {
-        cl_mem memory = svm_find(queue->context, svm_pointers[disposal->count]).memory;
+    self->queue = queue;
+    self->deallocator = pfn_free_func;
+    self->user_data = user_data;
+    for (; self->count < num_svm_pointers; self->count++) {
+        cl_mem memory = svm_find(queue->context, svm_pointers[self->count]).memory;
 
-        disposal->pointers[disposal->count] = svm_pointers[disposal->count];
+        self->pointers[self->count] = svm_pointers[self->count];
         memory_give_up(memory);
         object_drop(memory);
     }
-    return enqueue(&request, &disposal->command);
+    return enqueue(&request, &self->command);
 }
 
 /* Copying and filling. */
@@ -122,7 +122,7 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void *dst_pt
     if (smaller((uintptr_t)dst_ptr - (uintptr_t)src_ptr, (uintptr_t)src_ptr - (uintptr_t)dst_ptr) <
         size)
         error = CL_MEM_COPY_OVERLAP;
-    else if ((to.memory && !holds(to, size)) || (from.memory && !holds(from, size)))
+    else if ((to.memory && !fits_in(to, size)) || (from.memory && !fits_in(from, size)))
         error = CL_INVALID_VALUE;
     else if (to.memory && from.memory)
         error = enqueue_copy(&request, to, from, box);
@@ -153,7 +153,7 @@ cl_int clEnqueueSVMMemFill(cl_command_queue queue, void *svm_ptr, const void *pa
         return enqueue_nothing(&request);
 
     struct place place = svm_find(queue->context, svm_ptr);
-    error = holds(place, size)
+    error = fits_in(place, size)
                 ? enqueue_fill(&request, place, (size_t[]){size, 1, 1}, pattern, pattern_size)
                 : CL_INVALID_VALUE;
     object_drop(place.memory);
@@ -172,7 +172,7 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags fl
     if (error)
         return error;
     struct place place = svm_find(queue->context, svm_ptr);
-    if (size && holds(place, size))
+    if (size && fits_in(place, size))
         enqueue_map(&request, place, (size_t[]){size, 1, 1}, flags, &error);
     else
         error = CL_INVALID_VALUE;
@@ -197,20 +197,6 @@ cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *svm_ptr, cl_uint num_even
     return error;
 }
 
-/* A size of zero stands for all of the allocation. */
-static bool add_migrant(struct command *command, const struct request *request, const void *pointer,
-                        size_t size, cl_mem_migration_flags flags)
-{
-    struct place place = svm_find(request->queue->context, pointer);
-    bool is_valid = holds(place, size);
-
-    if (is_valid)
-        add_migration(command, place.memory, size ? place.layout.offset : 0,
-                      size ? size : place.memory->size, flags);
-    object_drop(place.memory);
-    return is_valid;
-}
-
 cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint num_svm_pointers,
                               const void **svm_pointers, const size_t *sizes,
                               cl_mem_migration_flags flags, cl_uint num_events,
@@ -230,7 +216,16 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint num_svm_pointers,
     if (!command)
         return CL_OUT_OF_HOST_MEMORY;
     for (cl_uint i = 0; i < num_svm_pointers; i++) {
-        if (!add_migrant(command, &request, svm_pointers[i], sizes ? sizes[i] : 0, flags)) {
+        struct place place = svm_find(queue->context, svm_pointers[i]);
+        /* A size of zero stands for all of the allocation. */
+        size_t size = sizes ? sizes[i] : 0;
+        bool is_valid = fits_in(place, size);
+
+        if (is_valid)
+            add_migration(command, place.memory, size ? place.layout.offset : 0,
+                          size ?: place.memory->size, flags);
+        object_drop(place.memory);
+        if (!is_valid) {
             command_abandon(command);
             return CL_INVALID_VALUE;
         }

@@ -251,7 +251,7 @@ void findings_report(const struct launch *launch, const struct heddle_inspection
     const struct heddle_finding *findings = (const struct heddle_finding *)(inspection + 1);
     const struct module *module = launch->module;
     const char *name = launch->code->name;
-    struct line_table *lines = count ? line_table_open(module->file, module->file_size) : NULL;
+    struct line_table *lines = count ? line_table_open(module->file.data, module->file.size) : NULL;
     struct subject subject = {module->binary, launch->code, lines};
 
     for (uint32_t i = 0; i < count; i++) {
@@ -270,7 +270,6 @@ void findings_report(const struct launch *launch, const struct heddle_inspection
     if (inspection->is_incomplete && is_new("", "incomplete %s", name))
         fprintf(stderr,
                 "heddle: kernel %s was only partly checked: it has too many findings or buffers, "
-                "or touches "
-                "too much memory to follow its races\n",
+                "or touches too much memory to follow its races\n",
                 name);
 }

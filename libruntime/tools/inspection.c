@@ -14,10 +14,10 @@ static uint64_t publish(struct module *module)
 
     pthread_mutex_lock(&module->lock);
     if (!module->observer_note) {
-        module->observer_note = XXH3_64bits(module->file, module->file_size);
+        module->observer_note = XXH3_64bits(module->file.data, module->file.size);
         snprintf(name, sizeof(name), HEDDLE_PROGRAM_FILE,
                  (unsigned long long)module->observer_note);
-        tool_save(name, (struct compiler_blob){module->file, module->file_size});
+        tool_save(name, module->file);
     }
     uint64_t hash = module->observer_note;
     pthread_mutex_unlock(&module->lock);

@@ -37,15 +37,6 @@ static void after_fork_in_child(void)
     after_fork();
 }
 
-/* A process keeps its number through exec(), so the time is part of the name. */
-static void open_log(void)
-{
-    char name[64];
-
-    snprintf(name, sizeof(name), "%d-%lu" HEDDLE_LOG_SUFFIX, getpid(), monotonic_ns());
-    file = fopen(tool_path(name).text, "wxe");
-}
-
 static void add(struct heddle_log_entry entry, const char *name, struct compiler_blob head,
                 struct compiler_blob rest)
 {
@@ -53,8 +44,12 @@ static void add(struct heddle_log_entry entry, const char *name, struct compiler
     entry.body_size = head.size + rest.size;
 
     pthread_mutex_lock(&lock);
-    if (!file && !has_failed)
-        open_log();
+    if (!file && !has_failed) {
+        /* A process keeps its number through exec(), so the time is part of the name. */
+        char log_name[64];
+        snprintf(log_name, sizeof(log_name), "%d-%lu" HEDDLE_LOG_SUFFIX, getpid(), monotonic_ns());
+        file = fopen(tool_path(log_name).text, "wxe");
+    }
     if (file) {
         const struct compiler_blob parts[] = {
             {&entry, sizeof(entry)}, {name, entry.name_size}, head, rest};

@@ -18,14 +18,12 @@ static const struct tool {
     /* It names the tool, so that applications that keep binaries keep those apart. */
     const char *version;
     void (*install)(void);
-} tools[HEDDLE_TOOL_COUNT] =
-    {
-        [HEDDLE_TOOL_PROFILER] = {"", HEDDLE_VERSION " (prof)", profiler_install},
-        [HEDDLE_TOOL_CHECKER] = {"-heddle-check", HEDDLE_VERSION " (check)", checker_install},
-        [HEDDLE_TOOL_DEBUGGER] = {"-g -cl-opt-disable", HEDDLE_VERSION " (debug)",
-                                  debugger_install},
-},
-  *active;
+} tools[HEDDLE_TOOL_COUNT] = {
+    [HEDDLE_TOOL_PROFILER] = {"", HEDDLE_VERSION " (prof)", profiler_install},
+    [HEDDLE_TOOL_CHECKER] = {"-heddle-check", HEDDLE_VERSION " (check)", checker_install},
+    [HEDDLE_TOOL_DEBUGGER] = {"-g -cl-opt-disable", HEDDLE_VERSION " (debug)", debugger_install},
+};
+static const struct tool *active;
 
 struct tool_path tool_path(const char *name)
 {

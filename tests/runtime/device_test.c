@@ -2,6 +2,8 @@
 /* The platform, several cards, sub-devices, and what is refused as absent. */
 #include "tests/support/device.h"
 
+#include <pthread.h>
+
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -106,6 +108,40 @@ START_TEST(absent_features_are_refused)
 }
 END_TEST
 
+static void *build_for_second_device(void *program)
+{
+    cl_device_id devices[2];
+
+    SUCCEEDS(clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof(devices), devices, NULL));
+    SUCCEEDS(clBuildProgram(program, 1, &devices[1], "-cl-kernel-arg-info", NULL, NULL));
+    return NULL;
+}
+
+/* The query reads the options of every build. ThreadSanitizer sees whether it does so safely. */
+START_TEST(a_kernel_can_be_queried_during_another_devices_build)
+{
+    const char *source = "kernel void run(global int *cell) { *cell = 1; }";
+    cl_context context = clCreateContextFromType(NULL, CL_DEVICE_TYPE_GPU, NULL, NULL, NULL);
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    cl_build_status status = CL_BUILD_NONE;
+    cl_device_id devices[2];
+    pthread_t builder;
+    char name[8];
+
+    SUCCEEDS(clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof(devices), devices, NULL));
+    SUCCEEDS(clBuildProgram(program, 1, &devices[0], NULL, NULL, NULL));
+    ck_assert_int_eq(pthread_create(&builder, NULL, build_for_second_device, program), 0);
+    while (status == CL_BUILD_NONE)
+        clGetProgramBuildInfo(program, devices[1], CL_PROGRAM_BUILD_STATUS, sizeof(status), &status,
+                              NULL);
+    cl_kernel kernel = clCreateKernel(program, "run", NULL);
+    clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, sizeof(name), name, NULL);
+    pthread_join(builder, NULL);
+    SUCCEEDS(clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, sizeof(name), name, NULL));
+    ck_assert_str_eq(name, "cell");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("device");
@@ -114,5 +150,6 @@ Suite *test_suite(void)
     add_test(suite, a_build_for_a_device_serves_its_sub_devices, 1);
     add_test(suite, a_program_may_fork_after_asking_about_devices, 1);
     add_test(suite, absent_features_are_refused, 1);
+    add_test(suite, a_kernel_can_be_queried_during_another_devices_build, 1);
     return suite;
 }

@@ -9,7 +9,9 @@ trap 'rm -rf "$work"' EXIT
 cp "$1" "$work/test"
 ln -s "$HEDDLE_STAGE/lib/heddle" "$work/heddle"
 
-# The card is not instrumented, so the sanitizer cannot see how its rings order things.
+# The card is not instrumented, so the sanitizer cannot see how its rings order things. Nor does it
+# see the hosted driver unmap a buffer: if another card gets the same address at once, as a printf
+# buffer may, it reports a race between the old buffer and the new.
 printf 'called_from_lib:%s\n' libheddle-model.so libheddle-hosted.so >"$work/suppressions"
 export TSAN_OPTIONS="halt_on_error=1 suppressions='$work/suppressions'"
 "$HEDDLE_STAGE/bin/heddle" run --hosted --devices 2 --vram 64M "${@:2}" -- "$work/test"

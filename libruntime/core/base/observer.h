@@ -36,8 +36,7 @@ struct observer {
     size_t note_size;
     /* Returns whether to follow it. It then waits until its dependencies are complete. */
     bool (*built)(struct command *command);
-    /* If it is followed: its turn has come, and its packet may still change. Returns 0 or -ENOMEM.
-     */
+    /* If it is followed: its turn has come, and its packet may still change. 0 or -ENOMEM. */
     int (*starting)(struct command *command);
     /* These two come with the scheduler's lock held, for each trip that it makes to the card. */
     void (*submitted)(struct command *command, struct heddle_moment when);

@@ -39,8 +39,7 @@ static void reset_pools(void)
     }
 }
 
-/* A child has none of its parent's threads. If a callback forked it, it is not one of ours either.
- */
+/* A child has none of its parent's threads, and is no worker even if a callback forked it. */
 static void start_afresh(void)
 {
     reset_pools();

@@ -9,7 +9,7 @@
  * gathers in the channel's batch. The first failure ends a job, just as it ends such a chain.
  *
  * Each channel has a watcher thread, which submits the batches and notices the ends that no
- * application thread does. Waking a thread is dear, so unless a command is urgent the watcher
+ * application thread does. Waking a thread is slow, so unless a command is urgent the watcher
  * only looks now and then. It frees the channel once that is closed.
  */
 #include "libruntime/core/commands/channel.h"
@@ -86,7 +86,7 @@ static void set_busy(struct channel *channel, bool is_busy)
 
 /* Ending. */
 
-static void end_node(struct node *node)
+static void end_in_channel(struct node *node)
 {
     struct channel *channel = node->channel;
 
@@ -97,7 +97,7 @@ static void end_node(struct node *node)
     if (channel->tail == node)
         channel->tail = NULL;
     node->channel = NULL;
-    scheduler_end(node);
+    node_end(node);
 }
 
 /* Ends the nodes that have records, or all of them. Says whether none is left. */
@@ -109,7 +109,7 @@ static bool reap_job(struct job *job, bool has_ended)
         if (status == HEDDLE_STATUS_PENDING && !has_ended)
             return false;
         has_ended |= status != HEDDLE_STATUS_OK;
-        end_node(node);
+        end_in_channel(node);
     }
     list_remove(&job->link);
     return true;
@@ -140,12 +140,6 @@ void channel_wait(struct node *node)
     sleep_on_job(node->job, node->job->last == node ? 0 : POLL_NS);
 }
 
-void channel_leave(struct node *node)
-{
-    job_release(node->job);
-    node->job = NULL;
-}
-
 /* Submitting. */
 
 static void clear_waits(struct channel *channel)
@@ -171,7 +165,7 @@ static void flush(struct channel *channel)
             struct node *node = node_in_batch(channel->batch.next);
             node->command->failure =
                 error == -ENODEV ? "the card is gone" : "the driver refused the job";
-            end_node(node);
+            end_in_channel(node);
         }
     }
     clear_waits(channel);
@@ -450,7 +444,7 @@ bool channel_begin(struct node *node, struct node *const *awaited, unsigned coun
     if (!channel) {
         node->command->failure =
             error == -ENODEV ? "the card is gone" : "the driver has no queue for it";
-        scheduler_end(node);
+        node_end(node);
         return true;
     }
     flush(channel);

@@ -5,8 +5,7 @@
 
 #include "libruntime/core/commands/scheduler.h"
 
-/* For staging and printf. A stream that is stuck behind a long kernel leaves some for the others.
- */
+/* Memory for staging and printf. A stream stuck behind a long kernel leaves some for others. */
 #define STREAM_SCRATCH_SIZE HEAP_SPARE_SIZE
 #define CLIENT_SCRATCH_SIZE (4 * STREAM_SCRATCH_SIZE)
 
@@ -69,8 +68,6 @@ bool channel_begin(struct node *node, struct node *const *awaited, unsigned coun
 void channel_hurry(struct node *node);
 /* Sleeps, with the lock released, until a node in a job may have ended. */
 void channel_wait(struct node *node);
-/* A node that has ended, or never began, needs its job no more. */
-void channel_leave(struct node *node);
 
 /* job.c */
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Signalling and waiting. Switching threads is dear, so a thread that waits sleeps on the job
- * itself. */
+/* Signalling and waiting. Switching threads is slow, so a waiter sleeps on the job itself. */
 #include "libruntime/core/base/numbers.h"
 #include "libruntime/core/commands/channel.h"
 
@@ -116,7 +115,7 @@ static void wait_for(struct fence *fence)
     fence->waiting_threads--;
 }
 
-/* What a callback sees, it sees at no particular point of the application's calls. */
+/* Callbacks have no fixed place among the application's calls, so they move no modelled time. */
 static enum fence_state observe_and_unlock(struct fence *fence)
 {
     enum fence_state state = fence->state;

@@ -21,12 +21,6 @@ static struct timeline_entry *add_delay(uint64_t duration, struct timeline_entry
     return timeline_add(&plan, (struct timeline_entry *[]){first, second}, 2);
 }
 
-static void replace(struct timeline_entry **place, struct timeline_entry *entry)
-{
-    timeline_drop(*place);
-    *place = entry;
-}
-
 static struct entry_plan plan_work(const struct command *command)
 {
     const struct heddle_preset *preset = card_preset(command->client->card);
@@ -84,9 +78,12 @@ bool model_clock_add(struct node *node, const struct order *order)
         timeline_drop(end);
         return false;
     }
-    replace(&stream->modelled_end, end);
-    if (order->is_barrier)
-        replace(&stream->modelled_barrier, timeline_hold(fence->modelled_work));
+    timeline_drop(stream->modelled_end);
+    stream->modelled_end = end;
+    if (order->is_barrier) {
+        timeline_drop(stream->modelled_barrier);
+        stream->modelled_barrier = timeline_hold(fence->modelled_work);
+    }
     return true;
 }
 

@@ -25,11 +25,11 @@ static bool wait_a_little(void)
 
     scheduler_lock();
     scheduler_update();
-    bool has_hope = can_reclaim();
+    bool may_free_more = can_reclaim();
     scheduler_unlock();
     if (destroyed == retired_and_destroyed)
         nanosleep(&(struct timespec){.tv_nsec = NAP_NS / 5}, NULL);
-    return has_hope;
+    return may_free_more;
 }
 
 /* Commands behind a fence of the host's may hold retired memory for ever, hence the deadline. */

@@ -13,7 +13,7 @@
  * that stands for all of its work. Only then does it reach the driver, so a wait for the host never
  * turns into a kernel fence that might not signal, and a held command blocks nothing else.
  *
- * The two loops are its optional steps on the host. Switching threads is dear, so whichever thread
+ * The two loops are its optional steps on the host. Switching threads is slow, so whichever thread
  * finds a quick step due runs it. A marker with nothing to wait for skips the card, and a staged
  * copy goes round again for each chunk.
  *
@@ -183,7 +183,7 @@ static void complete(struct node *node, int error)
     struct fence *fence = node->fence;
 
     edges_remove(node);
-    channel_leave(node);
+    job_release(node->job);
     count_host_use(node, 0);
     set_scratch(node, 0);
     list_remove(&node->agenda_link);
@@ -200,14 +200,6 @@ static void complete(struct node *node, int error)
     fence->error = error;
     fence_set_state(fence, FENCE_SIGNALLED);
     refcount_drop_later(fence->owner, &scheduler.disposals);
-}
-
-void scheduler_end(struct node *node)
-{
-    if (!node->command->failure)
-        step_read_record(node);
-    node->stage = STAGE_ENDED;
-    scheduler_put_on_agenda(node);
 }
 
 /* Steps on the host. */
@@ -232,7 +224,8 @@ static void after_concluding(struct node *node, int result)
         complete(node, result);
         return;
     }
-    channel_leave(node);
+    job_release(node->job);
+    node->job = NULL;
     *node->command->record = (struct heddle_record){0};
     node->stage = STAGE_ORDERED;
     node->is_prepared = false;

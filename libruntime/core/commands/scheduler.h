@@ -123,8 +123,6 @@ void scheduler_post_disposals(void);
 void scheduler_put_on_agenda(struct node *node);
 /* Moves every node on as far as it can go. It releases the lock for steps. */
 void scheduler_update(void);
-/* The card is done with a node, or will never get it. */
-void scheduler_end(struct node *node);
 void budget_init(struct budget *budget, size_t limit);
 
 /* fence.c */
@@ -144,7 +142,8 @@ int step_conclude(struct node *node);
 /* Whether a node has the step that its stage calls for, and whether that may take long. */
 bool step_is_needed(const struct node *node);
 bool step_is_slow(const struct node *node);
-void step_read_record(struct node *node);
+/* The card is done with a node, or will never get it. Reads its record, and moves it on. */
+void node_end(struct node *node);
 
 /* edges.c */
 

@@ -93,14 +93,18 @@ static const char *describe_status(uint32_t status)
     return status < COUNT_OF(descriptions) ? descriptions[status] : "unknown status from the card";
 }
 
-void step_read_record(struct node *node)
+void node_end(struct node *node)
 {
     struct command *command = node->command;
     const struct heddle_record *record = command->record;
     struct fence_times *times = &node->fence->times;
     uint32_t status = __atomic_load_n(&record->status, __ATOMIC_ACQUIRE);
 
-    /* Each further chunk of a staged copy rings again. */
+    node->stage = STAGE_ENDED;
+    scheduler_put_on_agenda(node);
+    if (command->failure)
+        return;
+    /* Each further chunk of a staged copy rings the doorbell again. */
     if (command->card_ns)
         command->card_ns += card_preset(command->client->card)->doorbell_ns;
     command->card_ns += record->cost_ns;

@@ -40,7 +40,7 @@ static const struct {
 
 static struct region *place_region(struct client *client, enum placement placement, uint64_t size)
 {
-    return region_create(client, size, rules[placement].bo_flags, rules[placement].rights);
+    return region_create(client, size, 0, rules[placement].bo_flags, rules[placement].rights);
 }
 
 static void add_slab(struct client *client, enum placement placement, uint32_t slot_size,

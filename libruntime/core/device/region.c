@@ -38,32 +38,24 @@ void address_space_finish(struct address_space *space)
     pthread_mutex_destroy(&space->lock);
 }
 
-static struct va_range *reserve_range(struct address_space *space, unsigned order)
-{
-    uint64_t size = 1ULL << order;
-
-    if (HEDDLE_VA_DEVICE_END - space->unused < 2 * size)
-        return NULL;
-    struct va_range *range = malloc(sizeof(*range));
-    if (!range)
-        return NULL;
-    *range = (struct va_range){.address = align_up(space->unused, size), .order = order};
-    space->unused = range->address + size;
-    return range;
-}
-
 static struct va_range *take_range(struct address_space *space, uint64_t region_size)
 {
     unsigned order = order_of(larger(region_size, MIN_RANGE_SIZE / 2)) + 1;
     if (order >= COUNT_OF(space->free_ranges))
         return NULL;
+    uint64_t size = 1ULL << order;
 
     pthread_mutex_lock(&space->lock);
     struct va_range *range = space->free_ranges[order];
-    if (range)
+    if (range) {
         space->free_ranges[order] = range->next_free;
-    else
-        range = reserve_range(space, order);
+    } else if (HEDDLE_VA_DEVICE_END - space->unused >= 2 * size) {
+        range = malloc(sizeof(*range));
+        if (range) {
+            *range = (struct va_range){.address = align_up(space->unused, size), .order = order};
+            space->unused = range->address + size;
+        }
+    }
     pthread_mutex_unlock(&space->lock);
     return range;
 }
@@ -133,16 +125,11 @@ static struct region *create_buffer(struct region draft, uint32_t bo_flags, uint
     return bind_buffer(draft, 0, rights);
 }
 
-struct region *region_create(struct client *client, uint64_t size, uint32_t bo_flags,
-                             uint32_t rights)
+struct region *region_create(struct client *client, uint64_t size, uint64_t code_size,
+                             uint32_t bo_flags, uint32_t rights)
 {
-    return create_buffer((struct region){.client = client, .size = size}, bo_flags, rights);
-}
-
-struct region *region_create_program(struct client *client, uint64_t size, uint64_t code_size)
-{
-    return create_buffer((struct region){.client = client, .size = size, .split = code_size}, 0,
-                         DRM_HEDDLE_BIND_WRITE);
+    return create_buffer((struct region){.client = client, .size = size, .split = code_size},
+                         bo_flags, rights);
 }
 
 struct region *region_pin(struct client *client, void *start, size_t size, bool writable)
@@ -218,8 +205,7 @@ bool address_space_find(struct address_space *space, const void *start, size_t s
     return inside;
 }
 
-/* Forks. A child should find at a mapped pointer what it would in any other memory: its own copy.
- */
+/* Forks. At a mapped pointer a child should find its own copy, as in any other memory. */
 
 static pthread_mutex_t exposed_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct list exposed = {&exposed, &exposed};

@@ -49,12 +49,12 @@ bool address_space_find(struct address_space *space, const void *start, size_t s
                         uint64_t *address);
 
 /* These return NULL on failure. Sizes are rounded up to pages. */
-struct region *region_create(struct client *client, uint64_t size, uint32_t bo_flags,
-                             uint32_t rights);
+
+/* Its first code_size bytes, which are whole pages, are executable. The rest has the rights. */
+struct region *region_create(struct client *client, uint64_t size, uint64_t code_size,
+                             uint32_t bo_flags, uint32_t rights);
 /* Pins the pages that a range touches. */
 struct region *region_pin(struct client *client, void *start, size_t size, bool writable);
-/* VRAM that is executable up to a page boundary, and writable from there on. */
-struct region *region_create_program(struct client *client, uint64_t size, uint64_t code_size);
 /* Puts VRAM, or the pages themselves, at the address of some pages of the process. */
 struct region *region_share(struct client *client, void *pages, size_t size, bool in_vram);
 char *region_map(struct region *region);

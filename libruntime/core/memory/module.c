@@ -15,7 +15,7 @@ static void destroy_module(struct task *disposal)
     free(module->strings);
     free((void *)module->by_name);
     binary_close(module->binary);
-    free(module->file);
+    free((void *)module->file.data);
     refcount_drop(module->context->owner);
     free(module);
 }
@@ -40,14 +40,6 @@ static int compare_names(const void *left, const void *right)
     return strcmp((*a)->name, (*b)->name);
 }
 
-static bool uses_printf(const struct binary *binary)
-{
-    for (uint32_t i = 0; i < binary->kernel_count; i++)
-        if (binary->kernels[i].uses_printf)
-            return true;
-    return false;
-}
-
 static int read_file(struct module *module, struct compiler_blob file, const char **reason)
 {
     module->binary = binary_open(file.data, file.size, reason);
@@ -55,17 +47,20 @@ static int read_file(struct module *module, struct compiler_blob file, const cha
         return -ENOEXEC;
 
     uint32_t count = module->binary->kernel_count;
-    module->file = malloc(file.size);
+    void *copy = malloc(file.size);
+    module->file = (struct compiler_blob){copy, file.size};
     module->by_name = (const struct binary_kernel **)calloc(count + 1UL, sizeof(*module->by_name));
-    if (!module->file || !module->by_name)
+    if (!copy || !module->by_name)
         return -ENOMEM;
-    memcpy(module->file, file.data, file.size);
-    module->file_size = file.size;
-    for (uint32_t i = 0; i < count; i++)
+    memcpy(copy, file.data, file.size);
+    bool uses_printf = false;
+    for (uint32_t i = 0; i < count; i++) {
         module->by_name[i] = &module->binary->kernels[i];
+        uses_printf |= module->by_name[i]->uses_printf;
+    }
     qsort((void *)module->by_name, count, sizeof(*module->by_name), compare_names);
 
-    if (uses_printf(module->binary)) {
+    if (uses_printf) {
         module->strings = malloc(module->binary->image_size);
         if (!module->strings)
             return -ENOMEM;
@@ -108,8 +103,8 @@ static bool allocate_image(struct block *image, struct client *client, const str
 {
     if (!binary->variables_size)
         return block_allocate(image, client, PLACE_CODE, binary->image_size);
-    return block_adopt(image,
-                       region_create_program(client, binary->image_size, binary->variables_offset));
+    return block_adopt(image, region_create(client, binary->image_size, binary->variables_offset, 0,
+                                            DRM_HEDDLE_BIND_WRITE));
 }
 
 uint64_t module_load(struct module *module, struct client *client)

@@ -12,8 +12,7 @@
 struct module {
     struct refcount count;
     struct context *context;
-    void *file;
-    size_t file_size;
+    struct compiler_blob file;
     struct binary *binary;
     /* Its kernels in the order of their names. */
     const struct binary_kernel **by_name;

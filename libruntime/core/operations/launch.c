@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 /* As on other GPUs, local memory comes in steps. */
@@ -63,7 +64,8 @@ static int open_printf_buffer(struct command *command)
                                                   PLACE_COMMANDS, PRINTF_BUFFER_SIZE);
     if (!launch->printf_buffer)
         return -ENOMEM;
-    printf_buffer_init(launch->printf_buffer, PRINTF_BUFFER_SIZE);
+    *launch->printf_buffer = (struct heddle_printf_buffer){
+        .capacity = PRINTF_BUFFER_SIZE - sizeof(*launch->printf_buffer)};
     packet_of(launch)->printf_buffer = launch->printf_block.address;
     return 0;
 }
@@ -76,8 +78,7 @@ static int print_output(struct command *command)
 
     if (!launch->printf_buffer)
         return 0;
-    const char *loss =
-        printf_buffer_drain(launch->printf_buffer, PRINTF_BUFFER_SIZE, &strings, stdout);
+    const char *loss = printf_buffer_drain(launch->printf_buffer, PRINTF_BUFFER_SIZE, &strings);
     if (loss)
         context_report(command->client->context, "kernel %.512s lost some of its printf output: %s",
                        command->name, loss);
@@ -96,7 +97,7 @@ static void locate_fault(const struct command *command, char *text, size_t size)
 {
     const struct module *module = ((const struct launch *)command)->module;
     const struct heddle_fault *fault = &command->record->fault;
-    struct line_table *lines = line_table_open(module->file, module->file_size);
+    struct line_table *lines = line_table_open(module->file.data, module->file.size);
     struct source_line line = line_table_find(lines, fault->pc);
     int length = snprintf(text, size, ", in work-item (%llu, %llu, %llu) at ", fault->global_id[0],
                           fault->global_id[1], fault->global_id[2]);

@@ -9,6 +9,7 @@
 #include "libruntime/core/commands/command.h"
 #include "libruntime/core/memory/module.h"
 #include "uapi/heddle_image.h"
+#include "uapi/heddle_printf.h"
 
 #define PRINTF_BUFFER_SIZE (1U << 20)
 
@@ -46,7 +47,7 @@ struct launch {
     struct heddle_extent *extents;
     /* For a kernel that prints, and only while it is free to run. */
     struct block printf_block;
-    void *printf_buffer;
+    struct heddle_printf_buffer *printf_buffer;
 };
 
 /* Memory that a kernel may reach. */

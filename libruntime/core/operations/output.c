@@ -4,7 +4,7 @@
  * for wprintf(), and drops its buffer when a write is interrupted or would block. So the text goes
  * straight to the descriptor, after what the application has buffered.
  */
-#include "libruntime/core/operations/output.h"
+#include "libruntime/core/operations/printf.h"
 
 #include <errno.h>
 #include <poll.h>

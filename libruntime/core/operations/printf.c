@@ -6,7 +6,6 @@
 #include "libruntime/core/operations/printf.h"
 
 #include "libruntime/core/base/numbers.h"
-#include "libruntime/core/operations/output.h"
 #include "uapi/heddle_printf.h"
 
 #include <ctype.h>
@@ -301,8 +300,7 @@ static bool print_entry(FILE *out, struct reader *entries, const struct printf_s
 }
 
 /* Returns NULL, or why some output is missing. */
-static const char *print_entries(FILE *out, struct reader entries,
-                                 const struct printf_strings *strings)
+static const char *print_entries(struct reader entries, const struct printf_strings *strings)
 {
     const char *loss = NULL;
 
@@ -317,7 +315,7 @@ static const char *print_entries(FILE *out, struct reader entries,
                 loss = "a call was cut short or overwritten";
         if (fclose(batch) || !text)
             loss = "the host is out of memory";
-        else if (!output_write(out, text, size))
+        else if (!output_write(stdout, text, size))
             loss = "stdout cannot be written";
         free(text);
     }
@@ -325,36 +323,27 @@ static const char *print_entries(FILE *out, struct reader entries,
 }
 
 /* The application's decimal comma, rounding mode or flushing of subnormals is not the kernel's. */
-static const char *print_neutrally(FILE *out, struct reader entries,
-                                   const struct printf_strings *strings)
+static const char *print_neutrally(struct reader entries, const struct printf_strings *strings)
 {
     locale_t neutral = newlocale(LC_ALL_MASK, "C", NULL), locale = uselocale(neutral);
     fenv_t environment;
 
     fegetenv(&environment);
     fesetenv(FE_DFL_ENV);
-    const char *loss = print_entries(out, entries, strings);
+    const char *loss = print_entries(entries, strings);
     fesetenv(&environment);
     uselocale(locale);
     freelocale(neutral);
     return loss;
 }
 
-void printf_buffer_init(void *buffer, size_t size)
-{
-    struct heddle_printf_buffer *header = buffer;
-
-    *header = (struct heddle_printf_buffer){.capacity = size - sizeof(*header)};
-}
-
-const char *printf_buffer_drain(void *buffer, size_t size, const struct printf_strings *strings,
-                                FILE *out)
+const char *printf_buffer_drain(void *buffer, size_t size, const struct printf_strings *strings)
 {
     struct heddle_printf_buffer *header = buffer;
     uint64_t used = __atomic_load_n(&header->used, __ATOMIC_RELAXED);
     struct reader entries = {(char *)(header + 1), smaller(used, size - sizeof(*header))};
 
-    const char *loss = entries.left ? print_neutrally(out, entries, strings) : NULL;
+    const char *loss = entries.left ? print_neutrally(entries, strings) : NULL;
     /* If a later kernel faults in the middle of a call, it must not find an old entry there. */
     memset(header + 1, 0, entries.left);
 

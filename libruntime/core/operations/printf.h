@@ -3,6 +3,7 @@
 #ifndef HEDDLE_CORE_PRINTF_H
 #define HEDDLE_CORE_PRINTF_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -13,14 +14,16 @@ struct printf_strings {
     uint64_t address;
 };
 
-/* The size includes the buffer's header. */
-void printf_buffer_init(void *buffer, size_t size);
+/*
+ * Prints to stdout and wipes the buffer, which may hold anything at all. Returns NULL, or a
+ * constant phrase that says why some output is missing.
+ */
+const char *printf_buffer_drain(void *buffer, size_t size, const struct printf_strings *strings);
 
 /*
- * Prints and wipes the buffer, which may hold anything at all. Returns NULL, or a constant phrase
- * that says why some output is missing.
+ * output.c: writes text to a stream of the application's, after whatever that has written, and
+ * returns once it has left the process. Returns false if the file will not take it.
  */
-const char *printf_buffer_drain(void *buffer, size_t size, const struct printf_strings *strings,
-                                FILE *out);
+bool output_write(FILE *stream, const char *text, size_t size);
 
 #endif

@@ -32,11 +32,6 @@ struct transfer_command {
     size_t part[3];
 };
 
-static struct transfer_command *transfer_of(struct command *command)
-{
-    return CONTAINER_OF(command, struct transfer_command, command);
-}
-
 static void write_packet(struct transfer_command *self, struct heddle_surface device,
                          struct heddle_surface host, const size_t box[3])
 {
@@ -129,7 +124,7 @@ static bool pin(struct transfer_command *self)
 
 static int prepare(struct command *command)
 {
-    struct transfer_command *self = transfer_of(command);
+    struct transfer_command *self = (struct transfer_command *)command;
     size_t size = box_size(self->transfer.view.box);
 
     if (!self->staging) {
@@ -147,7 +142,7 @@ static int prepare(struct command *command)
 
 static int conclude(struct command *command)
 {
-    struct transfer_command *self = transfer_of(command);
+    struct transfer_command *self = (struct transfer_command *)command;
 
     /* Unpinning is slow, and here no lock is held. */
     if (!self->staging)
@@ -167,9 +162,11 @@ static void let_go(const struct transfer *transfer)
 
 static void clean_up(struct command *command, struct list *disposals)
 {
+    struct transfer_command *self = (struct transfer_command *)command;
+
     (void)disposals;
-    block_free(&transfer_of(command)->block);
-    let_go(&transfer_of(command)->transfer);
+    block_free(&self->block);
+    let_go(&self->transfer);
 }
 
 static void choose_route(struct transfer_command *self)
