@@ -26,6 +26,7 @@ struct thread_status {
     char name[16];
     char state; /* as ps shows it */
     pid_t parent;
+    uint64_t survivable; /* a bit for each signal that it catches or ignores, from signal 1 */
 };
 
 /* False if there is no such thread. */

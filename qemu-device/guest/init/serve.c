@@ -16,7 +16,7 @@ struct server {
     struct stream streams[STREAM_COUNT];
     int children;   /* a signalfd for SIGCHLD */
     int heartbeat;  /* a timerfd */
-    int end_signal; /* the last signal that asked the command to end */
+    int end_signal; /* a signal that asked the command to end, and has not reached it */
     unsigned stuck_beats;
     bool has_concluded;
 };
@@ -110,13 +110,20 @@ static void reap(struct server *server)
     }
 }
 
-/* No signal reaches a process in state D. One in state Z that was not reaped has a thread in it. */
+/*
+ * No signal reaches a process in state D. One that a signal has killed stays in state Z, unreaped,
+ * while another of its threads is in state D.
+ */
 static bool command_is_stuck(struct server *server)
 {
     struct thread_status status;
     bool is_deaf = server->end_signal && thread_look(server->command.pid, &status) &&
-                   (status.state == 'D' || status.state == 'Z');
+                   (status.state == 'D' ||
+                    (status.state == 'Z' && !(status.survivable >> (server->end_signal - 1) & 1)));
 
+    /* It has taken the signal, and may go on for as long as it likes. */
+    if (!is_deaf)
+        server->end_signal = 0;
     server->stuck_beats = is_deaf ? server->stuck_beats + 1 : 0;
     return server->stuck_beats * HEARTBEAT_SECONDS >= STUCK_SECONDS;
 }

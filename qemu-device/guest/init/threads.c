@@ -16,23 +16,31 @@
 /* Linux's FILEID_INO64_GEN. */
 #define FUSE_HANDLE_TYPE 0x81
 
+static const char *value_of(const char *text, const char *key)
+{
+    const char *found = strstr(text, key);
+
+    return found ? found + strlen(key) : "";
+}
+
 /* Reading "stat" instead would wait for a process in exec(), which may wait for the file server. */
 bool thread_look(pid_t id, struct thread_status *status)
 {
-    char *path = format("/proc/%d/status", id), text[512] = "";
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool is_read = fd >= 0 && read(fd, text, sizeof(text) - 1) > 0;
-    const char *state = strstr(text, "\nState:\t"), *parent = strstr(text, "\nPPid:\t");
+    char *path = format("/proc/%d/status", id);
+    struct buffer file = {0};
+    bool is_read = buffer_append_file(&file, path) == 0 && file.size;
 
-    if (fd >= 0)
-        close(fd);
+    buffer_append(&file, "", 1);
+    *status = (struct thread_status){
+        .state = *value_of(file.data, "\nState:\t"),
+        .parent = strtol(value_of(file.data, "\nPPid:\t"), NULL, 10),
+        .survivable = strtoull(value_of(file.data, "\nSigIgn:\t"), NULL, 16) |
+                      strtoull(value_of(file.data, "\nSigCgt:\t"), NULL, 16),
+    };
+    sscanf(file.data, "Name: %15[^\n]", status->name);
+    buffer_free(&file);
     free(path);
-    if (!is_read || !state || !parent)
-        return false;
-    *status = (struct thread_status){.state = strchr(state, '\t')[1],
-                                     .parent = strtol(strchr(parent, '\t'), NULL, 10)};
-    sscanf(text, "Name: %15[^\n]", status->name);
-    return true;
+    return is_read;
 }
 
 /* FUSE's file handle is the node's id, high half first, and a generation that is always 0 here. */

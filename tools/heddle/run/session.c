@@ -20,6 +20,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* A command that outlives a signal by this long has survived it, and a pause must not end it. */
+#define IMPATIENT_SECONDS (4 * STUCK_SECONDS)
+
 enum phase {
     QUEUING, /* for a slot of the guest that is kept */
     BOOTING,
@@ -46,9 +49,10 @@ struct session {
     int ticks;   /* a timerfd */
     /* Ticks come each second. Those missed while this process was stopped do not count. */
     unsigned silent_ticks;
-    int end_signal;          /* the last that asked the command to end */
-    int last_signal;         /* the last one that was forwarded */
-    uint64_t output_at_tick; /* how much had been written at the last tick */
+    int end_signal;           /* the last that asked the command to end */
+    unsigned impatient_ticks; /* how many more of them that signal holds for */
+    int last_signal;          /* the last one that was forwarded */
+    uint64_t output_at_tick;  /* how much had been written at the last tick */
 };
 
 /* The streams come first, at their own numbers. */
@@ -181,8 +185,10 @@ static void take_signal(struct session *session)
         send_window_size(session);
     } else if (session->phase == RUNNING) {
         session->last_signal = info.ssi_signo;
-        if (signal_asks_to_end(info.ssi_signo))
+        if (signal_asks_to_end(info.ssi_signo)) {
             session->end_signal = info.ssi_signo;
+            session->impatient_ticks = IMPATIENT_SECONDS;
+        }
         channel_send(&session->channel,
                      (struct frame_header){.type = FRAME_SIGNAL, .value = info.ssi_signo}, NULL);
     } else {
@@ -210,9 +216,10 @@ static void take_tick(struct session *session)
     if (read(session->ticks, &unused, sizeof(unused)) < 0)
         return;
     session->silent_ticks += session->phase != QUEUING;
+    session->impatient_ticks -= session->impatient_ticks != 0;
     if (killed_with_output_stuck(session)) {
         session->phase = DONE;
-    } else if (session->end_signal && session->silent_ticks > STUCK_SECONDS) {
+    } else if (session->impatient_ticks && session->silent_ticks > STUCK_SECONDS) {
         session->wait_status = W_EXITCODE(0, session->end_signal);
         session->phase = DONE;
     } else if (session->phase == AWAITING_DEBUGGER &&
