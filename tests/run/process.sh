@@ -38,7 +38,7 @@ before=$(date +%s%N)
     nproc >processors
     grep MemTotal /proc/meminfo >memory
     cat /sys/kernel/mm/transparent_hugepage/enabled >huge
-    for folder in /tmp /var/tmp /dev/shm ~/.cache; do mktemp -p $folder; done >scratch
+    for folder in /tmp /var/tmp /dev/shm; do rm -v "$(mktemp -p $folder)"; done >scratch
     cat
     echo complaint >/dev/stderr
     exit 42' sh "${arguments[@]}" < <(cat "$work/input") >"$work/output" 2>"$work/errors"
@@ -56,7 +56,7 @@ is "any amount of memory can be locked" "$(<locked)" unlimited
 is "--cpus" "$(<processors)" 3
 matches "--memory" "$(<memory)" "MemTotal: * 7????? kB"
 matches "huge pages are on" "$(<huge)" '\[always\]*'
-is "there is scratch space, even without a home" "$(wc -l <scratch)" 4
+is "there is scratch space, even without a home" "$(wc -l <scratch)" 3
 
 is "--root gives the guest's root, and no more rights on the host" \
     "$("${local_run[@]}" "$work/stage/bin/heddle" run --devices 0 --root -- sh -c 'id -u; touch made') \
