@@ -23,6 +23,12 @@
 #define CPUID_1_ECX_VMX        (1U << 5)
 #define CPUID_80000001_ECX_SVM (1U << 2)
 
+/*
+ * Every instruction set that QEMU emulates, without what only costs it time: string moves that go
+ * a byte at a time (which Linux and glibc would prefer), and optional checks on paging.
+ */
+#define EMULATED_CPU "max,-erms,-fsrm,-fsrs,-fsrc,-fzrm,-la57,-smap,-pku,-pks,-mpx,-umip,-svm"
+
 #define TSC_SAMPLE_NANOSECONDS 5000000
 #define TSC_READ_ATTEMPTS      16
 
@@ -109,6 +115,8 @@ static uint64_t measure_tsc_khz(void)
 
 static void add_board(struct buffer *list, const struct run_options *options)
 {
+    bool kvm = kvm_works();
+
     add(list, "-nodefaults");
     add(list, "-no-user-config");
     add(list, "-no-reboot");
@@ -116,10 +124,10 @@ static void add_board(struct buffer *list, const struct run_options *options)
     add_option(list, "-L", stage_require("lib/heddle/qemu"));
     add_option(list, "-machine", "q35,sata=off,smbus=off,i8042=off,smm=off");
     /* QEMU takes the first accelerator that starts. */
-    if (kvm_works())
+    if (kvm)
         add_option(list, "-accel", "kvm");
     add_option(list, "-accel", "tcg");
-    add_option(list, "-cpu", options->cpu_model ?: "max");
+    add_option(list, "-cpu", options->cpu_model ?: kvm ? "max" : EMULATED_CPU);
     /* With room for only one processor, TCG's atomics would not be atomic to the card. */
     add_option(list, "-smp",
                format("%" PRIu64 "%s", options->cpus, options->cpus == 1 ? ",maxcpus=2" : ""));

@@ -63,7 +63,7 @@ static const struct option_spec {
      "the guest's memory (default 4G)"},
     {"--cpus", "N", FIELD(cpus), COUNT, true, 1, 64, "the guest's processors (default 2)"},
     {"--cpu-model", "NAME", FIELD(cpu_model), TEXT, true, 0, 0,
-     "QEMU's name for them (default 'max')"},
+     "QEMU's name for them; the default has AVX2"},
     {"--kernel", "NAME", FIELD(kernel), TEXT, true, 0, 0,
      "'stock' (the default), 'debug', or the path of a Linux tree"},
     {"--iommu", "", FIELD(iommu), FLAG, true, 0, 0, "put the cards behind an IOMMU"},
