@@ -11,8 +11,7 @@ meson_log=$stage/meson/meson-logs/testlog.json
 run_suites() {
     local status=0
     rm -f "$meson_log"
-    # Tests of a guest spend a quarter of their time waiting, so one more than the cores fits.
-    meson test -C "$stage/meson" --no-rebuild --num-processes $((jobs + 1)) "$@" >&2 || status=$?
+    meson test -C "$stage/meson" --no-rebuild --num-processes "$jobs" "$@" >&2 || status=$?
     if [[ -s $meson_log ]]; then
         jq --raw-output --from-file "$top/tests/harness/cases.jq" "$meson_log" >>"$results"
     fi
