@@ -70,6 +70,8 @@ struct jit_reply {
     uint32_t state_size;
     uint32_t scratch_size;
     uint32_t row_lanes;
+    /* Why it refused, as a string. */
+    char refusal[92];
 };
 
 /*

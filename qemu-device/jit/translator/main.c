@@ -93,18 +93,21 @@ static void dump_refusal(const struct job *job, const char *reason)
 
 static bool answer(struct job *job)
 {
+    struct tables *tables = &job->emitter.tables;
     const char *refusal = "memory ran out";
 
     alarm(MAX_SECONDS);
     name_dump(job);
     if (simt_code_decode(&job->code, job->text))
         refusal = task_run(translate, job);
-    if (refusal)
+    if (refusal) {
         dump_refusal(job, refusal);
+        *tables = (struct tables){0};
+        snprintf(tables->reply.refusal, sizeof(tables->reply.refusal), "%s", refusal);
+    }
     alarm(0);
 
-    bool sent =
-        send_reply(refusal ? &(struct tables){0} : &job->emitter.tables, job->machine_code.bytes);
+    bool sent = send_reply(tables, job->machine_code.bytes);
     backend_close();
     task_release();
     simt_code_free(&job->code);
