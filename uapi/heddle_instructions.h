@@ -14,6 +14,7 @@
  *
  *   d s t    integer registers rd, rs1 and rs2
  *   D S T R  floating-point registers rd, rs1, rs2 and rs3
+ *   V        the floating-point register rd, as a source
  *   i        the signed immediate of the I format
  *   q        the signed immediate of the S format
  *   b j      the offset of a branch, and of a jump
@@ -24,6 +25,7 @@
  *   c        one of fli's constants, numbered by rs1
  *   f        the two sets of a fence
  *   n        a HEDDLE_ID_* value
+ *   x        HEDDLE_TEXTURE_* bits, which also say how many registers follow rd
  *   o        the ordering bits of an atomic, which are a suffix of the mnemonic
  */
 #define HEDDLE_FORMATS(X) \
@@ -55,12 +57,15 @@
 	X(FX,         "D,s") \
 	X(XFF,        "d,S,T") \
 	X(XF_RM,      "d,Sm") \
-	X(XF,         "d,S")
+	X(XF,         "d,S") \
+	X(READ,       "D,s,t,x") \
+	X(WRITE,      "V,s,x")
 
 /* X(class): instructions of one class use the same unit for the same time. */
 #define HEDDLE_TIMING_CLASSES(X) \
 	X(ALU) X(MUL) X(DIV) X(BRANCH) X(LOAD) X(STORE) X(ATOMIC) X(HALF) X(FLOAT) X(FLOAT_DIV) \
-	X(DOUBLE) X(DOUBLE_DIV) X(CONVERT) X(SFU) X(COLLECTIVE) X(SYNC) X(SYSTEM)
+	X(DOUBLE) X(DOUBLE_DIV) X(CONVERT) X(SFU) X(COLLECTIVE) X(SYNC) X(SYSTEM) \
+	X(TEXTURE)
 
 /* X(name, mnemonic, match, mask, format, timing class) */
 #define HEDDLE_INSTRUCTIONS(X) \
@@ -349,6 +354,8 @@
 	X(HD_EXP2,     "hd.exp2",     0x0200400b, 0xfff0707f, FF,         SFU) \
 	X(HD_LOG2,     "hd.log2",     0x0400400b, 0xfff0707f, FF,         SFU) \
 	X(HD_SIN,      "hd.sin",      0x0600400b, 0xfff0707f, FF,         SFU) \
-	X(HD_COS,      "hd.cos",      0x0800400b, 0xfff0707f, FF,         SFU)
+	X(HD_COS,      "hd.cos",      0x0800400b, 0xfff0707f, FF,         SFU) \
+	X(HD_READ,     "hd.read",     0x0000500b, 0xc000707f, READ,       TEXTURE) \
+	X(HD_WRITE,    "hd.write",    0x0000600b, 0xf1f0707f, WRITE,      TEXTURE)
 
 #endif

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "qemu-device/isa/decode.h"
 
-#include "uapi/heddle_isa.h"
-
 #include <math.h>
 #include <pthread.h>
 
@@ -66,6 +64,15 @@ static bool id_exists(uint32_t id)
     return id < HEDDLE_ID_DIMENSIONS ? id % 4 < 3 : id <= HEDDLE_ID_PRINTF_BUFFER;
 }
 
+static bool texture_variant_exists(const struct isa_instruction *insn)
+{
+    unsigned coordinates = isa_coordinate_count(insn->imm);
+    unsigned registers = HEDDLE_COLOUR_WORDS + (insn->op == ISA_HD_WRITE ? coordinates : 0);
+
+    return insn->imm & HEDDLE_TEXTURE_AXES_MASK && coordinates <= 3 &&
+           insn->rd + registers <= ISA_REGISTERS;
+}
+
 /*
  *       31     25 24   20 19   15 14    12 11        7 6      0
  *   R  | funct7  |  rs2  |  rs1  | funct3 |    rd     | opcode |
@@ -82,6 +89,7 @@ static bool decode_operand(struct isa_instruction *insn, char letter, uint32_t w
     switch (letter) {
     case 'd':
     case 'D':
+    case 'V':
         insn->rd = field(word, 11, 7);
         return true;
     case 's':
@@ -127,6 +135,9 @@ static bool decode_operand(struct isa_instruction *insn, char letter, uint32_t w
     case 'n':
         insn->imm = field(word, 31, 20);
         return id_exists(insn->imm);
+    case 'x':
+        insn->imm = field(word, 31, 25);
+        return texture_variant_exists(insn);
     case 'm':
     case 'e':
         insn->rounding = field(word, 14, 12);

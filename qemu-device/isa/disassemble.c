@@ -66,6 +66,14 @@ static void append_id(struct isa_text *out, unsigned id)
         append(out, "%s", scalars[id - HEDDLE_ID_DIMENSIONS]);
 }
 
+static void append_texture_variant(struct isa_text *out, unsigned variant)
+{
+    append(out, "%ud%s%s%s", variant & HEDDLE_TEXTURE_AXES_MASK,
+           variant & HEDDLE_TEXTURE_ARRAY ? ".array" : "",
+           variant & HEDDLE_TEXTURE_FLOAT_COORDINATES ? ".float_xyz" : "",
+           variant & HEDDLE_TEXTURE_INTEGER_COLOUR ? ".int_rgba" : "");
+}
+
 static void append_rounding(struct isa_text *out, unsigned rounding, unsigned implied)
 {
     static const char *const names[] = {"rne", "rtz", "rdn",
@@ -78,9 +86,9 @@ static void append_rounding(struct isa_text *out, unsigned rounding, unsigned im
 static void append_operand(struct isa_text *out, char letter, const struct isa_instruction *insn,
                            uint64_t address)
 {
-    static const char fields[] = "dstDSTR";
+    static const char fields[] = "dstDSTRV";
     const uint8_t numbers[] = {insn->rd,  insn->rs1, insn->rs2, insn->rd,
-                               insn->rs1, insn->rs2, insn->rs3};
+                               insn->rs1, insn->rs2, insn->rs3, insn->rd};
     const char *field = strchr(fields, letter);
 
     if (field) {
@@ -116,6 +124,9 @@ static void append_operand(struct isa_text *out, char letter, const struct isa_i
         break;
     case 'n':
         append_id(out, insn->imm);
+        break;
+    case 'x':
+        append_texture_variant(out, insn->imm);
         break;
     default:
         append(out, letter == ',' ? "%c " : "%c", letter);

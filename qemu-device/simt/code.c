@@ -8,6 +8,7 @@
 #include "qemu-device/simt/flow.h"
 #include "qemu-device/simt/lookahead.h"
 #include "qemu-device/simt/loops.h"
+#include "qemu-device/simt/texture.h"
 #include "uapi/heddle_isa.h"
 
 #include <stdlib.h>
@@ -38,6 +39,8 @@ uint64_t simt_op_reads(const struct simt_op *op)
             set |= UINT64_C(1) << (SIMT_FLOAT_BIT + (*letter == 'S' ? op->rs1 : op->rs2));
         else if (*letter == 'R')
             set |= UINT64_C(1) << (SIMT_FLOAT_BIT + op->rs3);
+        else if (*letter == 'x')
+            set |= ((UINT64_C(1) << simt_texture_inputs(op)) - 1) << (SIMT_FLOAT_BIT + op->rd);
     }
     return set;
 }
@@ -59,7 +62,7 @@ static struct simt_op make_op(const struct isa_instruction *insn, uint32_t pc)
         .rs2 = insn->rs2 || strchr(operands, 'T') ? insn->rs2 : SIMT_ZERO_ROW,
         .rs3 = insn->rs3,
         .rounding = insn->rounding == ISA_ROUND_DYNAMIC ? ISA_ROUND_NEAREST_EVEN : insn->rounding,
-        .written = insn->rd + (operands[0] == 'D' ? SIMT_FLOAT_BIT : 0),
+        .written = operands[0] == 'V' ? 0 : insn->rd + (operands[0] == 'D' ? SIMT_FLOAT_BIT : 0),
         .imm = insn->imm,
         .target = SIMT_NOWHERE,
         .pc = pc,

@@ -38,7 +38,7 @@ struct simt_op {
         uint8_t rounding; /* never ISA_ROUND_DYNAMIC */
         uint8_t loop;     /* for a latch: an enum simt_loop */
     };
-    uint8_t written; /* rd's bit in a set of registers */
+    uint8_t written; /* rd's bit in a set of registers, if it is a result */
     int32_t imm;
     /* The position that it jumps to; for jalr, only a prediction. SIMT_NOWHERE if not code. */
     uint32_t target;
@@ -66,7 +66,9 @@ uint64_t simt_op_reads(const struct simt_op *op);
 
 static inline uint64_t simt_op_writes(const struct simt_op *op)
 {
-    return UINT64_C(1) << op->written & ~UINT64_C(1);
+    uint64_t results = op->code == ISA_HD_READ ? (1U << HEDDLE_COLOUR_WORDS) - 1 : 1;
+
+    return results << op->written & ~UINT64_C(1);
 }
 
 static inline enum isa_class simt_op_class(const struct simt_op *op)

@@ -8,7 +8,7 @@
 #define FENCE_READS_AFTER   0x02
 
 static struct simt_lanes portable_lanes;
-static struct simt_lanes avx2_lanes;
+static struct simt_lanes host_lanes;
 
 static uint32_t leave(struct simt_warp *warp, const struct simt_op *op, uint32_t mask)
 {
@@ -46,6 +46,7 @@ static void install_common(struct simt_lanes *lanes)
     for (size_t i = 0; i < sizeof(leaving) / sizeof(*leaving); i++)
         lanes->handlers[leaving[i]] = leave;
     lanes->handlers[ISA_FENCE] = lanes->handlers[ISA_FENCE_TSO] = fence;
+    lanes->handlers[ISA_HD_READ] = lanes->handlers[ISA_HD_WRITE] = simt_texture_handler;
 }
 
 static void install(void)
@@ -55,14 +56,18 @@ static void install(void)
     simt_float_portable(&portable_lanes);
     simt_special_portable(&portable_lanes);
     simt_transfer_portable(&portable_lanes);
+    simt_texture_portable(&portable_lanes);
 
-    avx2_lanes = portable_lanes;
+    host_lanes = portable_lanes;
     if (__builtin_cpu_supports("x86-64-v3")) {
-        simt_integer_avx2(&avx2_lanes);
-        simt_float_avx2(&avx2_lanes);
-        simt_special_avx2(&avx2_lanes);
-        simt_transfer_avx2(&avx2_lanes);
+        simt_integer_avx2(&host_lanes);
+        simt_float_avx2(&host_lanes);
+        simt_special_avx2(&host_lanes);
+        simt_transfer_avx2(&host_lanes);
+        simt_texture_avx2(&host_lanes);
     }
+    if (__builtin_cpu_supports("x86-64-v4"))
+        simt_texture_avx512(&host_lanes);
 }
 
 const struct simt_lanes *simt_lanes(bool portable)
@@ -70,5 +75,5 @@ const struct simt_lanes *simt_lanes(bool portable)
     static pthread_once_t installed = PTHREAD_ONCE_INIT;
 
     pthread_once(&installed, install);
-    return portable ? &portable_lanes : &avx2_lanes;
+    return portable ? &portable_lanes : &host_lanes;
 }

@@ -5,9 +5,15 @@
 #define HEDDLE_SIMT_LANES_H
 
 #include "qemu-device/simt/memory.h"
+#include "qemu-device/simt/texture.h"
 
 /* Returns the lanes that do not go on to the next operation: they jump, wait or have faulted. */
 typedef uint32_t (*simt_handler)(struct simt_warp *warp, const struct simt_op *op, uint32_t mask);
+
+/* Part of simt_texture_run(), for images of one layout. */
+typedef uint32_t (*simt_texture_function)(struct simt_warp *warp, const struct simt_op *op,
+                                          uint32_t mask, struct simt_image *image, uint32_t sampler,
+                                          simt_words *words);
 
 /* Elements of 1, 2, 4 and 8 bytes. */
 #define SIMT_ELEMENT_SIZES 4
@@ -22,6 +28,11 @@ struct simt_lanes {
     /* Returns the lane that faulted as a mask. */
     uint32_t (*scatter[SIMT_ELEMENT_SIZES])(struct simt_warp *warp,
                                             const struct simt_access *access, void *elements);
+    /* By whether it writes, and by enum simt_layout. */
+    simt_texture_function texture[2][SIMT_LAYOUT_COUNT];
+    /* Where the texels are that such a function would touch. */
+    void (*find_texels)(const struct simt_op *op, const struct simt_image *image, uint32_t sampler,
+                        const simt_words *words, uint32_t mask, struct simt_footprint *footprint);
 };
 
 /* The quickest build that this host can run, or else the one that any can. */
@@ -35,5 +46,8 @@ void simt_integer_avx2(struct simt_lanes *lanes);
 void simt_float_avx2(struct simt_lanes *lanes);
 void simt_special_avx2(struct simt_lanes *lanes);
 void simt_transfer_avx2(struct simt_lanes *lanes);
+void simt_texture_portable(struct simt_lanes *lanes);
+void simt_texture_avx2(struct simt_lanes *lanes);
+void simt_texture_avx512(struct simt_lanes *lanes);
 
 #endif

@@ -23,8 +23,8 @@ static bool update(struct simt_code *code, uint32_t at)
     enum isa_class class = simt_op_class(op);
 
     here->points_ahead |= here->point;
-    here->may_store |=
-        class == ISA_CLASS_STORE || class == ISA_CLASS_ATOMIC || op->code == ISA_JALR;
+    here->may_store |= class == ISA_CLASS_STORE || class == ISA_CLASS_ATOMIC ||
+                       op->code == ISA_HD_WRITE || op->code == ISA_JALR;
     if (op->target != SIMT_NOWHERE)
         inherit(here, &code->lookahead[op->target]);
     if (simt_op_continues(op) && op->code != ISA_HD_BARRIER && op->code != ISA_HD_WBARRIER)

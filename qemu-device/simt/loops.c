@@ -51,7 +51,8 @@ static uint32_t later(uint32_t a, uint32_t b)
 
 static bool reads_memory(const struct simt_op *op)
 {
-    return simt_op_class(op) == ISA_CLASS_LOAD || simt_op_class(op) == ISA_CLASS_ATOMIC;
+    return simt_op_class(op) == ISA_CLASS_LOAD || simt_op_class(op) == ISA_CLASS_ATOMIC ||
+           op->code == ISA_HD_READ;
 }
 
 /* Says whether that added anything. */

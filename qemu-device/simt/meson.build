@@ -1,20 +1,23 @@
 # SPDX-License-Identifier: MIT
 # Results must not depend on the build, so the compiler may fuse nothing. Some lane loops have no
-# vector form on some hosts, which is no error.
+# vector form on some hosts, which is no error, and wide vectors are passed only to inline functions.
 lanes_args = ['-O2', '-ffp-contract=off', '-fno-math-errno', '-fno-strict-aliasing',
-  '-Wno-pass-failed']
-lanes_sources = files('lanes/float.c', 'lanes/integer.c', 'lanes/special.c', 'lanes/transfer.c')
-lanes_targets = {'portable': 'x86-64', 'avx2': 'x86-64-v3'}
+  '-Wno-pass-failed', '-Wno-psabi', '-mprefer-vector-width=512']
+lanes_sources = files(
+  'lanes/float.c', 'lanes/integer.c', 'lanes/special.c', 'lanes/texture.c', 'lanes/transfer.c',
+)
+lanes_targets = {'portable': 'x86-64', 'avx2': 'x86-64-v3', 'avx512': 'x86-64-v4'}
 lanes_builds = []
 foreach build, arch : lanes_targets
-  lanes_builds += static_library('lanes-' + build, lanes_sources,
+  lanes_builds += static_library('lanes-' + build, build == 'avx512' ? files('lanes/texture.c') : lanes_sources,
     c_args: [lanes_args, '-march=' + arch, '-DLANES_BUILD=' + build],
     include_directories: top_inc, pic: true, gnu_symbol_visibility: 'hidden')
 endforeach
 
 simt_sources = files(
-  'atomic.c', 'batch.c', 'cache.c', 'code.c', 'flow.c', 'lanes.c', 'lookahead.c', 'loops.c',
-  'memory.c', 'quantum.c', 'rank.c', 'rounding.c', 'text.c', 'unit.c', 'warp.c',
+  'atomic.c', 'batch.c', 'cache.c', 'code.c', 'flow.c', 'image.c', 'lanes.c', 'lookahead.c',
+  'loops.c', 'memory.c', 'quantum.c', 'rank.c', 'rounding.c', 'text.c', 'texture.c', 'unit.c',
+  'warp.c',
 )
 simt_dep = declare_dependency(
   link_with: static_library('simt', simt_sources,

@@ -97,7 +97,7 @@ static bool follow(struct search *search, uint32_t word)
             return false;
         if (!flow_continues(&insn))
             break;
-        if (insn.rd == ISA_RA && isa_info(insn.op)->operands[0] != 'D')
+        if (insn.rd == ISA_RA && strchr(isa_info(insn.op)->operands, 'd'))
             is_ra_computed = computes_return_address(&insn);
         previous = insn;
     }

@@ -238,6 +238,7 @@ struct simt_slice simt_unit_run(struct simt_unit *unit, const struct simt_memory
 
     context->memory = memory;
     memset(context->sites, 0, sizeof(context->sites));
+    context->known_images = 0;
 
     /* A hosted card's threads inherit the application's rounding and flushing modes. */
     fegetenv(&host_environment);

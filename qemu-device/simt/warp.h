@@ -4,12 +4,14 @@
 #define HEDDLE_SIMT_WARP_H
 
 #include "qemu-device/simt/batch.h"
+#include "qemu-device/simt/image.h"
 #include "qemu-device/simt/quantum.h"
 
 #include <stdalign.h>
 
 #define SIMT_ALL_LANES UINT32_MAX
 #define SIMT_SITES     64
+#define SIMT_IMAGES    32
 
 /* What the warps of a compute unit share. */
 struct simt_context {
@@ -31,6 +33,9 @@ struct simt_context {
     struct simt_observer observer;
     /* The observer has ended the slice. */
     bool is_halted;
+    /* The images that this slice has used, by their descriptors' addresses, and which are set. */
+    uint32_t known_images;
+    struct simt_image images[SIMT_IMAGES];
 };
 
 /* Halves are kept apart so that floats are contiguous. A narrower value has ones above it. */

@@ -21,7 +21,7 @@ static struct hint describe(const struct simt_op *op)
                                  .instruction = op->pc / ISA_INSTRUCTION_SIZE}};
     uint64_t reads = simt_op_reads(op);
 
-    for (unsigned i = 0; reads; i++, reads &= reads - 1)
+    for (unsigned i = 0; reads && i < 3; i++, reads &= reads - 1)
         hint.step.reads[i] = __builtin_ctzll(reads);
     /* Every access has the logarithm of its width in the low bits of funct3. */
     if (is_access(hint.step.class))

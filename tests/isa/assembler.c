@@ -17,6 +17,7 @@ static uint32_t encode_operand(char letter, const struct isa_instruction *insn)
     switch (letter) {
     case 'd':
     case 'D':
+    case 'V':
         return insn->rd << 7;
     case 's':
     case 'S':
@@ -36,6 +37,8 @@ static uint32_t encode_operand(char letter, const struct isa_instruction *insn)
     case 'n':
     case 'f':
         return field(imm, 11, 0, 20);
+    case 'x':
+        return field(imm, 6, 0, 25);
     case 'q':
         return field(imm, 11, 5, 25) | field(imm, 4, 0, 7);
     case 'b':

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: MIT
+#include "qemu-device/simt/texture.h"
+
+#include "qemu-device/simt/lanes.h"
+
+#include <string.h>
+
+/* Where a copy failed, and why. */
+struct failure {
+    enum heddle_status status;
+    uint64_t address;
+};
+
+/* Copies to or from global memory, through a span that it moves as needed. */
+static struct failure copy(struct simt_context *context, struct simt_span *span, uint64_t address,
+                           bool write, uint8_t *data, size_t size)
+{
+    while (size) {
+        if (!simt_span_holds(span, address, 1)) {
+            enum heddle_status status =
+                write ? HEDDLE_STATUS_WRITE_FAULT : HEDDLE_STATUS_READ_FAULT;
+
+            if (address < HEDDLE_VA_DEVICE_END)
+                status = simt_find_span(context, address, write, span);
+            if (status != HEDDLE_STATUS_OK)
+                return (struct failure){status, address};
+        }
+
+        uint64_t offset = address - span->start;
+        size_t piece = size < span->size - offset ? size : span->size - offset;
+        memcpy(write ? span->host + offset : data, write ? data : span->host + offset, piece);
+        address += piece;
+        data += piece;
+        size -= piece;
+    }
+    return (struct failure){HEDDLE_STATUS_OK, 0};
+}
+
+uint32_t simt_texture_move(struct simt_warp *warp, const struct simt_op *op,
+                           struct simt_image *image, const struct simt_tap *tap, uint8_t *texels)
+{
+    bool write = op->code == ISA_HD_WRITE;
+    size_t size = image->descriptor.texel_size;
+    struct simt_span *span = simt_site(warp, op, write);
+
+    /* A load or a store may have left the site at local memory. */
+    if (span->start >= HEDDLE_VA_DEVICE_END)
+        *span = (struct simt_span){0};
+    for (uint32_t mask = tap->mask; mask; mask &= mask - 1) {
+        unsigned lane = simt_first_lane(mask);
+        struct failure failure =
+            copy(warp->context, span, tap->addresses[lane], write, texels + lane * size, size);
+
+        if (failure.status != HEDDLE_STATUS_OK)
+            return simt_warp_fault(warp, op, lane, failure.status, failure.address);
+    }
+    simt_image_aim(image, write, span);
+    return 0;
+}
+
+/* Descriptors are 7 words long, so a launch's, which lie side by side, take different slots. */
+static unsigned slot_of(uint64_t descriptor)
+{
+    return descriptor / sizeof(uint64_t) % SIMT_IMAGES;
+}
+
+static bool is_known(const struct simt_context *context, uint64_t descriptor)
+{
+    unsigned slot = slot_of(descriptor);
+
+    return context->known_images >> slot & 1 &&
+           context->images[slot].descriptor_address == descriptor;
+}
+
+/* The guest may change a descriptor at any moment, so only a copy is checked and used. */
+static struct failure load_image(struct simt_context *context, uint64_t address)
+{
+    unsigned slot = slot_of(address);
+    struct heddle_image descriptor;
+    struct failure failure = copy(context, &(struct simt_span){0}, address, false,
+                                  (uint8_t *)&descriptor, sizeof(descriptor));
+
+    if (failure.status != HEDDLE_STATUS_OK)
+        return failure;
+    context->known_images &= ~(1U << slot);
+    if (!simt_image_decode(&context->images[slot], &descriptor))
+        return (struct failure){HEDDLE_STATUS_ILLEGAL_INSTRUCTION, address};
+    context->images[slot].descriptor_address = address;
+    context->known_images |= 1U << slot;
+    return failure;
+}
+
+/* Out of line, so that the usual way through simt_texture_run() saves no registers. */
+__attribute__((noinline)) static uint32_t load_and_run(struct simt_warp *warp,
+                                                       const struct simt_op *op, uint32_t mask,
+                                                       uint64_t descriptor, uint32_t sampler,
+                                                       simt_words *words)
+{
+    struct failure failure = load_image(warp->context, descriptor);
+
+    if (failure.status != HEDDLE_STATUS_OK)
+        return simt_warp_fault(warp, op, simt_first_lane(mask), failure.status, failure.address);
+    return simt_texture_run(warp, op, mask, descriptor, sampler, words);
+}
+
+uint32_t simt_texture_run(struct simt_warp *warp, const struct simt_op *op, uint32_t mask,
+                          uint64_t descriptor, uint32_t sampler, simt_words *words)
+{
+    struct simt_context *context = warp->context;
+    struct simt_image *image = &context->images[slot_of(descriptor)];
+
+    if (!is_known(context, descriptor))
+        return load_and_run(warp, op, mask, descriptor, sampler, words);
+    return context->lanes->texture[op->code == ISA_HD_WRITE][image->layout](warp, op, mask, image,
+                                                                            sampler, words);
+}
+
+/* The lanes that can go with the first. Two images may share texels, so no write overtakes. */
+static uint32_t first_group(const struct simt_lanes *lanes, const struct simt_op *op, uint32_t mask,
+                            const uint64_t *descriptors, const uint64_t *samplers)
+{
+    unsigned first = simt_first_lane(mask);
+    uint32_t others = mask & ~lanes->equal(descriptors, descriptors[first]);
+
+    if (op->code == ISA_HD_WRITE)
+        return mask & ((others & -others) - 1);
+    return mask & ~others & lanes->equal(samplers, samplers[first]);
+}
+
+static void merge(uint32_t *into, const uint32_t *from, uint32_t mask)
+{
+    for (; mask; mask &= mask - 1)
+        into[simt_first_lane(mask)] = from[simt_first_lane(mask)];
+}
+
+uint32_t simt_texture_run_lanes(struct simt_warp *warp, const struct simt_op *op, uint32_t mask,
+                                const uint64_t *descriptors, const uint64_t *samplers,
+                                simt_words *words)
+{
+    for (uint32_t left = mask, group; left; left &= ~group) {
+        alignas(64) simt_words own[SIMT_TEXTURE_MAX_WORDS];
+        unsigned lane = simt_first_lane(left);
+
+        group = first_group(warp->context->lanes, op, left, descriptors, samplers);
+        if (group == mask)
+            return simt_texture_run(warp, op, mask, descriptors[lane], samplers[lane], words);
+        memcpy(own, words, simt_texture_inputs(op) * sizeof(*words));
+
+        uint32_t fault = simt_texture_run(warp, op, group, descriptors[lane], samplers[lane], own);
+        if (fault)
+            return fault;
+        for (unsigned i = 0; i < simt_texture_outputs(op); i++)
+            merge(words[i], own[i], group);
+    }
+    return 0;
+}
+
+static void read_inputs(const struct simt_warp *warp, const struct simt_op *op, simt_words *words)
+{
+    for (unsigned i = 0; i < simt_texture_inputs(op); i++)
+        memcpy(words[i], warp->f[op->rd + i].low, sizeof(*words));
+}
+
+uint32_t simt_texture_handler(struct simt_warp *warp, const struct simt_op *op, uint32_t mask)
+{
+    alignas(64) simt_words words[SIMT_TEXTURE_MAX_WORDS];
+
+    read_inputs(warp, op, words);
+
+    uint32_t fault =
+        simt_texture_run_lanes(warp, op, mask, warp->x[op->rs1], warp->x[op->rs2], words);
+    for (unsigned i = 0; !fault && i < simt_texture_outputs(op); i++) {
+        struct simt_float_row *row = &warp->f[op->rd + i];
+
+        if (mask == warp->live) {
+            memcpy(row->low, words[i], sizeof(row->low));
+            memset(row->high, UINT8_MAX, sizeof(row->high));
+            continue;
+        }
+        for (unsigned lane = 0; lane < HEDDLE_WARP_SIZE; lane++) {
+            uint32_t active = -(mask >> lane & 1);
+
+            row->low[lane] ^= (row->low[lane] ^ words[i][lane]) & active;
+            row->high[lane] |= active;
+        }
+    }
+    warp->written |= simt_op_writes(op);
+    return fault;
+}
+
+uint32_t simt_texture_footprint(const struct simt_warp *warp, const struct simt_op *op,
+                                uint32_t mask, struct simt_footprint *footprint)
+{
+    struct simt_context *context = warp->context;
+    const uint64_t *descriptors = warp->x[op->rs1], *samplers = warp->x[op->rs2];
+    uint32_t group = first_group(context->lanes, op, mask, descriptors, samplers);
+    uint64_t descriptor = descriptors[simt_first_lane(mask)];
+    alignas(64) simt_words words[SIMT_TEXTURE_MAX_WORDS];
+
+    footprint->tap_count = 0;
+    if (is_known(context, descriptor) ||
+        load_image(context, descriptor).status == HEDDLE_STATUS_OK) {
+        read_inputs(warp, op, words);
+        context->lanes->find_texels(op, &context->images[slot_of(descriptor)],
+                                    samplers[simt_first_lane(mask)], words, group, footprint);
+    }
+    return group;
+}
