@@ -44,6 +44,7 @@ conformance: ## Run other people's OpenCL tests, resuming; CTS=FOLDER adds a bui
 
 bench: ## Measure Heddle beside its peers; BENCH='--peer NAME=PATH PART...' picks some
 	@$(SETUP)/packages.sh install test
+	@$(SETUP)/packages.sh install bench
 	@$(MAKE) $(TOGETHER) qemu guest-stock
 	@$(SETUP)/user.sh bench-programs
 	@tests/bench/run.py $(BENCH)

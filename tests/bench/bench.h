@@ -18,7 +18,7 @@ struct measurement {
 };
 
 /* Each list ends with a zeroed entry. */
-extern const struct measurement workloads[], overheads[], scaling[];
+extern const struct measurement workloads[], everyday[], overheads[], scaling[];
 
 double now(void);
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* measure [--shrink N] NAME...: takes measurements on the first OpenCL platform, for run.py. */
+/*
+ * measure [--shrink N] [--quick] NAME...: takes measurements on the first OpenCL platform, for
+ * run.py. With --quick nothing is repeated for longer than its check needs.
+ */
 #include "tests/bench/bench.h"
 
 #include <err.h>
@@ -20,9 +23,11 @@ double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
+static double sample_seconds = SAMPLE_SECONDS;
+
 double best_time(void (*action)(void *subject), void *subject)
 {
-    double best = INFINITY, deadline = now() + SAMPLE_SECONDS;
+    double best = INFINITY, deadline = now() + sample_seconds;
 
     for (int calls = 0; calls < 2 || now() < deadline; calls++) {
         double start = now();
@@ -48,14 +53,17 @@ void require(bool correct, const char *name)
         errx(EXIT_FAILURE, "%s gave a wrong result", name);
 }
 
-/* A list's own name picks all of it. Returns whether the name picked anything. */
+/* A name is LIST, MEASUREMENT or LIST/MEASUREMENT. Returns whether it picked anything. */
 static bool take(struct bench *bench, const struct measurement *list, const char *list_name,
                  const char *name)
 {
-    bool found = false;
+    size_t length = strlen(list_name);
+    bool is_whole = strcmp(name, list_name) == 0, found = false;
 
+    if (strncmp(name, list_name, length) == 0 && name[length] == '/')
+        name += length + 1;
     for (; list->name; list++) {
-        if (strcmp(name, list_name) == 0 || strcmp(name, list->name) == 0) {
+        if (is_whole || strcmp(name, list->name) == 0) {
             printf("%s %.9f\n", list->name, list->take(bench, list->name));
             fflush(stdout);
             found = true;
@@ -73,7 +81,10 @@ int main(int argc, char **argv)
             bench.shrink = strtoul(argv[++i], NULL, 10);
             if (bench.shrink == 0 || 16 % bench.shrink != 0)
                 errx(EXIT_FAILURE, "--shrink takes 1, 2, 4, 8 or 16");
+        } else if (strcmp(argv[i], "--quick") == 0) {
+            sample_seconds = 0;
         } else if (!take(&bench, workloads, "workloads", argv[i]) &&
+                   !take(&bench, everyday, "everyday", argv[i]) &&
                    !take(&bench, overheads, "overheads", argv[i]) &&
                    !take(&bench, scaling, "scaling", argv[i])) {
             errx(EXIT_FAILURE, "no measurement is called '%s'", argv[i]);

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: MIT
 # `make bench` takes the times. The test here only has the measurements check their results.
-kernels = import('fs').copyfile('kernels.cl')
-measure = executable('measure', 'launch.c', 'main.c', 'overheads.c', 'scaling.c', 'workloads.c',
+kernels = [import('fs').copyfile('kernels.cl'), import('fs').copyfile('everyday.cl')]
+measure = executable('measure',
+  'everyday.c', 'launch.c', 'main.c', 'overheads.c', 'scaling.c', 'workloads.c',
   include_directories: top_inc, link_with: example_lib, dependencies: example_deps,
   build_by_default: false)
 

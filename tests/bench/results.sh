@@ -5,7 +5,7 @@ measure=$(realpath "$1")
 # shellcheck source=tests/support/shell.sh
 source "$(dirname "$0")/../support/shell.sh"
 
-for list in workloads overheads scaling; do
+for list in workloads everyday overheads scaling; do
     matches "the measurements of $list are correct" \
-        "$(outcome "$heddle" run --hosted "$measure" --shrink 8 $list)" "0 *"
+        "$(outcome "$heddle" run --hosted "$measure" --shrink 8 --quick $list)" "0 *"
 done

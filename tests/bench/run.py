@@ -11,78 +11,43 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import geometric_mean
-from typing import Callable, Iterable
 
-BUILD = Path(__file__).resolve().parents[2] / "build"
-HEDDLE = str(BUILD / "bin/heddle")
-MEASURE = str(BUILD / "meson/tests/bench/measure")
-GUEST = [HEDDLE, "run"]
-HOSTED = [HEDDLE, "run", "--hosted"]
-
-# Figures by the measurement's name, and those by the contender's.
-Figures = dict[str, float]
-Results = dict[str, Figures]
+from contest import (BUILD, GUEST, HEDDLE, HOSTED, Choices, Figures, Results, duration, measure,
+                     on_peer, output_of, print_speeds, print_table, take_turns)
+from whole_jobs import JOBS, jobs
 
 
-def output_of(command: list[str]) -> str:
-    return subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True,
-                          check=True).stdout
-
-
-def on_peer(vendors: str, *launcher: str) -> list[str]:
-    return ["env", f"OCL_ICD_VENDORS={vendors}", *launcher]
-
-
-def measure(launcher: list[str], *names: str, program: str = MEASURE) -> Callable[[], Figures]:
-    def take() -> Figures:
-        lines = output_of([*launcher, program, *names]).splitlines()
-        return {name: float(figure) for name, figure in map(str.split, lines)}
-    return take
-
-
-def take_turns(contenders: dict[str, Callable[[], Figures]], rounds: int) -> Results:
-    """Keeps each contender's best figures."""
-    results: Results = {contender: {} for contender in contenders}
-    for number in range(rounds):
-        for contender, take in contenders.items():
-            print(f"round {number + 1} of {rounds}: {contender}", file=sys.stderr)
-            for name, figure in take().items():
-                results[contender][name] = min(figure, results[contender].get(name, figure))
-    return results
-
-
-def duration(seconds: float) -> str:
-    unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("us", 1e6)
-    return f"{seconds * scale:.3g} {unit}"
-
-
-def print_table(title: str, header: list[str], rows: Iterable[list[str]]) -> None:
-    print(f"\n### {title}\n")
-    for row in [header, ["---"] + ["--:"] * (len(header) - 1), *rows]:
-        print("|", " | ".join(row), "|", flush=True)
-
-
-def print_speeds(title: str, results: Results, mean: bool = False) -> None:
-    """Shows the first contender's times, and how many times as fast each other one is."""
-    base, *others = results
-    speeds = {other: {name: seconds / results[other][name]
-                      for name, seconds in results[base].items()} for other in others}
-    rows = [[name, duration(seconds), *(f"{speeds[other][name]:.2f}x" for other in others)]
-            for name, seconds in results[base].items()]
-    if mean:
-        rows.append(["geometric mean", "",
-                     *(f"{geometric_mean(speeds[other].values()):.2f}x" for other in others)])
-    print_table(title, ["", base, *others], rows)
-
-
-def kernels(peers: dict[str, str], rounds: int) -> None:
-    launchers = {name: on_peer(vendors) for name, vendors in peers.items()}
+def time_kernels(choices: Choices, group: str) -> Results:
+    names = [f"{group}/{name}" for name in choices.only] or [group]
+    launchers = {name: on_peer(vendors) for name, vendors in choices.peers.items()}
     launchers |= {"Heddle": GUEST, "Heddle hosted": HOSTED}
-    contenders = {name: measure(launcher, "workloads") for name, launcher in launchers.items()}
-    print_speeds("Kernels", take_turns(contenders, rounds), mean=True)
+    return take_turns({name: measure(launcher, *names) for name, launcher in launchers.items()},
+                      choices.rounds)
 
 
-def interpreter(_peers: dict[str, str], _rounds: int) -> None:
+def kernels(choices: Choices) -> None:
+    print_speeds("Kernels", time_kernels(choices, "workloads"), mean=True)
+
+
+def everyday(choices: Choices) -> None:
+    results = time_kernels(choices, "everyday")
+    print_speeds("Everyday kernels", results, mean=True)
+    if not choices.peers:
+        return
+    peers = {name: results.pop(name) for name in choices.peers}
+    fastest = {kernel: min(peer[kernel] for peer in peers.values()) for kernel in results["Heddle"]}
+    rows = []
+    for name, peer in (peers | {"the faster peer": fastest}).items():
+        rows.append([name])
+        for own in results.values():
+            speeds = {kernel: peer[kernel] / own[kernel] for kernel in own}
+            worst = min(speeds, key=speeds.__getitem__)
+            rows[-1] += [f"{geometric_mean(speeds.values()):.2f}x", f"{worst}, {speeds[worst]:.2f}x"]
+    print_table("Their geometric mean, and the worst of them",
+                ["Against", *(title for own in results for title in (own, "its worst"))], rows)
+
+
+def interpreter(_choices: Choices) -> None:
     if not shutil.which("oclgrind"):
         print("\nThe interpreter is not measured: its peer, oclgrind, is not installed.")
         return
@@ -92,7 +57,7 @@ def interpreter(_peers: dict[str, str], _rounds: int) -> None:
     print_speeds("Smaller kernels, interpreted", take_turns(contenders, 1), mean=True)
 
 
-def checker(_peers: dict[str, str], _rounds: int) -> None:
+def checker(_choices: Choices) -> None:
     if not shutil.which("oclgrind"):
         print("\nThe checker is not measured: its peer, oclgrind, is not installed.")
         return
@@ -107,50 +72,55 @@ def checker(_peers: dict[str, str], _rounds: int) -> None:
     print_speeds("Tiny kernels, checked", {"Oclgrind": peer, "heddle check": own}, mean=True)
 
 
-def model(_peers: dict[str, str], _rounds: int) -> None:
+def model(_choices: Choices) -> None:
     interpreted = [*HOSTED, "--engine", "interp", "--preset", "h200"]
     contenders = {f"--clock {clock}": measure([*interpreted, "--clock", clock], "--shrink", "4",
                                               "workloads") for clock in ("real", "model")}
     print_speeds("The timing model, interpreted", take_turns(contenders, 1), mean=True)
 
 
-def transfers(peers: dict[str, str], rounds: int) -> None:
+def first_peer_in_guest(choices: Choices) -> dict[str, list[str]]:
+    return {f"{name} in the guest": on_peer(vendors, *GUEST)
+            for name, vendors in list(choices.peers.items())[:1]}
+
+
+def transfers(choices: Choices) -> None:
     names = ["write_pageable", "read_pageable", "write_pinned", "read_pinned"]
     launchers = {"Heddle": GUEST, "Heddle hosted": HOSTED}
-    launchers |= {f"{name} in the guest": on_peer(peers[name], *GUEST) for name in list(peers)[:1]}
+    launchers |= first_peer_in_guest(choices)
     contenders = {"the host's memcpy":
                   lambda: dict.fromkeys(names, measure(HOSTED, "memcpy")()["memcpy"])}
     contenders |= {name: measure(launcher, *names) for name, launcher in launchers.items()}
-    print_speeds("Transfers of 64 MiB", take_turns(contenders, rounds))
+    print_speeds("Transfers of 64 MiB", take_turns(contenders, choices.rounds))
 
 
-def overheads(peers: dict[str, str], rounds: int) -> None:
+def overheads(choices: Choices) -> None:
     names = ["launches_1", "launches_1000", "launches_10000", "buffers_1000", "buffers_10000",
              "build_new", "build_cached"]
-    launchers = {f"{name} in the guest": on_peer(peers[name], *GUEST) for name in list(peers)[:1]}
-    results = take_turns({name: measure(launcher, *names)
-                          for name, launcher in (launchers | {"Heddle": GUEST}).items()}, rounds)
+    launchers = first_peer_in_guest(choices) | {"Heddle": GUEST}
+    results = take_turns({name: measure(launcher, *names) for name, launcher in launchers.items()},
+                         choices.rounds)
     print_speeds("Each launch, buffer and build", results)
     own = results["Heddle"]
     print(f"\nFrom its cache, Heddle is {own['build_new'] / own['build_cached']:.1f}x as fast.")
 
 
-def scaling(_peers: dict[str, str], rounds: int) -> None:
+def scaling(choices: Choices) -> None:
     results = take_turns({"Heddle": measure(GUEST, "scaling"),
-                          "Heddle hosted": measure(HOSTED, "scaling")}, rounds)
+                          "Heddle hosted": measure(HOSTED, "scaling")}, choices.rounds)
     names = list(results["Heddle"])
     rows = [[many, *(f"{duration(own[many])}, {own[many] / own[few]:.2f}x"
                      for own in results.values())] for few, many in zip(names[::2], names[1::2])]
     print_table("Time for each object, and against a tenth as many", ["", *results], rows)
 
 
-def threads(_peers: dict[str, str], rounds: int) -> None:
+def threads(choices: Choices) -> None:
     contenders = {f"--threads {count}": measure([*GUEST, "--threads", count], "mandelbrot",
                                                 "hashing", "n_body") for count in ("1", "2")}
-    print_speeds("Host threads", take_turns(contenders, rounds), mean=True)
+    print_speeds("Host threads", take_turns(contenders, choices.rounds), mean=True)
 
 
-def footprint(_peers: dict[str, str], _rounds: int) -> None:
+def footprint(_choices: Choices) -> None:
     cases = {"An idle card": (HOSTED, ["idle_cpu"]),
              "The same with 16 GiB of VRAM": ([*HOSTED, "--vram", "16G"], ["idle_cpu"])}
     cases |= {name: (HOSTED, [name])
@@ -162,11 +132,11 @@ def footprint(_peers: dict[str, str], _rounds: int) -> None:
     print_table("Hosted footprint", ["", "CPU a second, or time each", "Peak memory"], rows)
 
 
-def files(_peers: dict[str, str], rounds: int) -> None:
+def files(choices: Choices) -> None:
     program = str(Path(__file__).with_name("files.py"))
     contenders = {name: measure(launcher, program=program)
                   for name, launcher in {"the host": [], "the guest": GUEST}.items()}
-    print_speeds("Files", take_turns(contenders, rounds))
+    print_speeds("Files", take_turns(contenders, choices.rounds))
 
 
 def time_of(*command: str) -> Figures:
@@ -183,7 +153,7 @@ def time_while_up() -> Figures:
         output_of([HEDDLE, "down"])
 
 
-def boots(_peers: dict[str, str], rounds: int) -> None:
+def boots(choices: Choices) -> None:
     qemu = BUILD / "lib/heddle/qemu"
     # With no root to mount, the kernel stops just where it would have started init.
     bare = [str(qemu / "qemu-system-x86_64"), "-L", str(qemu), "-nodefaults", "-no-reboot",
@@ -192,11 +162,12 @@ def boots(_peers: dict[str, str], rounds: int) -> None:
     contenders = {"a bare boot": lambda: time_of(*bare),
                   "heddle run": lambda: time_of(*GUEST, "true"),
                   "after heddle up": time_while_up}
-    print_speeds("Running true", take_turns(contenders, rounds))
+    print_speeds("Running true", take_turns(contenders, choices.rounds))
 
 
-PARTS = {part.__name__: part for part in (kernels, interpreter, checker, model, transfers,
-                                          overheads, scaling, threads, footprint, files, boots)}
+PARTS = {part.__name__: part for part in (jobs, everyday, kernels, interpreter, checker, model,
+                                          transfers, overheads, scaling, threads, footprint, files,
+                                          boots)}
 
 
 def parse_peer(text: str) -> tuple[str, str]:
@@ -212,22 +183,29 @@ def main() -> None:
     parser.add_argument("--peer", action="append", type=parse_peer, metavar="NAME=PATH",
                         help="a platform, by its OCL_ICD_VENDORS; default: those installed")
     parser.add_argument("--rounds", type=int, choices=range(1, 11), default=2, metavar="N")
+    parser.add_argument("--only", type=lambda text: text.split(","), default=[], metavar="NAME,...",
+                        help=f"picks kernels, or of the jobs: {', '.join(JOBS)}")
+    parser.add_argument("--jobs-in-guest", action="store_true", help="as well as hosted")
     arguments = parser.parse_args()
+    if arguments.only and arguments.parts not in (["jobs"], ["everyday"], ["kernels"]):
+        parser.error("--only needs one part: jobs, everyday or kernels")
     for name in arguments.parts:
         if name not in PARTS:
             parser.error(f"no part is called '{name}'; there are: {', '.join(PARTS)}")
     installed = [(icd.stem, str(icd)) for icd in sorted(Path("/etc/OpenCL/vendors").glob("*.icd"))]
+    choices = Choices(dict(arguments.peer or installed), arguments.rounds, arguments.only,
+                      arguments.jobs_in_guest)
 
     # Caches of its own keep the run apart from earlier ones, and from a guest that is up.
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"HEDDLE_CACHE_DIR": folder, "POCL_CACHE_DIR": folder}
         os.environ.pop("OCL_ICD_VENDORS", None)
         for name in arguments.parts or PARTS:
-            PARTS[name](dict(arguments.peer or installed), arguments.rounds)
+            PARTS[name](choices)
 
 
 if __name__ == "__main__":
     try:
         main()
-    except (OSError, subprocess.CalledProcessError) as error:
+    except (OSError, subprocess.SubprocessError) as error:
         sys.exit(f"bench: {error}")
