@@ -9,7 +9,7 @@ binary_reader_dep = declare_dependency(
   dependencies: compiler_libraries)
 compiler_dep = declare_dependency(
   link_with: static_library('heddle-compiler-client',
-    'client/cache.c', 'client/connection.c', 'client/run.c',
+    'client/answer.c', 'client/cache.c', 'client/connection.c', 'client/run.c',
     'common/buffer.c', 'common/features.c', 'common/protocol.c', 'common/spirv.c',
     binary_reader_sources,
     include_directories: top_inc, dependencies: compiler_libraries,

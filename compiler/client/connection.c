@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: MIT
-/* One helper serves the whole process, a request at a time. It starts at the first. */
+/*
+ * One helper serves the whole process, a request at a time. It starts at the first. In the guest of
+ * `heddle run` it is one that the host lends, if the host has one to spare.
+ */
 #include "compiler/client/connection.h"
 
+#include "compiler/client/answer.h"
 #include "compiler/common/protocol.h"
+#include "uapi/heddle_host_compiler.h"
 #include "uapi/support/heddle_beside.h"
 #include "uapi/support/heddle_helper.h"
 
@@ -16,17 +21,17 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define HELPER_NAME    "heddle-compiler"
-#define MAX_LAST_WORDS (64U << 10)
+#define HELPER_NAME "heddle-compiler"
 
 _Static_assert(PROTOCOL_SOCKET == HEDDLE_HELPER_SOCKET, "the helper finds its socket");
 
 static char helper_path[PATH_MAX + sizeof("/heddle/" HELPER_NAME)];
+static bool is_helper_chosen;
 
 /* Held for a whole exchange; guards the two descriptors. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int helper_socket = -1;
-/* A memory file that takes the helper's standard error, to explain a crash. */
+/* A memory file that takes a local helper's standard error, to explain a crash. */
 static int helper_output = -1;
 
 static void close_descriptor(int *fd)
@@ -58,7 +63,8 @@ static void forget_after_fork(void)
 static void find_helper(void)
 {
     const char *chosen = secure_getenv("HEDDLE_COMPILER");
-    if (!chosen || !*chosen)
+    is_helper_chosen = chosen && *chosen;
+    if (!is_helper_chosen)
         heddle_beside_runtime(helper_path, HELPER_NAME);
     else if (!realpath(chosen, helper_path))
         snprintf(helper_path, sizeof(helper_path), "%s", chosen);
@@ -84,31 +90,45 @@ const char *connection_helper_path(void)
     return helper_path;
 }
 
+/* Returns NULL, or what went wrong. If a path is given, the helper must be that very program. */
+static const char *await_greeting(const char *path)
+{
+    struct buffer greeting = {0};
+    enum message_kind kind = message_receive(helper_socket, &greeting);
+    struct cursor cursor = {.rest = buffer_blob(&greeting)};
+    bool matches = strcmp(cursor_string(&cursor), PROTOCOL_GREETING) == 0 &&
+                   (!path || strcmp(cursor_string(&cursor), path) == 0);
+
+    buffer_free(&greeting);
+    if (kind != MESSAGE_GREETING)
+        return "it ended at once";
+    return matches ? NULL : "it belongs to another version of Heddle";
+}
+
+/* The cache knows builds by our own helper, so the host's must be the same file. */
+static bool borrow_helper(void)
+{
+    if (is_helper_chosen)
+        return false;
+    helper_socket =
+        heddle_helper_connect(&(struct sockaddr_un){AF_UNIX, HEDDLE_HOST_COMPILER_SOCKET});
+    if (helper_socket >= 0 && await_greeting(helper_path))
+        disconnect();
+    return helper_socket >= 0;
+}
+
 /* Returns NULL, or what went wrong. */
 static const char *start_helper(void)
 {
     /* The arguments tell whoever lists processes which application this one serves. */
     char client[16];
     snprintf(client, sizeof(client), "%d", getpid());
-    const char *seconds = secure_getenv(TIME_LIMIT_VARIABLE);
-    char setting[100];
-    snprintf(setting, sizeof(setting), TIME_LIMIT_VARIABLE "=%s", seconds ? seconds : "");
 
     helper_output = heddle_helper_move_up(memfd_create(HELPER_NAME, MFD_CLOEXEC));
     if (helper_output >= 0)
         helper_socket = heddle_helper_start((char *[]){helper_path, "--serve", client, NULL},
-                                            (char *[]){setting, NULL}, helper_output);
-    if (helper_socket < 0)
-        return strerror(errno);
-
-    struct buffer greeting = {0};
-    const char *problem = NULL;
-    if (!message_receive(helper_socket, &greeting, NULL))
-        problem = "it ended at once";
-    else if (strcmp(greeting.data, PROTOCOL_GREETING) != 0)
-        problem = "it belongs to another version of Heddle";
-    buffer_free(&greeting);
-    return problem;
+                                            (char *[]){NULL}, helper_output);
+    return helper_socket < 0 ? strerror(errno) : await_greeting(NULL);
 }
 
 static void log_last_words(struct buffer *log)
@@ -117,34 +137,66 @@ static void log_last_words(struct buffer *log)
         buffer_read(log, helper_output, MAX_LAST_WORDS);
 }
 
-static bool converse(struct compiler_blob request, struct buffer *reply)
+static bool send_settings(void)
 {
+    struct buffer settings = {0};
+    char *directory = getcwd(NULL, 0);
+
+    buffer_put_string(&settings, directory ? directory : "/");
+    buffer_put_string(&settings, secure_getenv(TIME_LIMIT_VARIABLE));
+    bool sent =
+        !settings.failed && message_send(helper_socket, MESSAGE_SETTINGS, buffer_blob(&settings));
+    buffer_free(&settings);
+    free(directory);
+    return sent;
+}
+
+/* Returns the kind of the helper's first message that is no question, which is left in `reply`. */
+static enum message_kind converse(struct compiler_blob request, struct buffer *reply)
+{
+    if (!send_settings() || !message_send(helper_socket, MESSAGE_REQUEST, request))
+        return MESSAGE_NONE;
+
+    /* Another thread may change the directory during the build. */
     int directory = open(".", O_PATH | O_DIRECTORY | O_CLOEXEC);
-    bool sent = message_send(helper_socket, request, directory);
+    enum message_kind kind = MESSAGE_NONE;
+    while (!reply->failed && (kind = message_receive(helper_socket, reply)) == MESSAGE_QUESTION) {
+        struct buffer answer = {0};
+        answer_question(buffer_blob(reply), directory, &answer);
+        reply->failed = answer.failed;
+        /* If this fails the helper has ended, and may have said why. */
+        if (!answer.failed)
+            message_send(helper_socket, MESSAGE_ANSWER, buffer_blob(&answer));
+        buffer_free(&answer);
+    }
     close_descriptor(&directory);
-    return sent && message_receive(helper_socket, reply, NULL);
+    return kind;
 }
 
 static enum compiler_status exchange_locked(struct compiler_blob request, struct buffer *reply,
                                             struct buffer *log)
 {
     /* An old helper may have been killed while idle, so only a fresh one's end is reported. */
-    if (helper_socket >= 0 && converse(request, reply))
+    if (helper_socket >= 0 && converse(request, reply) == MESSAGE_REPLY)
         return COMPILER_OK;
     disconnect();
 
+    const char *problem = borrow_helper() ? NULL : start_helper();
+    enum message_kind kind = problem ? MESSAGE_NONE : converse(request, reply);
+    if (kind == MESSAGE_REPLY)
+        return COMPILER_OK;
+
     enum compiler_status status = COMPILER_FAILED;
-    const char *problem = start_helper();
     if (problem) {
         buffer_printf(log, "error: cannot start the compiler, %s: %s\n", helper_path, problem);
         status = COMPILER_UNAVAILABLE;
-    } else if (converse(request, reply)) {
-        return COMPILER_OK;
     } else if (reply->failed) {
         status = COMPILER_NO_MEMORY;
     } else {
         buffer_printf(log, "error: the compiler crashed on this program\n");
     }
+    if (kind == MESSAGE_LAST_WORDS)
+        buffer_append(log, reply->data, reply->size);
     log_last_words(log);
     disconnect();
     return status;

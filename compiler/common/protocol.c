@@ -4,73 +4,62 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
-union descriptor_message {
-    struct cmsghdr header;
-    char bytes[CMSG_SPACE(sizeof(int))];
+struct message_header {
+    uint32_t kind;
+    uint32_t size;
 };
 
-/* Moves all of a message's one vector. Its descriptor, if any, goes with the first bytes. */
-static bool transfer(int socket, struct msghdr message, bool sending)
+#define MAX_MESSAGE (PROTOCOL_MAX_SIZE + sizeof(struct file_facts))
+
+bool message_send(int socket, enum message_kind kind, struct compiler_blob message)
 {
-    struct iovec *rest = message.msg_iov;
-    while (rest->iov_len) {
-        ssize_t count = TEMP_FAILURE_RETRY(sending ? sendmsg(socket, &message, MSG_NOSIGNAL)
-                                                   : recvmsg(socket, &message, MSG_CMSG_CLOEXEC));
+    struct message_header header = {kind, message.size};
+    struct iovec parts[] = {{&header, sizeof(header)}, {(void *)message.data, message.size}};
+
+    if (message.size > MAX_MESSAGE)
+        return false;
+    while (parts[0].iov_len || parts[1].iov_len) {
+        ssize_t count = TEMP_FAILURE_RETRY(
+            sendmsg(socket, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_NOSIGNAL));
         if (count <= 0)
             return false;
-        *rest = (struct iovec){(char *)rest->iov_base + count, rest->iov_len - count};
-        message.msg_control = NULL;
-        message.msg_controllen = 0;
+        for (struct iovec *part = parts; part < parts + 2 && count; part++) {
+            size_t done = MIN((size_t)count, part->iov_len);
+            *part = (struct iovec){(char *)part->iov_base + done, part->iov_len - done};
+            count -= (ssize_t)done;
+        }
     }
     return true;
 }
 
-static bool transfer_bytes(int socket, const void *data, size_t size,
-                           union descriptor_message *control, bool sending)
+static bool receive_all(int socket, void *bytes, size_t size)
 {
-    struct iovec vector = {(void *)data, size};
-    struct msghdr message = {
-        .msg_iov = &vector,
-        .msg_iovlen = 1,
-        .msg_control = control,
-        .msg_controllen = control ? sizeof(*control) : 0,
-    };
-    return transfer(socket, message, sending);
-}
-
-bool message_send(int socket, struct compiler_blob message, int fd)
-{
-    union descriptor_message control = {0};
-    control.header = (struct cmsghdr){
-        .cmsg_len = CMSG_LEN(sizeof(fd)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    memcpy(CMSG_DATA(&control.header), &fd, sizeof(fd));
-
-    uint64_t size = message.size;
-    return transfer_bytes(socket, &size, sizeof(size), fd >= 0 ? &control : NULL, true) &&
-           transfer_bytes(socket, message.data, size, NULL, true);
-}
-
-bool message_receive(int socket, struct buffer *message, int *fd)
-{
-    union descriptor_message control = {0};
-    uint64_t size = 0;
-    bool ok = transfer_bytes(socket, &size, sizeof(size), fd ? &control : NULL, false);
-    if (fd) {
-        *fd = -1;
-        if (control.header.cmsg_type == SCM_RIGHTS)
-            memcpy(fd, CMSG_DATA(&control.header), sizeof(*fd));
+    for (size_t done = 0; done < size;) {
+        ssize_t count =
+            TEMP_FAILURE_RETRY(recv(socket, (char *)bytes + done, size - done, MSG_WAITALL));
+        if (count <= 0)
+            return false;
+        done += count;
     }
-    if (!ok || size > PROTOCOL_MAX_SIZE)
-        return false;
+    return true;
+}
+
+enum message_kind message_receive(int socket, struct buffer *message)
+{
+    struct message_header header;
+    if (!receive_all(socket, &header, sizeof(header)) || header.kind > MESSAGE_LAST_WORDS ||
+        header.size > MAX_MESSAGE)
+        return MESSAGE_NONE;
 
     message->size = 0;
-    void *room = buffer_extend(message, size);
-    return room && transfer_bytes(socket, room, size, NULL, false);
+    void *room = buffer_extend(message, header.size);
+    return room && receive_all(socket, room, header.size) ? header.kind : MESSAGE_NONE;
 }
 
 void request_encode(struct buffer *message, const struct compiler_request *request)

@@ -46,7 +46,7 @@ static _Atomic enum state state;
 static _Atomic double start_time, seconds;
 static _Atomic pid_t child;
 /* Zero unless the user has chosen a limit. */
-static double chosen_seconds;
+static _Atomic double chosen_seconds;
 static rlim_t memory;
 static char *stack_end;
 static size_t stack_size;
@@ -79,7 +79,7 @@ static void refuse(const char *reason)
     size_t size = snprintf(log, sizeof(log), "error: %s\n", reason);
     budget_stop_child();
     reply_encode(&reply, &(struct reply){.status = COMPILER_FAILED, .log = {log, size}});
-    message_send(PROTOCOL_SOCKET, buffer_blob(&reply), -1);
+    message_send(PROTOCOL_SOCKET, MESSAGE_REPLY, buffer_blob(&reply));
     _exit(EXIT_FAILURE);
 }
 
@@ -138,20 +138,12 @@ static void limit_memory(void)
     memory = MAX_MEMORY;
     for (size_t i = 0; i < sizeof(bounds) / sizeof(bounds[0]); i++)
         memory = bounds[i] < memory ? bounds[i] : memory;
-    data.rlim_cur = memory;
-    setrlimit(RLIMIT_DATA, &data);
+    setrlimit(RLIMIT_DATA, &(struct rlimit){memory, memory});
     catch_failed_allocations();
 }
 
 void budget_install(void)
 {
-    const char *choice = getenv(TIME_LIMIT_VARIABLE);
-    char *end = NULL;
-    chosen_seconds = choice && *choice ? strtod(choice, &end) : 0;
-    if (end && (*end || !(chosen_seconds > 0))) {
-        fprintf(stderr, TIME_LIMIT_VARIABLE " must be a number of seconds, not '%s'\n", choice);
-        _exit(EXIT_FAILURE);
-    }
     buffer_extend(&reply, 2UL * MAX_REFUSAL);
     reply.size = 0;
     watch_stack();
@@ -173,11 +165,20 @@ static double time_used(void)
            (running && !clock_getcpuclockid(running, &clock) ? read_clock(clock) : 0);
 }
 
-void budget_open(void)
+void budget_open(const char *choice, double most)
 {
+    char *end;
+    double wanted = strtod(choice, &end);
+    bool is_good = !*choice || (!*end && wanted > 0 && wanted <= most);
+
+    chosen_seconds = is_good ? wanted : 0;
     seconds = chosen_seconds ? chosen_seconds : BASE_SECONDS;
     start_time = time_used();
     state = BUILDING;
+    if (wanted > most)
+        budget_refuse(TIME_LIMIT_VARIABLE " can be at most %g here", most);
+    if (!is_good)
+        budget_refuse(TIME_LIMIT_VARIABLE " must be a number of seconds, not '%s'", choice);
 }
 
 void budget_close(void)

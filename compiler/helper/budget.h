@@ -9,8 +9,8 @@
 /* Once, on the thread that builds. */
 void budget_install(void);
 
-/* Around each build. */
-void budget_open(void);
+/* Around each build. `choice` is the user's limit in seconds, which may be up to `most`, or "". */
+void budget_open(const char *choice, double most);
 void budget_close(void);
 
 /* A larger program gets more time. `size` is that of all its files that have been read so far. */

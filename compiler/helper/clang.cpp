@@ -73,84 +73,6 @@ class Growth : public PPCallbacks
     size_t size = 0, steps = 0, includes = 0;
 };
 
-// The disk, with a record of all that Clang learns from it: the program cache checks that again.
-class RecordedDisk : public vfs::ProxyFileSystem
-{
-  public:
-    explicit RecordedDisk(struct job *job) : ProxyFileSystem(vfs::getRealFileSystem()), job(job)
-    {
-    }
-
-    llvm::ErrorOr<vfs::Status> status(const Twine &path) override
-    {
-        auto found = ProxyFileSystem::status(path);
-        if (!found)
-            record(DEPENDENCY_MISSING, path);
-        else
-            record(found->isDirectory() ? DEPENDENCY_DIRECTORY : DEPENDENCY_FILE, path);
-        return found;
-    }
-
-    llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &path) override
-    {
-        auto found = status(path);
-        if (!found)
-            return found.getError();
-        if (found->isDirectory())
-            return std::make_error_code(std::errc::is_a_directory);
-        // A pipe or a device might never end.
-        if (!found->isRegularFile() || found->getSize() > PROTOCOL_MAX_SIZE) {
-            buffer_printf(&job->log,
-                          "note: includes are limited to regular files of up to 1 GiB\n");
-            return std::make_error_code(std::errc::not_supported);
-        }
-        auto contents = getUnderlyingFS().getBufferForFile(path, -1, true, /*IsVolatile=*/true);
-        if (!contents)
-            return contents.getError();
-
-        compiler_blob text = {(*contents)->getBufferStart(), (*contents)->getBufferSize()};
-        record(DEPENDENCY_CONTENTS, path, text);
-        frontend_saw_text(job, text);
-        return std::make_unique<Snapshot>(vfs::Status::copyWithNewSize(*found, text.size),
-                                          std::move(*contents));
-    }
-
-  private:
-    // Clang gets the very bytes that were recorded, even if the file changes meanwhile.
-    struct Snapshot : vfs::File {
-        vfs::Status facts;
-        std::unique_ptr<llvm::MemoryBuffer> contents;
-
-        Snapshot(vfs::Status facts, std::unique_ptr<llvm::MemoryBuffer> contents)
-            : facts(std::move(facts)), contents(std::move(contents))
-        {
-        }
-
-        llvm::ErrorOr<vfs::Status> status() override
-        {
-            return facts;
-        }
-
-        llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const Twine &name, int64_t,
-                                                                     bool, bool) override
-        {
-            return llvm::MemoryBuffer::getMemBufferCopy(contents->getBuffer(), name);
-        }
-
-        std::error_code close() override
-        {
-            return {};
-        }
-    };
-
-    void record(dependency_kind kind, const Twine &path, compiler_blob contents = {})
-    {
-        dependency_add(&job->dependencies, kind, path.str().c_str(), contents);
-    }
-
-    struct job *job;
-};
-
 auto extensions()
 {
     return llvm::make_filter_range(
@@ -221,11 +143,11 @@ class GenerateIR : public ASTFrontendAction
     CodeGenerator *generator = nullptr;
 };
 
-IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(struct job *job, const clang_input &input)
+IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(const clang_input &input)
 {
     auto memory = llvm::makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
-    auto both = llvm::makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
-        llvm::makeIntrusiveRefCnt<RecordedDisk>(job));
+    // The "real" files are the client's: see file_system.cpp.
+    auto both = llvm::makeIntrusiveRefCnt<vfs::OverlayFileSystem>(vfs::getRealFileSystem());
     both->pushOverlay(memory);
     for (const compiler_header &file : ArrayRef(input.files, input.file_count)) {
         StringRef text(static_cast<const char *>(file.text.data), file.text.size);
@@ -249,7 +171,7 @@ LLVMModuleRef clang_run(struct job *job, const struct clang_input *input)
         if (CompilerInvocation::CreateFromArgs(
                 clang.getInvocation(), ArrayRef(input->arguments, input->argument_count), early)) {
             AllowExtensions::defineMacros(clang.getPreprocessorOpts());
-            clang.setVirtualFileSystem(makeFileSystem(job, *input));
+            clang.setVirtualFileSystem(makeFileSystem(*input));
             clang.createDiagnostics(&printer, false);
             clang.setVerboseOutputStream(stream);
             clang.ExecuteAction(action);

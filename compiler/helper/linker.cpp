@@ -20,7 +20,8 @@ static void runLinker(struct job *job, const char *input)
         "ld.lld",    "--threads=1",      "-pie",      "--no-dynamic-linker",
         "--nmagic",  "--no-rosegment",   "-znorelro", "--hash-style=sysv",
         "--entry=0", "--discard-locals", "-o",        "-",
-        input,
+        // Assembly could otherwise name files for the linker to open.
+        "--no-dependent-libraries", input,
     };
     std::string errors;
     llvm::raw_string_ostream errorStream(errors);

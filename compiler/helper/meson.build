@@ -25,6 +25,8 @@ foreach library : llvm_libraries
   helper_link_args += library.startswith('-lPolly') ? [] : [library]
 endforeach
 helper_link_args += '-Wl,--defsym=_Z18getPollyPluginInfov=0'
+# See file_system.cpp.
+helper_link_args += '-Wl,--wrap=_ZN4llvm3vfs17getRealFileSystemEv'
 helper_link_args += ['-no-pie', '-Wl,--gc-sections', '-static-libstdc++', '-static-libgcc']
 
 clang_headers = run_command(clang, '-print-resource-dir', check: true).stdout().strip() / 'include'
@@ -35,6 +37,7 @@ executable('heddle-compiler',
   'budget.c', 'build.c', 'clang.cpp', 'diagnostics.cpp', 'frontend.c', 'ir.c', 'job.c', 'kernel.c',
   'linker.cpp', 'main.c', 'note.c', 'objects.c', 'options.c', 'other_targets.c', 'target.c',
   'words.c',
+  'file_system.cpp', 'files.c', 'sandbox.c', 'supervisor.c',
   'passes/aliasing.c', 'passes/arithmetic.c', 'passes/builtins.cpp', 'passes/check.c',
   'passes/components.cpp', 'passes/copies.cpp', 'passes/debug_info.cpp', 'passes/entries.c',
   'passes/functions.c',

@@ -11,6 +11,8 @@
  */
 #include "compiler/helper/words.h"
 
+#include "compiler/helper/files.h"
+
 #include <ctype.h>
 #include <limits.h>
 #include <string.h>
@@ -121,13 +123,13 @@ static const char *take_rest_of_folder(struct buffer *words, size_t name, const 
 
     for (const char *next;
          *(next = text + strspn(text, SPACES)) && (*next != '-' || !is_letter(next[1]));) {
-        struct stat facts;
+        struct file_facts facts;
         next += strcspn(next, SPACES);
         buffer_append(words, text, next - text);
         text = next;
         if (words->failed || words->size - name > PATH_MAX)
             break;
-        if (stat(words->data + name, &facts) == 0 && S_ISDIR(facts.st_mode)) {
+        if (files_stat(words->data + name, &facts) == 0 && S_ISDIR(facts.mode)) {
             size = words->size;
             taken = text;
         }

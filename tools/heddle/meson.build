@@ -7,7 +7,7 @@ heddle_tool = static_library('heddle-tool',
   'options/options.c', 'options/preset_file.c', preset_sources,
   # Booting a guest, and watching it.
   'machine/control.c', 'machine/debugger.c', 'machine/file_server.c', 'machine/folders.c',
-  'machine/guest.c',
+  'machine/compilers.c', 'machine/guest.c',
   'machine/initramfs.c', 'machine/kernel.c', 'machine/log.c', 'machine/machine.c',
   'machine/planner.c', 'machine/qemu.c', 'machine/qmp.c',
   # `heddle up` and `heddle down`.

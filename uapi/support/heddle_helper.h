@@ -33,6 +33,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -219,6 +220,24 @@ static inline int heddle_helper_start(char *const *arguments, char *const *envir
 	pthread_mutex_unlock(&heddle_helper_lock);
 	errno = error;
 	return error ? -1 : pair[0];
+}
+
+/* The same for a helper that someone else starts, for whoever connects to @address. */
+static inline int heddle_helper_connect(const struct sockaddr_un *address)
+{
+	int fd;
+
+	pthread_mutex_lock(&heddle_helper_lock);
+	fd = heddle_helper_move_up(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+	if (fd >= 0 &&
+	    TEMP_FAILURE_RETRY(connect(fd, (const struct sockaddr *)address, sizeof(*address)))) {
+		close(fd);
+		fd = -1;
+	}
+	if (fd >= 0)
+		tsearch((void *)(intptr_t)fd, &heddle_helper_sockets, heddle_helper_compare);
+	pthread_mutex_unlock(&heddle_helper_lock);
+	return fd;
 }
 
 /* Closes a helper's socket, which ends it. */

@@ -10,6 +10,7 @@
 #include <glob.h>
 #include <net/if.h>
 #include <poll.h>
+#include <pthread.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -136,6 +137,22 @@ int open_port(enum port number)
     give_up("found no virtio-serial port to the host");
 }
 
+void start_thread(void *(*run)(void *unused))
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    sigset_t all;
+
+    sigfillset(&all);
+    pthread_attr_init(&attributes);
+    pthread_attr_setsigmask_np(&attributes, &all);
+    /* A stack of the usual size would be a huge page, and slow each fork. */
+    pthread_attr_setstacksize(&attributes, 256 << 10);
+    errno = pthread_create(&thread, &attributes, run, NULL);
+    if (errno)
+        give_up("cannot start a thread: %m");
+}
+
 int main(void)
 {
     if (getpid() != 1) {
@@ -149,6 +166,7 @@ int main(void)
     load_boot_modules(&plan);
     enter_host_files(&plan);
     serve_threads();
+    serve_compiler();
 
     const char *hostname = plan_next(&plan, PLAN_HOSTNAME, NULL);
     if (sethostname(hostname, strlen(hostname)) < 0)

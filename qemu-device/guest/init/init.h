@@ -11,6 +11,11 @@ void give_up_through(struct channel *channel);
 
 /* Returns a non-blocking descriptor. */
 int open_port(enum port number);
+/* The thread takes no signals. */
+void start_thread(void *(*run)(void *unused));
+
+/* compiler.c: starts a thread that lends programs the host's compiler. */
+void serve_compiler(void);
 
 /* mounts.c: builds the guest's view of the host's files, and makes it the root. */
 void enter_host_files(const struct buffer *plan);

@@ -3,10 +3,7 @@
 #include "qemu-device/guest/init/init.h"
 #include "qemu-device/guest/protocol/path.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -100,16 +97,5 @@ static void *serve_questions(void *unused)
 
 void serve_threads(void)
 {
-    pthread_attr_t attributes;
-    pthread_t thread;
-    sigset_t all;
-
-    sigfillset(&all);
-    pthread_attr_init(&attributes);
-    pthread_attr_setsigmask_np(&attributes, &all);
-    /* A stack of the usual size would be a huge page, and slow each fork. */
-    pthread_attr_setstacksize(&attributes, 128 << 10);
-    errno = pthread_create(&thread, &attributes, serve_questions, NULL);
-    if (errno)
-        give_up("cannot start a thread: %m");
+    start_thread(serve_questions);
 }

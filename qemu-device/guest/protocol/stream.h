@@ -18,6 +18,7 @@ enum stream_role {
 struct stream {
     struct channel *channel;
     uint16_t number;
+    uint32_t slot; /* 0, unless several connections share the channel */
     enum stream_role role;
     int fd;
     bool finished;  /* nothing more will pass; the descriptor is the owner's to close */

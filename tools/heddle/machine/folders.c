@@ -135,6 +135,8 @@ void folders_choose(struct buffer *plan, const char *directory, const struct opt
         share(plan, directory, scratch[i]);
     add_runtime_folder(plan, directory);
     add_resolved(plan, PLAN_VISIBLE, stage);
+    /* The host starts the compiler and the translator from there while the guest runs. */
+    add_spelt(plan, PLAN_READ_ONLY, stage, "lib/heddle");
     free(stage);
     free(cache);
 }

@@ -21,6 +21,7 @@ int guest_boot(struct guest *guest, const struct run_options *options, const str
     file_server_start(&guest->files, &guest->qemu, &plan, messages);
     buffer_free(&plan);
 
+    compilers_offer(&guest->compilers, guest->qemu.links[LINK_COMPILER]);
     guest->options = options;
     guest->qmp.fd = guest->qemu.links[LINK_QMP];
     guest->control.fd = guest->qemu.links[LINK_CONTROL];
@@ -37,6 +38,7 @@ void guest_pollfds(const struct guest *guest, struct pollfd *waits)
     waits[1] = (struct pollfd){guest->messages.fd, POLLIN, 0};
     waits[2] = (struct pollfd){guest->control.fd, POLLIN, 0};
     waits[3] = channel_pollfd(&guest->files.channel);
+    tunnel_pollfds(&guest->compilers, &waits[4]);
 }
 
 void guest_attend(struct guest *guest, const struct pollfd *waits)
@@ -50,12 +52,14 @@ void guest_attend(struct guest *guest, const struct pollfd *waits)
     /* QEMU notices that too, and ends. */
     if (waits[3].revents && !channel_transfer(&guest->files.channel, waits[3].revents))
         channel_close(&guest->files.channel);
+    tunnel_transfer(&guest->compilers, &waits[4]);
 }
 
 int guest_stop(struct guest *guest)
 {
     int status = qemu_stop(&guest->qemu);
     file_server_stop(&guest->files);
+    tunnel_close(&guest->compilers);
     if (guest->options->qmp)
         unlink(guest->options->qmp);
     debugger_clean_up();

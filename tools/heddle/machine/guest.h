@@ -2,6 +2,7 @@
 #ifndef HEDDLE_TOOL_GUEST_H
 #define HEDDLE_TOOL_GUEST_H
 
+#include "tools/heddle/machine/compilers.h"
 #include "tools/heddle/machine/control.h"
 #include "tools/heddle/machine/file_server.h"
 #include "tools/heddle/machine/log.h"
@@ -19,6 +20,7 @@ struct guest {
     const struct run_options *options;
     struct qemu qemu;
     struct file_server files;
+    struct tunnel compilers;
     struct qmp qmp;
     struct control control;
     struct log log;
@@ -33,13 +35,13 @@ enum trouble {
     TROUBLE_GARBLED,
 };
 
-#define GUEST_WAITS 4
+#define GUEST_WAITS (4 + TUNNEL_WAITS)
 
 /* Returns the port to its init. `folders` is a command's part of the plan, or empty. */
 int guest_boot(struct guest *guest, const struct run_options *options,
                const struct buffer *folders);
 void guest_pollfds(const struct guest *guest, struct pollfd *waits);
-/* Reads its logs, causes the faults that it asks for, and moves the file server's frames. */
+/* Reads its logs, causes the faults that it asks for, and serves its files and compilers. */
 void guest_attend(struct guest *guest, const struct pollfd *waits);
 
 /* Ends a guest, and returns QEMU's wait status. */

@@ -175,12 +175,14 @@ static void add_links(struct buffer *list, const struct run_options *options, co
     add_option(list, "-chardev", format("socket,id=port,fd=%d", links[LINK_PORT]));
     add_option(list, "-chardev", format("socket,id=control,fd=%d", links[LINK_CONTROL]));
     add_option(list, "-chardev", format("socket,id=threads,fd=%d", links[LINK_THREADS]));
+    add_option(list, "-chardev", format("socket,id=compiler,fd=%d", links[LINK_COMPILER]));
     add_virtio(list, options, format("virtio-serial-pci,max_ports=%d", PORT_COUNT), "ports");
     add_option(list, "-device", format("virtserialport,nr=%d,chardev=port", PORT_FRAMES));
     add_option(
         list, "-device",
         format("virtserialport,nr=%d,chardev=control,name=" CONTROL_PORT_NAME, PORT_CONTROL));
     add_option(list, "-device", format("virtserialport,nr=%d,chardev=threads", PORT_FILES));
+    add_option(list, "-device", format("virtserialport,nr=%d,chardev=compiler", PORT_COMPILER));
     add_virtio(
         list, options,
         format(HEDDLE_FILES_DEVICE ",fd=%d,queues=%" PRIu64, links[LINK_FILES], options->cpus),

@@ -15,6 +15,7 @@ enum qemu_link {
     LINK_QMP,
     LINK_FILES,   /* from its virtio-fs device, for the file server */
     LINK_THREADS, /* between init and the file server */
+    LINK_COMPILER, /* the tunnel to the host's compilers */
     LINK_COUNT,
 };
 
