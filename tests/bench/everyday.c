@@ -269,28 +269,28 @@ static struct output private_median(struct item at)
 }
 
 /* The name, its check, the global and local sizes, n, and the error allowed beyond 1e-4 of it. */
-#define EACH_LAUNCH(X) \
-    X(triad, triad, {8 * MEBI, 1}, {GROUP, 1}, 0) \
-    X(stencil_2d, stencil_2d, {2 * KIBI, 2 * KIBI}, {32, 8}, 2 * KIBI) \
-    X(product_naive, product, {512, 512}, {16, 16}, 512) \
-    X(product_tiled, product, {512, 512}, {16, 16}, 512) \
-    X(matvec_rows, matvec_rows, {2 * KIBI, 1}, {128, 1}, 4 * KIBI) \
-    X(transpose_naive, transpose_naive, {2 * KIBI, 2 * KIBI}, {32, 8}, 2 * KIBI) \
-    X(sum_tree, sum_tree, {4 * MEBI, 1}, {GROUP, 1}, 0) \
-    X(histogram_global, histogram_global, {2 * MEBI, 1}, {GROUP, 1}, GROUP) \
-    X(bitonic_step, bitonic_step, {4 * MEBI, 1}, {GROUP, 1}, 4 * KIBI) \
-    X(n_body, n_body, {8 * KIBI, 1}, {GROUP, 1}, 2 * KIBI, 0.01) \
-    X(mandelbrot, mandelbrot, {KIBI, KIBI}, {16, 16}, 256) \
-    X(gather, gather, {4 * MEBI, 1}, {GROUP, 1}, ELEMENTS) \
-    X(hash_rounds, hash_rounds, {MEBI, 1}, {GROUP, 1}, 128) \
-    X(softmax_rows, softmax_rows, {256 * KIBI, 1}, {GROUP, 1}, 4 * KIBI) \
-    X(chase, chase, {4 * KIBI, 1}, {32, 1}, 256) \
-    X(nearest_centre, nearest_centre, {256 * KIBI, 1}, {GROUP, 1}, 32) \
-    X(euclid, euclid, {MEBI, 1}, {GROUP, 1}, 0) \
-    X(polynomial_double, polynomial_double, {512 * KIBI, 1}, {GROUP, 1}, 256) \
-    X(scatter, scatter, {4 * MEBI, 1}, {GROUP, 1}, 1000003) \
-    X(ragged_rows, ragged_rows, {128 * KIBI, 1}, {GROUP, 1}, 64) \
-    X(binary_search, binary_search, {512 * KIBI, 1}, {GROUP, 1}, 64 * KIBI) \
+#define EACH_LAUNCH(X)                                                                             \
+    X(triad, triad, {8 * MEBI, 1}, {GROUP, 1}, 0)                                                  \
+    X(stencil_2d, stencil_2d, {2 * KIBI, 2 * KIBI}, {32, 8}, 2 * KIBI)                             \
+    X(product_naive, product, {512, 512}, {16, 16}, 512)                                           \
+    X(product_tiled, product, {512, 512}, {16, 16}, 512)                                           \
+    X(matvec_rows, matvec_rows, {2 * KIBI, 1}, {128, 1}, 4 * KIBI)                                 \
+    X(transpose_naive, transpose_naive, {2 * KIBI, 2 * KIBI}, {32, 8}, 2 * KIBI)                   \
+    X(sum_tree, sum_tree, {4 * MEBI, 1}, {GROUP, 1}, 0)                                            \
+    X(histogram_global, histogram_global, {2 * MEBI, 1}, {GROUP, 1}, GROUP)                        \
+    X(bitonic_step, bitonic_step, {4 * MEBI, 1}, {GROUP, 1}, 4 * KIBI)                             \
+    X(n_body, n_body, {8 * KIBI, 1}, {GROUP, 1}, 2 * KIBI, 0.01)                                   \
+    X(mandelbrot, mandelbrot, {KIBI, KIBI}, {16, 16}, 256)                                         \
+    X(gather, gather, {4 * MEBI, 1}, {GROUP, 1}, ELEMENTS)                                         \
+    X(hash_rounds, hash_rounds, {MEBI, 1}, {GROUP, 1}, 128)                                        \
+    X(softmax_rows, softmax_rows, {256 * KIBI, 1}, {GROUP, 1}, 4 * KIBI)                           \
+    X(chase, chase, {4 * KIBI, 1}, {32, 1}, 256)                                                   \
+    X(nearest_centre, nearest_centre, {256 * KIBI, 1}, {GROUP, 1}, 32)                             \
+    X(euclid, euclid, {MEBI, 1}, {GROUP, 1}, 0)                                                    \
+    X(polynomial_double, polynomial_double, {512 * KIBI, 1}, {GROUP, 1}, 256)                      \
+    X(scatter, scatter, {4 * MEBI, 1}, {GROUP, 1}, 1000003)                                        \
+    X(ragged_rows, ragged_rows, {128 * KIBI, 1}, {GROUP, 1}, 64)                                   \
+    X(binary_search, binary_search, {512 * KIBI, 1}, {GROUP, 1}, 64 * KIBI)                        \
     X(private_median, private_median, {128 * KIBI, 1}, {GROUP, 1}, 25)
 
 struct plan {
@@ -300,6 +300,8 @@ struct plan {
     double slack;
 };
 
+/* Most launches allow no slack, and do not say so. */
+#pragma clang diagnostic ignored "-Wmissing-field-initializers"
 #define PLAN(name, ...) {#name, __VA_ARGS__},
 static const struct plan plans[] = {EACH_LAUNCH(PLAN)};
 
