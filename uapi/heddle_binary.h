@@ -24,7 +24,9 @@
 
 #include "heddle_types.h"
 
-#define HEDDLE_BINARY_VERSION		2
+/* Version 3 has the structures of version 2, but its code may need the texture unit. */
+#define HEDDLE_BINARY_VERSION		3
+#define HEDDLE_BINARY_OLDEST_VERSION	2
 
 #define HEDDLE_NOTE_SECTION		".note.heddle"
 #define HEDDLE_NOTE_OWNER		"Heddle"

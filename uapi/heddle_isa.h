@@ -71,6 +71,9 @@
 #define HEDDLE_TEXTURE_FLOAT_COORDINATES 0x08	/* hd.read only */
 #define HEDDLE_TEXTURE_INTEGER_COLOUR	0x10	/* hd.read only: no filter, and opaque is 1 */
 
+#define HEDDLE_TEXTURE_COORDINATES(bits) \
+	(((bits) & HEDDLE_TEXTURE_AXES_MASK) + !!((bits) & HEDDLE_TEXTURE_ARRAY))
+
 #define HEDDLE_COLOUR_WORDS		4
 
 #endif

@@ -23,6 +23,17 @@ __attribute__((convergent)) ulong __heddle_shuffle(ulong value, ulong lane);
 __attribute__((convergent)) ulong __heddle_vote(ulong predicate);
 
 /*
+ * hd.read and hd.write. The first argument is a literal here too, of HEDDLE_TEXTURE_* bits. It says
+ * how many coordinates count. Integers travel as the bits of floats.
+ */
+struct heddle_image;
+__attribute__((pure, nomerge)) float4 __heddle_read(uint variant,
+                                                    const global struct heddle_image *image,
+                                                    ulong sampler, float x, float y, float z);
+__attribute__((nomerge)) void __heddle_write(uint variant, const global struct heddle_image *image,
+                                             float4 colour, float x, float y, float z);
+
+/*
  * Does nothing, but in a program that is built for the checker. There it announces the
  * HEDDLE_ORDER_* bits of uapi/heddle_check.h.
  */

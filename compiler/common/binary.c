@@ -211,6 +211,11 @@ static const char *read_kernels(struct opened_binary *binary, const struct heddl
     return next == note->argument_count ? NULL : bad_kernel;
 }
 
+static bool is_known_version(uint32_t version)
+{
+    return version >= HEDDLE_BINARY_OLDEST_VERSION && version <= HEDDLE_BINARY_VERSION;
+}
+
 static const char *read_executable(struct opened_binary *binary, Elf *elf)
 {
     size_t offset;
@@ -220,7 +225,7 @@ static const char *read_executable(struct opened_binary *binary, Elf *elf)
         !fits(offset, size, binary->file_size))
         return foreign;
     memcpy(&note, binary->file + offset, sizeof(note));
-    if (note.version != HEDDLE_BINARY_VERSION)
+    if (!is_known_version(note.version))
         return other_version;
     if (note.checksum != file_checksum(binary->file, binary->file_size,
                                        offset + offsetof(struct heddle_note, checksum)))
@@ -246,7 +251,7 @@ static const char *read_file(struct opened_binary *binary, const void *data, siz
         return foreign;
     memcpy(&container, data, sizeof(container));
     if (container.magic == HEDDLE_CONTAINER_MAGIC) {
-        if (container.version != HEDDLE_BINARY_VERSION)
+        if (!is_known_version(container.version))
             return other_version;
         if (container.kind > HEDDLE_CONTAINER_LIBRARY ||
             container.bitcode_size != size - sizeof(container) ||

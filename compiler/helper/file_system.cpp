@@ -25,8 +25,14 @@ vfs::Status describe(const Twine &path, const file_facts &facts)
     file_type type = S_ISREG(facts.mode) ? file_type::regular_file : file_type::type_unknown;
     if (S_ISDIR(facts.mode))
         type = file_type::directory_file;
-    return {path, {facts.device, facts.inode}, sys::toTimePoint(facts.modified), 0, 0, facts.size,
-            type, sys::fs::all_read};
+    return {path,
+            {facts.device, facts.inode},
+            sys::toTimePoint(facts.modified),
+            0,
+            0,
+            facts.size,
+            type,
+            sys::fs::all_read};
 }
 
 struct ClientFile : vfs::File {
@@ -97,8 +103,8 @@ struct ClientFileSystem : vfs::FileSystem {
 
 // The assembler cannot be handed a file system, so the linker sends each call of
 // vfs::getRealFileSystem() here: see --wrap in meson.build.
-IntrusiveRefCntPtr<vfs::FileSystem> clientFileSystem() __asm__(
-    "__wrap__ZN4llvm3vfs17getRealFileSystemEv");
+IntrusiveRefCntPtr<vfs::FileSystem>
+clientFileSystem() __asm__("__wrap__ZN4llvm3vfs17getRealFileSystemEv");
 
 IntrusiveRefCntPtr<vfs::FileSystem> clientFileSystem()
 {

@@ -17,11 +17,21 @@ LLD_HAS_DRIVER(elf)
 static void runLinker(struct job *job, const char *input)
 {
     const char *arguments[] = {
-        "ld.lld",    "--threads=1",      "-pie",      "--no-dynamic-linker",
-        "--nmagic",  "--no-rosegment",   "-znorelro", "--hash-style=sysv",
-        "--entry=0", "--discard-locals", "-o",        "-",
+        "ld.lld",
+        "--threads=1",
+        "-pie",
+        "--no-dynamic-linker",
+        "--nmagic",
+        "--no-rosegment",
+        "-znorelro",
+        "--hash-style=sysv",
+        "--entry=0",
+        "--discard-locals",
+        "-o",
+        "-",
         // Assembly could otherwise name files for the linker to open.
-        "--no-dependent-libraries", input,
+        "--no-dependent-libraries",
+        input,
     };
     std::string errors;
     llvm::raw_string_ostream errorStream(errors);

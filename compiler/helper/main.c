@@ -41,7 +41,8 @@ static bool send_reply(const struct job *job, enum compiler_status status)
     };
     struct buffer message = {0};
     reply_encode(&message, &reply);
-    bool sent = !message.failed && message_send(PROTOCOL_SOCKET, MESSAGE_REPLY, buffer_blob(&message));
+    bool sent =
+        !message.failed && message_send(PROTOCOL_SOCKET, MESSAGE_REPLY, buffer_blob(&message));
     buffer_free(&message);
     return sent;
 }

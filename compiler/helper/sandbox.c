@@ -28,7 +28,9 @@
 /* All the rights of Landlock's first version. */
 #define ALL_RIGHTS ((LANDLOCK_ACCESS_FS_MAKE_SYM << 1) - 1)
 
-#define NEW_NAMESPACES (CLONE_NEWCGROUP | CLONE_NEWIPC | CLONE_NEWNET | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWUSER | CLONE_NEWUTS)
+#define NEW_NAMESPACES                                                                             \
+    (CLONE_NEWCGROUP | CLONE_NEWIPC | CLONE_NEWNET | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWUSER |  \
+     CLONE_NEWUTS)
 
 /* clang-format off */
 static const unsigned allowed_calls[] = {
@@ -49,8 +51,8 @@ static const unsigned allowed_calls[] = {
 };
 /* clang-format on */
 
-#define LOAD(field)      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
-#define RETURN(action)   BPF_STMT(BPF_RET | BPF_K, action)
+#define LOAD(field)       BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define RETURN(action)    BPF_STMT(BPF_RET | BPF_K, action)
 #define SKIP_UNLESS(k, n) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, k, 0, n)
 /* The C library takes this error for an older kernel, and tries an older call. */
 #define REFUSE RETURN(SECCOMP_RET_ERRNO | ENOSYS)

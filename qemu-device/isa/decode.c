@@ -66,7 +66,7 @@ static bool id_exists(uint32_t id)
 
 static bool texture_variant_exists(const struct isa_instruction *insn)
 {
-    unsigned coordinates = isa_coordinate_count(insn->imm);
+    unsigned coordinates = HEDDLE_TEXTURE_COORDINATES(insn->imm);
     unsigned registers = HEDDLE_COLOUR_WORDS + (insn->op == ISA_HD_WRITE ? coordinates : 0);
 
     return insn->imm & HEDDLE_TEXTURE_AXES_MASK && coordinates <= 3 &&

@@ -69,12 +69,6 @@ const struct isa_info *isa_info(enum isa_op op);
 /* Any word decodes, if only as ISA_ILLEGAL. Thread-safe. */
 struct isa_instruction isa_decode(uint32_t word);
 
-/* How many coordinates go with a set of HEDDLE_TEXTURE_* bits. */
-static inline unsigned isa_coordinate_count(uint32_t variant)
-{
-    return (variant & HEDDLE_TEXTURE_AXES_MASK) + !!(variant & HEDDLE_TEXTURE_ARRAY);
-}
-
 /* The constant that fli loads for an immediate, in a format with the given least normal number. */
 double isa_float_constant(unsigned index, double least_normal);
 

@@ -25,7 +25,8 @@ typedef uint32_t simt_words[HEDDLE_WARP_SIZE];
 /* How many registers an operation reads, from f[op->rd] on. */
 static inline unsigned simt_texture_inputs(const struct simt_op *op)
 {
-    return isa_coordinate_count(op->imm) + (op->code == ISA_HD_WRITE ? HEDDLE_COLOUR_WORDS : 0);
+    return HEDDLE_TEXTURE_COORDINATES(op->imm) +
+           (op->code == ISA_HD_WRITE ? HEDDLE_COLOUR_WORDS : 0);
 }
 
 /* How many it writes, from the same one on. They get ones in their high halves. */

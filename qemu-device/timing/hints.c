@@ -21,6 +21,9 @@ static struct hint describe(const struct simt_op *op)
                                  .instruction = op->pc / ISA_INSTRUCTION_SIZE}};
     uint64_t reads = simt_op_reads(op);
 
+    /* A step has room for three, and images and samplers are seldom waited for. */
+    if (hint.step.class == ISA_CLASS_TEXTURE)
+        reads &= UINT64_MAX << SIMT_FLOAT_BIT;
     for (unsigned i = 0; reads && i < 3; i++, reads &= reads - 1)
         hint.step.reads[i] = __builtin_ctzll(reads);
     /* Every access has the logarithm of its width in the low bits of funct3. */

@@ -2,6 +2,7 @@
 #include "qemu-device/timing/recorder.h"
 
 #include "qemu-device/simt/memory.h"
+#include "qemu-device/simt/texture.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -133,6 +134,48 @@ static struct step record_access(struct recorder *recorder, const struct simt_wa
     return step;
 }
 
+/* Texels take the way of a load or a store. The taps of a filter are fetched side by side. */
+static struct step record_texels(struct recorder *recorder, const struct simt_warp *warp,
+                                 const struct simt_op *op, struct step step, uint32_t mask)
+{
+    step.class = op->code == ISA_HD_WRITE ? ISA_CLASS_STORE : ISA_CLASS_LOAD;
+    step.kind = STEP_GLOBAL;
+    while (mask) {
+        struct simt_footprint footprint;
+        unsigned before = step.passes, most = 1;
+
+        mask &= ~simt_texture_footprint(warp, op, mask, &footprint);
+        for (const struct simt_tap *tap = footprint.taps;
+             tap < footprint.taps + footprint.tap_count; tap++) {
+            struct warp_access access = {.mask = tap->mask, .width = footprint.texel_size};
+            struct step added = {.class = step.class, .instruction = step.instruction};
+
+            if (!tap->mask)
+                continue;
+            memcpy(access.addresses, tap->addresses, sizeof(access.addresses));
+            locate(recorder, &access);
+            access.space = SPACE_IMAGE;
+            if (recorder->group.traces)
+                memory_model_access(&recorder->memory, &access, &added);
+            if (recorder->listener.heard)
+                recorder->listener.heard(recorder->listener.opaque, &access, &added);
+            most = added.passes > most ? added.passes : most;
+            step.sectors += added.sectors;
+            step.dram_sectors += added.dram_sectors;
+            step.link_ps = min_u64((uint64_t)step.link_ps + added.link_ps, UINT32_MAX);
+        }
+        step.passes = before + most;
+    }
+    return step;
+}
+
+static void append(struct recorder *recorder, unsigned warp, struct step step)
+{
+    if (recorder->group.traces &&
+        !trace_append(&recorder->group.traces[warp], &step, recorder->trace_limit))
+        recorder->is_out_of_memory = true;
+}
+
 static bool record(void *opaque, struct simt_warp *warp, const struct simt_op *op, uint32_t mask)
 {
     struct recorder *recorder = opaque;
@@ -148,9 +191,14 @@ static bool record(void *opaque, struct simt_warp *warp, const struct simt_op *o
 
     struct step step = hint->width ? record_access(recorder, warp, op, hint, mask) : hint->step;
     step.instruction = hint->step.instruction;
-    if (recorder->group.traces &&
-        !trace_append(&recorder->group.traces[index], &step, recorder->trace_limit))
-        recorder->is_out_of_memory = true;
+    if (step.class == ISA_CLASS_TEXTURE)
+        step = record_texels(recorder, warp, op, step, mask);
+    append(recorder, index, step);
+    /* A step has one result, and the rest of a colour comes with that. */
+    for (unsigned i = 1; op->code == ISA_HD_READ && i < HEDDLE_COLOUR_WORDS; i++)
+        append(recorder, index,
+               (struct step){
+                   {step.write}, step.write + i, STEP_FREE, .instruction = step.instruction});
     return true;
 }
 

@@ -12,6 +12,8 @@ struct tags {
     unsigned kind;
     /* Private and generic accesses have none, and so may overlap anything. */
     LLVMValueRef of_space[SPACE_CONSTANT + 1];
+    /* The intrinsics that touch texels, which are global memory. */
+    LLVMValueRef image_read, image_write;
 };
 
 static LLVMMetadataRef number(LLVMContextRef context, uint64_t value)
@@ -37,6 +39,9 @@ static LLVMValueRef make_tag(LLVMContextRef context, const char *space, bool imm
 static void tag_access(const struct tags *tags, LLVMValueRef instruction)
 {
     bool store = LLVMIsAStoreInst(instruction);
+    LLVMValueRef callee = callee_of(instruction);
+    if (callee && (callee == tags->image_read || callee == tags->image_write))
+        LLVMSetMetadata(instruction, tags->kind, tags->of_space[SPACE_GLOBAL]);
     if (!store && !LLVMIsALoadInst(instruction))
         return;
     unsigned space = address_space_of(LLVMGetOperand(instruction, store));
@@ -64,6 +69,8 @@ void describe_aliasing(LLVMModuleRef module)
         .of_space[SPACE_GLOBAL] = make_tag(context, "global", false),
         .of_space[SPACE_LOCAL] = make_tag(context, "local", false),
         .of_space[SPACE_CONSTANT] = make_tag(context, "constant", true),
+        .image_read = LLVMGetNamedFunction(module, INTRINSIC_READ),
+        .image_write = LLVMGetNamedFunction(module, INTRINSIC_WRITE),
     };
     bool has_barrier = LLVMGetNamedFunction(module, INTRINSIC_BARRIER) ||
                        LLVMGetNamedFunction(module, INTRINSIC_WARP_BARRIER);

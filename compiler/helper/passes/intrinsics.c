@@ -36,8 +36,15 @@ static const struct intrinsic {
     {INTRINSIC_VOTE, "i", "$0, $1, ", "", "=r,r", HEDDLE_FUNCT3_VOTE, 0, false},
     {INTRINSIC_EXIT, "i", "zero, zero, ", "", "~{memory}", HEDDLE_FUNCT3_CONTROL,
      HEDDLE_CONTROL_EXIT, false},
+    {.name = INTRINSIC_READ, .funct3 = HEDDLE_FUNCT3_READ, .immediate = LITERAL_ARGUMENT},
+    {.name = INTRINSIC_WRITE, .funct3 = HEDDLE_FUNCT3_WRITE, .immediate = LITERAL_ARGUMENT},
     {0},
 };
+
+static bool is_texture(const struct intrinsic *intrinsic)
+{
+    return intrinsic->funct3 == HEDDLE_FUNCT3_READ || intrinsic->funct3 == HEDDLE_FUNCT3_WRITE;
+}
 
 bool is_intrinsic(LLVMValueRef function)
 {
@@ -69,7 +76,10 @@ void describe_intrinsics(LLVMModuleRef module)
         if (!function)
             continue;
         add_attribute(function, "nounwind");
-        add_attribute(function, intrinsic->pure ? "speculatable" : "convergent");
+        if (is_texture(intrinsic))
+            add_attribute(function, "willreturn");
+        else
+            add_attribute(function, intrinsic->pure ? "speculatable" : "convergent");
     }
     LLVMValueRef id = LLVMGetNamedFunction(module, INTRINSIC_ID);
     if (id) {
@@ -123,6 +133,8 @@ void lower_intrinsics(struct job *job, LLVMModuleRef module)
                                                                          : intrinsic->immediate;
             if (immediate < 0 || !is_call_of(use))
                 job_error(job, "'%s' must be called with a constant", intrinsic->name);
+            else if (is_texture(intrinsic))
+                lower_texture_call(builder, LLVMGetUser(use), intrinsic->funct3, immediate);
             else
                 lower_call(builder, intrinsic, LLVMGetUser(use), immediate);
         }

@@ -75,6 +75,10 @@ void lower_exits(struct job *job, const struct kernel_list *kernels);
 /* intrinsics.c: turns them into instructions. */
 void lower_intrinsics(struct job *job, LLVMModuleRef module);
 
+/* textures.c, for lower_intrinsics(): replaces a call of INTRINSIC_READ or INTRINSIC_WRITE. */
+void lower_texture_call(LLVMBuilderRef builder, LLVMValueRef call, unsigned funct3,
+                        unsigned variant);
+
 /* stack.c: runs after the code generator, which reports the frames. */
 void measure_stacks(struct job *job, LLVMModuleRef module, struct kernel_list *kernels);
 
@@ -86,6 +90,8 @@ void measure_stacks(struct job *job, LLVMModuleRef module, struct kernel_list *k
 #define INTRINSIC_WARP_BARRIER INTRINSIC_PREFIX "warp_barrier"
 #define INTRINSIC_SHUFFLE      INTRINSIC_PREFIX "shuffle"
 #define INTRINSIC_VOTE         INTRINSIC_PREFIX "vote"
+#define INTRINSIC_READ         INTRINSIC_PREFIX "read"
+#define INTRINSIC_WRITE        INTRINSIC_PREFIX "write"
 #define INTRINSIC_EXIT         INTRINSIC_PREFIX "exit"
 
 /* Clang makes each kernel a stub that calls a function with this prefix, as other kernels do. */

@@ -118,7 +118,7 @@ LANES_INLINE struct place written_place(const struct simt_op *op, const struct h
         place.mask &= lanes_inside(place.y, image->height);
     }
     if (axes_of(op) > 2 || op->imm & HEDDLE_TEXTURE_ARRAY) {
-        place.z = coordinates[isa_coordinate_count(op->imm) - 1];
+        place.z = coordinates[HEDDLE_TEXTURE_COORDINATES(op->imm) - 1];
         place.mask &= lanes_inside(place.z, axes_of(op) > 2 ? image->depth : image->array_size);
     }
     return place;
