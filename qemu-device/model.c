@@ -78,7 +78,7 @@ static struct heddle_model *create(const struct heddle_model_config *config,
                                    const struct heddle_model_host *host, char *error,
                                    size_t error_size)
 {
-    struct settings settings = {.preset = preset_defaults()};
+    struct settings settings = {.jit.persists = true, .preset = preset_defaults()};
 
     settings.preset.compute_units = config->compute_units;
     if (!check_config(config, error, error_size) ||

@@ -49,6 +49,48 @@ struct heddle_fault {
 	__u64 global_id[3];
 };
 
+/* X(name, description): why the interpreter ran a launch, or part of it. */
+#define HEDDLE_REASON_LIST(X)								\
+	X(NONE,		"its translation came while it ran")				\
+	X(COLD,		"it had not yet run for long enough to be worth translating")	\
+	X(PENDING,	"its translation was not ready yet")				\
+	X(ENGINE,	"the engine is set to 'interp'")				\
+	X(HOST,		"the host has no AVX2")						\
+	X(OBSERVED,	"a tool or the timing model was watching it")			\
+	X(NO_TRANSLATOR, "the translator could not be started")				\
+	X(CRASH,	"the translator crashed on it, or ran out of time or memory")	\
+	X(SIZE,		"it is too large to translate")					\
+	X(FLOW,		"its loops could not be put in order")				\
+	X(LLVM,		"LLVM could not compile its translation")			\
+	X(GUARD,	"a 32-bit index wrapped within a warp")				\
+	X(SIDE_EXIT,	"only some lanes reached a barrier, or a jump was not translated") \
+	X(WAITING,	"its lanes were waiting for one another")
+
+#define HEDDLE_REASON_ENUMERATOR(name, description) HEDDLE_REASON_##name,
+
+enum heddle_reason {
+	HEDDLE_REASON_LIST(HEDDLE_REASON_ENUMERATOR)
+	HEDDLE_REASON_COUNT
+};
+
+/**
+ * struct heddle_effort - what a launch cost the host; times are summed over its threads
+ * @interpreted_ns: running the kernel on the interpreter
+ * @translated_ns: running its translation
+ * @waiting_ns: waiting for its translation
+ * @translating_ns: the translator's time on the kernel that no earlier launch has reported
+ * @reason: an enum heddle_reason
+ * @from_disk: 1 if this launch loaded the kernel's translation from the cache on disk
+ */
+struct heddle_effort {
+	__u64 interpreted_ns;
+	__u64 translated_ns;
+	__u64 waiting_ns;
+	__u64 translating_ns;
+	__u32 reason;
+	__u32 from_disk;
+};
+
 /**
  * struct heddle_record - how a command ended
  * @status: an enum heddle_status, written after the other fields
@@ -57,6 +99,7 @@ struct heddle_fault {
  * @end_ns: when it finished
  * @cost_ns: its modelled duration, if it succeeded and the clock is modelled; else 0
  * @fault: details of a failure
+ * @effort: of a launch that has HEDDLE_PACKET_EFFORT, and has succeeded
  */
 struct heddle_record {
 	__u32 status;
@@ -64,7 +107,10 @@ struct heddle_record {
 	__u64 start_ns;
 	__u64 end_ns;
 	__u64 cost_ns;
-	struct heddle_fault fault;
+	union {
+		struct heddle_fault fault;
+		struct heddle_effort effort;
+	};
 };
 
 HEDDLE_ASSERT_SIZE(heddle_record, 72);
@@ -78,6 +124,8 @@ enum heddle_opcode {
 
 /* For a copy or fill: run on the copy-out engine, not on copy-in. */
 #define HEDDLE_PACKET_COPY_OUT		0x1
+/* For a launch: fill in the effort of its record. */
+#define HEDDLE_PACKET_EFFORT		0x2
 
 /**
  * struct heddle_packet_header - start of every packet

@@ -128,30 +128,6 @@ bool write_all(int fd, struct compiler_blob contents)
     return true;
 }
 
-bool replace_file(const char *path, struct compiler_blob contents)
-{
-    /* Not mkstemp(), whose files ignore the umask; nor the process id, which guests share. */
-    uint64_t unique;
-    if (getrandom(&unique, sizeof(unique), GRND_INSECURE) != sizeof(unique))
-        return false;
-    const char *slash = strrchr(path, '/');
-    int folder_length = slash ? (int)(slash + 1 - path) : 0;
-    char temporary[PATH_MAX + 32];
-    snprintf(temporary, sizeof(temporary), "%.*s" TEMPORARY_PREFIX "%016" PRIx64, folder_length,
-             path, unique);
-
-    int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return false;
-    bool written = write_all(fd, contents);
-    if (close(fd) == 0 && written && rename(temporary, path) == 0)
-        return true;
-    int error = errno;
-    unlink(temporary);
-    errno = error;
-    return false;
-}
-
 static const char *cursor_take(struct cursor *cursor, uint64_t size)
 {
     if (cursor->failed || size > cursor->rest.size) {

@@ -30,9 +30,6 @@ void buffer_free(struct buffer *buffer);
 /* These return false and set errno. Reading appends the rest of a file, up to a limit. */
 bool buffer_read(struct buffer *buffer, int fd, size_t limit);
 bool buffer_read_path(struct buffer *buffer, const char *path, size_t limit);
-#define TEMPORARY_PREFIX ".heddle-"
-/* Readers of the path see the old file or the whole new one, never a part. */
-bool replace_file(const char *path, struct compiler_blob contents);
 bool write_all(int fd, struct compiler_blob contents);
 
 static inline struct compiler_blob buffer_blob(const struct buffer *buffer)

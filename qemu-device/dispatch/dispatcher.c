@@ -51,7 +51,7 @@ enum launch_phase {
 struct launch {
     enum launch_phase phase;
     struct simt_kernel *kernel;
-    struct jit_variant *variant;
+    struct jit_launch jit;
     uint64_t group_count;
     uint64_t next_group;
     _Atomic uint64_t unfinished_groups;
@@ -69,6 +69,7 @@ struct launch {
     unsigned modelled_units;
     bool is_sampling;
     bool has_sampled_unit;
+    _Atomic uint64_t observed_ns;
 
     uint64_t unit_memory;
     uint64_t first_memory;
@@ -215,8 +216,7 @@ static enum heddle_status translate(void *port, uint64_t address, bool write,
                           (struct address_range){0, UINT64_MAX}, span);
 }
 
-static bool start_run(struct compute_unit *unit, const struct launch *launch,
-                      const struct slot *slot)
+static bool start_run(struct compute_unit *unit, struct launch *launch, const struct slot *slot)
 {
     uint64_t group_count = unit->group_count;
 
@@ -241,8 +241,8 @@ static bool start_run(struct compute_unit *unit, const struct launch *launch,
     }
     if (observer.before)
         simt_unit_observe(unit->state, observer);
-    else if (launch->variant)
-        jit_runner_attach(unit->runner, unit->state, launch->variant);
+    else
+        jit_runner_attach(unit->runner, unit->state, &launch->jit);
     return true;
 }
 
@@ -266,7 +266,7 @@ static struct outcome load(struct dispatcher *dispatcher, struct launch *launch,
             return (struct outcome){.status = HEDDLE_STATUS_NO_RESOURCES};
     }
     if (!slot->packet.launch.tool) {
-        launch->variant = jit_variant_get(dispatcher->jit, launch->kernel, &slot->packet.launch);
+        jit_launch_open(&launch->jit, dispatcher->jit, launch->kernel, &slot->packet.launch);
         return outcome;
     }
     struct inspected inspected = {slot, launch->group_count, launch->stopwatch,
@@ -276,13 +276,11 @@ static struct outcome load(struct dispatcher *dispatcher, struct launch *launch,
 }
 
 /* Only a long slice gives a rate worth going by. */
-static void note_slice(const struct launch *launch, const struct simt_slice *slice, uint64_t ns)
+static uint64_t slices_left(const struct launch *launch, const struct simt_slice *slice)
 {
-    bool has_rate = slice->status == HEDDLE_STATUS_PENDING;
-    uint64_t slices_left = launch->unfinished_groups / (slice->groups_finished + 1);
-
-    jit_variant_note_slice(launch->variant, slice->groups_finished, ns,
-                           has_rate ? ns * min_u64(slices_left, UINT16_MAX) : 0);
+    if (slice->status != HEDDLE_STATUS_PENDING)
+        return 0;
+    return min_u64(launch->unfinished_groups / (slice->groups_finished + 1), UINT16_MAX);
 }
 
 static struct outcome run(void *opaque, struct slot *slot, void *work, struct port *port)
@@ -297,7 +295,7 @@ static struct outcome run(void *opaque, struct slot *slot, void *work, struct po
         return (struct outcome){.status = HEDDLE_STATUS_NO_RESOURCES};
     if (launch->stopwatch && (unit->is_sampled || launch->inspector))
         stopwatch_begin_slice(launch->stopwatch, port);
-    else if (launch->variant && !jit_variant_may_run(launch->variant))
+    else if (!jit_launch_may_run(&launch->jit))
         return (struct outcome){.status = HEDDLE_STATUS_PENDING};
     if (launch->inspector && !inspector_begin_slice(launch->inspector, unit->state, port))
         return (struct outcome){.status = HEDDLE_STATUS_PENDING};
@@ -312,8 +310,10 @@ static struct outcome run(void *opaque, struct slot *slot, void *work, struct po
         slice.status = HEDDLE_STATUS_NO_RESOURCES;
     if (launch->inspector)
         inspector_end_slice(launch->inspector, &slice);
-    if (!unit->is_sampled && launch->variant)
-        note_slice(launch, &slice, host_real_ns() - began);
+    if (unit->is_sampled || launch->inspector)
+        launch->observed_ns += host_real_ns() - began;
+    else
+        jit_runner_note_slice(unit->runner, slice.groups_finished, slices_left(launch, &slice));
 
     unit->finished_in_slice = slice.groups_finished;
     slot->progress += slice.groups_finished;
@@ -359,6 +359,16 @@ static enum heddle_status settle(void *opaque, struct slot *slot, void *work,
     return launch->unfinished_groups ? HEDDLE_STATUS_PENDING : HEDDLE_STATUS_OK;
 }
 
+static struct heddle_effort effort_of(struct launch *launch)
+{
+    struct heddle_effort effort = jit_launch_effort(&launch->jit);
+
+    if (launch->observed_ns > effort.interpreted_ns)
+        effort.reason = HEDDLE_REASON_OBSERVED;
+    effort.interpreted_ns += launch->observed_ns;
+    return effort;
+}
+
 static void release(void *opaque, struct slot *slot)
 {
     struct dispatcher *dispatcher = opaque;
@@ -378,8 +388,9 @@ static void release(void *opaque, struct slot *slot)
         slot->record.cost_ns = stopwatch_cost_ns(launch->stopwatch);
     inspector_destroy(launch->inspector);
     stopwatch_destroy(launch->stopwatch);
-    if (launch->variant)
-        jit_variant_put(launch->variant);
+    if (slot->packet.header.flags & HEDDLE_PACKET_EFFORT && slot->record.status == HEDDLE_STATUS_OK)
+        slot->record.effort = effort_of(launch);
+    jit_launch_close(&launch->jit);
     simt_kernel_put(launch->kernel);
     dispatcher->held_memory -= launch->held_memory;
 }

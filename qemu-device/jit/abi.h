@@ -6,6 +6,7 @@
 #ifndef HEDDLE_JIT_ABI_H
 #define HEDDLE_JIT_ABI_H
 
+#include "qemu-device/simt/texture.h"
 #include "qemu-device/simt/unit.h"
 
 #define JIT_PROGRAM "heddle-translator"
@@ -31,6 +32,8 @@ _Static_assert((HEDDLE_WARP_SIZE + 1) * JIT_MAX_STRIDE <= SIMT_LOCAL_SLACK, "a r
 #define JIT_ONE_ROW 0x2
 /* It has one work-item. */
 #define JIT_LONE_ITEM 0x4
+/* It is for the smaller work-groups at the launch's edges, whatever their size. */
+#define JIT_EDGES 0x8
 
 /* What a translation assumes of a launch. */
 struct jit_shape {
@@ -52,6 +55,8 @@ struct jit_deopts {
 
 /* The kernel's struct simt_text follows. */
 struct jit_request {
+    /* The name of the reply in the cache on disk, as a string; empty if it is not to be kept. */
+    char key[40];
     struct jit_shape shape;
     struct jit_deopts deopts;
     uint32_t text_size;
@@ -59,8 +64,9 @@ struct jit_request {
     uint32_t narrow_vectors;
 };
 
-/* The points, paths, registers and machine code follow, in that order. With no code, it refused. */
+/* The registers, points, paths and machine code follow, in that order. With no code, it refused. */
 struct jit_reply {
+    struct jit_deopts deopts;
     uint32_t point_count;
     uint32_t path_count;
     uint32_t register_count;
@@ -70,8 +76,10 @@ struct jit_reply {
     uint32_t state_size;
     uint32_t scratch_size;
     uint32_t row_lanes;
-    /* Why it refused, as a string. */
-    char refusal[92];
+    /* Some jump was left to the interpreter, after which lanes may be anywhere with any values. */
+    uint32_t is_partial;
+    /* Why it refused: an enum heddle_reason. */
+    alignas(uint64_t) uint32_t refusal;
 };
 
 /*
@@ -86,6 +94,8 @@ enum jit_safepoint_kind {
     /* Only the interpreter can go on from these. */
     JIT_AT_FAILED_GUARD,
     JIT_AT_SIDE_EXIT,
+    /* Between two functions of a large translation, which goes on by itself. */
+    JIT_AT_TRANSFER,
 };
 
 struct jit_safepoint {
@@ -115,6 +125,10 @@ enum jit_form {
     JIT_WIDE, /* 64 bits for each lane */
 };
 
+/* The name of a value that is on the lanes' stacks in both engines. Its slot is its offset there.
+ */
+#define JIT_ON_STACK UINT8_MAX
+
 struct jit_register {
     /* Its bit in a set of registers. */
     uint8_t name;
@@ -124,6 +138,13 @@ struct jit_register {
     uint32_t slot;
     int64_t number;
 };
+
+static inline size_t jit_reply_size(const struct jit_reply *reply)
+{
+    return sizeof(*reply) + reply->register_count * sizeof(struct jit_register) +
+           reply->point_count * sizeof(struct jit_safepoint) +
+           reply->path_count * sizeof(struct jit_path) + reply->code_size;
+}
 
 /* A load or a store. */
 struct jit_member {
@@ -139,7 +160,8 @@ struct jit_member {
 /* Loads, or stores, from one base register that share a range check. */
 struct jit_access {
     uint32_t site;
-    uint32_t write;
+    bool write;
+    bool has_window;
     /* If the lanes' addresses step evenly: by how much, and for how many lanes. Otherwise zero. */
     int32_t stride;
     uint32_t row_lanes;
@@ -148,7 +170,7 @@ struct jit_access {
     int32_t low;
     uint32_t used;
     uint32_t extent;
-    /* Where its rows go in the frame's scratch memory if they cannot be used in place. */
+    /* In the frame's scratch memory: its window, or room for rows that cannot be used in place. */
     uint32_t scratch;
     uint32_t member_count;
     struct jit_member members[JIT_MAX_MEMBERS];
@@ -161,6 +183,19 @@ struct jit_site {
     uintptr_t bias;
 };
 
+#define JIT_WINDOW_SIZE 64
+
+/* What lies ahead of each lane that walks along its own row. streams.c in the translator has more.
+ */
+struct jit_window {
+    /* Transposed, so that what the lanes want in one turn is a vector. */
+    alignas(64) simt_words words[JIT_WINDOW_SIZE / sizeof(uint32_t)];
+    /* The lanes' base registers when it was filled. */
+    uint64_t addresses[HEDDLE_WARP_SIZE];
+    /* The first and the last byte that any lane has read. */
+    uint64_t first, last;
+};
+
 struct jit_frame;
 
 /* The helpers take the warp's number, what to do, and the active lanes. */
@@ -168,16 +203,20 @@ typedef uint32_t (*jit_helper)(struct jit_frame *frame, uint32_t warp, const voi
                                uint32_t mask);
 
 enum jit_helper_name {
-    JIT_REACH_ROWS, /* an access: turns the addresses in rows into pointers */
-    JIT_FLUSH_ROWS, /* an access: stores what went to scratch memory */
-    JIT_MOVE_LANES, /* an access: between addresses and data */
-    JIT_INTERPRET,  /* an operation: on the registers of the interpreter's warp */
+    JIT_REACH_ROWS,    /* an access: turns the addresses in rows into pointers */
+    JIT_FLUSH_ROWS,    /* an access: stores what went to scratch memory */
+    JIT_MOVE_LANES,    /* an access: between addresses and data */
+    JIT_FILL_WINDOW,   /* an access: from addresses; returns how many bytes each lane has */
+    JIT_INTERPRET,     /* an operation: on the registers of the interpreter's warp */
+    JIT_TEXTURE,       /* an operation: on words, with one image and one sampler in rows */
+    JIT_TEXTURE_LANES, /* the same, with the images in addresses and the samplers in data */
     JIT_HELPERS,
 };
 
 struct jit_frame {
     alignas(64) uint64_t addresses[HEDDLE_WARP_SIZE];
     uint64_t data[JIT_MAX_MEMBERS][HEDDLE_WARP_SIZE];
+    simt_words words[SIMT_TEXTURE_MAX_WORDS];
     int32_t indexes[HEDDLE_WARP_SIZE];
     uint64_t rows[JIT_MAX_ROWS];
     /* The lanes whose rows are in scratch memory. */
@@ -188,12 +227,15 @@ struct jit_frame {
     uint32_t deferred;
     uint32_t arrived;
     uint32_t fresh;
-    /* The lanes of the last warp. */
+    /* The set of the batch's warps, and the lanes of the last. */
+    uint32_t all_warps;
     uint32_t last_lanes;
     /* How many batches to run, each the one before moved along x. */
     uint64_t batches;
     /* Becomes zero at a fault, and takes all the fuel with it. */
     int32_t fuel_mask;
+    /* What is left of it, on the way from one function to another. */
+    int32_t fuel;
 
     struct simt_batch *batch;
     uint8_t *local;

@@ -10,6 +10,7 @@
  * being squeezed into their forms.
  */
 #include "qemu-device/jit/runner.h"
+#include "qemu-device/simt/memory.h"
 
 #include <string.h>
 
@@ -115,10 +116,53 @@ static bool for_each_value(const struct jit_runner *runner, unsigned number, str
 
         for (uint32_t r = 0; r < path->register_count; r++) {
             at.reg = &translation->registers[path->first_register + r];
+            if (at.reg->name == JIT_ON_STACK)
+                continue;
             for (uint32_t lanes = jit_lanes_on(runner, number, path); lanes; lanes &= lanes - 1) {
                 if (!visit(&at, simt_first_lane(lanes)))
                     return false;
             }
+        }
+    }
+    return true;
+}
+
+static bool stack_has_form(const struct place *at, uint32_t lanes)
+{
+    unsigned row_lanes = at->reg->form == JIT_AFFINE ? at->row_lanes : HEDDLE_WARP_SIZE;
+    unsigned row = UINT32_MAX;
+    uint64_t first = 0;
+
+    for (; lanes; lanes &= lanes - 1) {
+        unsigned lane = simt_first_lane(lanes);
+        uint32_t words[2] = {0};
+
+        for (size_t i = 0; i < at->reg->bits / 32; i++)
+            words[i] = *(uint32_t *)simt_stack_byte(at->warp, at->reg->slot + i * 4, lane);
+
+        uint64_t start = ((uint64_t)words[1] << 32 | words[0]) - lane % row_lanes * at->reg->number;
+        if (lane / row_lanes == row && start != first)
+            return false;
+        row = lane / row_lanes;
+        first = start;
+    }
+    return true;
+}
+
+static bool stacks_agree(const struct jit_runner *runner, unsigned number, struct simt_warp *warp)
+{
+    const struct jit_translation *translation = runner->translation;
+    const struct jit_safepoint *point = jit_safepoint_of(runner, number);
+    struct place at = {NULL, NULL, translation->reply.row_lanes, warp};
+
+    for (uint32_t p = 0; p < point->path_count; p++) {
+        const struct jit_path *path = &translation->paths[point->first_path + p];
+
+        for (uint32_t r = 0; r < path->register_count; r++) {
+            at.reg = &translation->registers[path->first_register + r];
+            if (at.reg->name == JIT_ON_STACK &&
+                !stack_has_form(&at, jit_lanes_on(runner, number, path)))
+                return false;
         }
     }
     return true;
@@ -241,7 +285,7 @@ static bool save_warp(const struct jit_runner *runner, struct simt_warp *warp)
         return false;
     /* The values may not have the forms that the translation counts on. */
     return for_each_value(runner, number, warp, copy_to_state) &&
-           for_each_value(runner, number, warp, agrees);
+           for_each_value(runner, number, warp, agrees) && stacks_agree(runner, number, warp);
 }
 
 static bool bring_to_point(const struct jit_runner *runner, struct simt_warp *warp)

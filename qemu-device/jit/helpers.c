@@ -57,7 +57,8 @@ static struct simt_span aim_site(struct jit_frame *frame, const struct jit_acces
         return span;
 
     /* Local memory has slack for what is read and thrown away. */
-    uint64_t needed = span.start == HEDDLE_VA_LOCAL ? access->used : access->extent;
+    bool has_slack = span.start == HEDDLE_VA_LOCAL && !access->has_window;
+    uint64_t needed = has_slack ? access->used : access->extent;
     uint64_t room = span.size < needed ? 0 : span.size - needed + 1;
     frame->sites[access->site] =
         (struct jit_site){span.start - access->low, room < MAX_ROOM ? room : MAX_ROOM,
@@ -173,6 +174,90 @@ static uint32_t flush_rows(struct jit_frame *frame, uint32_t warp, const void *w
     return 0;
 }
 
+/* Where a lane's next bytes are, if a whole window of them is readable. */
+static const uint8_t *find_ahead(struct jit_frame *frame, const struct jit_access *access,
+                                 uint64_t address)
+{
+    const struct jit_site *site = &frame->sites[access->site];
+
+    if (address - site->start >= site->room)
+        aim_site(frame, access, address + access->low);
+    if (address - site->start >= site->room)
+        return NULL;
+    return (const uint8_t *)(address + site->bias + access->low);
+}
+
+/* For lanes near the end of their memory: just what the access reads, which may fault. */
+static void read_exactly(struct jit_frame *frame, uint32_t warp, const struct jit_access *access,
+                         uint32_t mask, uint8_t copies[HEDDLE_WARP_SIZE][JIT_WINDOW_SIZE])
+{
+    for (unsigned i = 0; i < access->member_count; i++) {
+        const struct jit_member *member = &access->members[i];
+
+        move_member(frame, warp, access, i, mask);
+        for (uint32_t lanes = mask; lanes; lanes &= lanes - 1) {
+            size_t lane = simt_first_lane(lanes);
+
+            memcpy(copies[lane] + (member->offset - access->low),
+                   (uint8_t *)frame->data[i] + lane * member->size, member->size);
+        }
+    }
+}
+
+/* Works for any lanes. Returns those that have only this turn's bytes. */
+__attribute__((noinline)) static uint32_t load_slowly(struct jit_frame *frame, uint32_t warp,
+                                                      const struct jit_access *access,
+                                                      uint32_t mask, struct jit_window *window)
+{
+    uint8_t copies[HEDDLE_WARP_SIZE][JIT_WINDOW_SIZE] = {0};
+    const uint8_t *rows[HEDDLE_WARP_SIZE];
+    uint32_t short_lanes = 0;
+
+    for (unsigned lane = 0; lane < HEDDLE_WARP_SIZE; lane++) {
+        bool is_active = mask >> lane & 1;
+        const uint8_t *row = is_active ? find_ahead(frame, access, frame->addresses[lane]) : NULL;
+
+        rows[lane] = row ?: copies[lane];
+        short_lanes |= (uint32_t)(is_active && !row) << lane;
+    }
+    if (short_lanes)
+        read_exactly(frame, warp, access, short_lanes, copies);
+    jit_window_load(window, rows);
+    return short_lanes;
+}
+
+__attribute__((target("avx2"))) static uint32_t fill_window(struct jit_frame *frame, uint32_t warp,
+                                                            const void *what, uint32_t mask)
+{
+    const struct jit_access *access = what;
+    const struct jit_site site = frame->sites[access->site];
+    struct jit_window *window = (struct jit_window *)(frame->scratch + access->scratch);
+    uint64_t any = frame->addresses[simt_first_lane(mask)], offsets[HEDDLE_WARP_SIZE];
+    uint64_t above = 0;
+    uint32_t least = UINT32_MAX, most = 0;
+
+    for (size_t lane = 0; lane < HEDDLE_WARP_SIZE; lane++) {
+        window->addresses[lane] = frame->addresses[lane];
+        offsets[lane] = ((uint64_t)mask >> lane & 1 ? frame->addresses[lane] : any) - site.start;
+        above |= offsets[lane];
+        least = (uint32_t)offsets[lane] < least ? offsets[lane] : least;
+        most = (uint32_t)offsets[lane] > most ? offsets[lane] : most;
+    }
+    if (above > UINT32_MAX || most >= site.room) {
+        window->first = 0;
+        window->last = UINT64_MAX;
+        return load_slowly(frame, warp, access, mask, window) ? access->used : JIT_WINDOW_SIZE;
+    }
+
+    const uint8_t *rows[HEDDLE_WARP_SIZE];
+    for (size_t lane = 0; lane < HEDDLE_WARP_SIZE; lane++)
+        rows[lane] = (const uint8_t *)(site.start + site.bias + access->low + offsets[lane]);
+    window->first = site.start + access->low + least;
+    window->last = site.start + access->low + most + (JIT_WINDOW_SIZE - 1);
+    jit_window_load(window, rows);
+    return JIT_WINDOW_SIZE;
+}
+
 static uint32_t interpret(struct jit_frame *frame, uint32_t number, const void *what, uint32_t mask)
 {
     const uint64_t scratch = (UINT64_C(2) << JIT_LAST_SCRATCH_REGISTER) - 1;
@@ -186,9 +271,26 @@ static uint32_t interpret(struct jit_frame *frame, uint32_t number, const void *
     return 0;
 }
 
+static uint32_t texture(struct jit_frame *frame, uint32_t warp, const void *op, uint32_t mask)
+{
+    if (!has_faulted(frame) && simt_texture_run(scratch_warp(frame, warp), op, mask, frame->rows[0],
+                                                frame->rows[1], frame->words))
+        note_fault(frame, warp, 0);
+    return 0;
+}
+
+static uint32_t texture_lanes(struct jit_frame *frame, uint32_t warp, const void *op, uint32_t mask)
+{
+    if (!has_faulted(frame) &&
+        simt_texture_run_lanes(scratch_warp(frame, warp), op, mask, frame->addresses,
+                               frame->data[0], frame->words))
+        note_fault(frame, warp, 0);
+    return 0;
+}
+
 const jit_helper jit_helpers[JIT_HELPERS] = {
-    [JIT_REACH_ROWS] = reach_rows,
-    [JIT_FLUSH_ROWS] = flush_rows,
-    [JIT_MOVE_LANES] = move_lanes,
-    [JIT_INTERPRET] = interpret,
+    [JIT_REACH_ROWS] = reach_rows,       [JIT_FLUSH_ROWS] = flush_rows,
+    [JIT_MOVE_LANES] = move_lanes,       [JIT_FILL_WINDOW] = fill_window,
+    [JIT_INTERPRET] = interpret,         [JIT_TEXTURE] = texture,
+    [JIT_TEXTURE_LANES] = texture_lanes,
 };

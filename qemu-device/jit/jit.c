@@ -1,33 +1,27 @@
 // SPDX-License-Identifier: MIT
 /*
- * Tiering. A kernel has a variant for each shape that it is launched in, and a variant is
- * translated once the interpreter has spent on it, or is set to, about what that costs:
+ * Tiering. A kernel has a variant for each shape that it is launched in. A variant is looked for on
+ * disk at its first launch, and is otherwise translated once the interpreter has spent enough on
+ * it:
  *
- *     interpreted ── hot ──► queued ──► answered: translated, or refused for good
- *                              ▲           │
- *                              └───────────┘  its guards keep failing: deoptimise
+ *     new ── not on disk ──► interpreted ── hot ──► queued ──► answered: translated, or refused
+ *      │                                              ▲         │  ▲
+ *      │                its guards fail: deoptimise   └─────────┘  │
+ *      └───────────────────────── on disk ─────────────────────────┘
  *
- * One thread serves the queue, and launches go on meanwhile with what there is. Kernels are told
- * apart by serial number, so the variants of code that has changed are never found, and age out.
+ * Launches go on meanwhile with what there is. Kernels are told apart by serial number, so the
+ * variants of code that has changed are never found, and age out.
  */
-#include "qemu-device/jit/jit.h"
+#include "qemu-device/jit/variant.h"
 
-#include "qemu-device/jit/translation.h"
-#include "qemu-device/simt/cache.h"
-
-#include <errno.h>
 #include <search.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
-#define MAX_BYTES (UINT64_C(64) << 20)
+#define MAX_BYTES (UINT64_C(256) << 20)
 
-/* About what a translation takes. */
-#define BASE_COST_NS 10000000
-#define OP_COST_NS   200000
+/* A translation on disk also serves later runs, so it is made before it pays in this one. */
+#define EXPECTED_RUNS 10
 
 #define WAIT_NS 5000000
 
@@ -35,53 +29,13 @@
 #define MIN_FAILURES       4
 #define GROUPS_PER_FAILURE 512
 
-struct jit_variant {
-    struct jit *jit;
-    uint64_t serial;
-    struct jit_shape shape;
-
-    /* The lock guards the rest. The kernel is there only while a launch or the queue holds it. */
-    TAILQ_ENTRY(jit_variant) node;
-    STAILQ_ENTRY(jit_variant) queue_node;
-    unsigned users;
-    struct simt_kernel *kernel;
-    bool queued;
-    bool answered;
-    struct jit_translation *translation;
-
-    uint64_t spent_ns;
-    uint64_t groups;
-    uint64_t failures;
-    struct jit_deopts deopts;
-};
-
-struct jit {
-    const struct heddle_model_host *host;
-    struct jit_settings settings;
-
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    /* A tsearch() tree, by serial number and shape. */
-    void *index;
-    /* The most recently launched is first. */
-    TAILQ_HEAD(variant_list, jit_variant) variants;
-    unsigned count;
-    uint64_t bytes;
-
-    STAILQ_HEAD(, jit_variant) queue;
-    struct host_thread thread;
-    int socket;
-    bool has_complained;
-    bool exiting;
-};
-
 static int compare_variants(const void *left, const void *right)
 {
     const struct jit_variant *a = left, *b = right;
 
     if (a->serial != b->serial)
         return a->serial < b->serial ? -1 : 1;
-    return memcmp(&a->shape, &b->shape, sizeof(a->shape));
+    return memcmp(&a->request.shape, &b->request.shape, sizeof(a->request.shape));
 }
 
 static void replace_translation(struct jit_variant *variant, struct jit_translation *translation)
@@ -92,7 +46,23 @@ static void replace_translation(struct jit_variant *variant, struct jit_translat
     variant->translation = translation;
 }
 
-static void trim(struct jit *jit, unsigned count, uint64_t bytes)
+void jit_variant_answer(struct jit_variant *variant, struct jit_translation *translation,
+                        enum heddle_reason reason)
+{
+    variant->refusal = translation ? translation->reply.refusal : reason;
+    if (variant->refusal) {
+        jit_translation_put(translation);
+        translation = NULL;
+    }
+    replace_translation(variant, translation);
+    variant->groups = variant->failures = 0;
+    variant->is_answered = true;
+    host_trace(variant->jit->host, HEDDLE_TRACE_TRANSLATION, variant->kernel->code.text->entry,
+               translation ? translation->reply.code_size : 0, variant->request.deopts.count);
+    pthread_cond_broadcast(&variant->jit->answered);
+}
+
+static void trim_to(struct jit *jit, unsigned count, uint64_t bytes)
 {
     struct jit_variant *variant = TAILQ_LAST(&jit->variants, variant_list);
 
@@ -110,85 +80,9 @@ static void trim(struct jit *jit, unsigned count, uint64_t bytes)
     }
 }
 
-static void connect_translator(struct jit *jit)
+void jit_trim(struct jit *jit)
 {
-    pthread_mutex_unlock(&jit->lock);
-    int socket = jit_translator_start();
-    if (socket < 0 && !jit->has_complained)
-        fprintf(stderr, "heddle: cannot start " JIT_PROGRAM ", so kernels will be slow: %s\n",
-                strerror(errno));
-    jit->has_complained |= socket < 0;
-    pthread_mutex_lock(&jit->lock);
-    jit->socket = socket;
-}
-
-/* Called and returns with the lock held. A kernel that crashes the translator stays interpreted. */
-static void translate(struct jit *jit, struct jit_variant *variant)
-{
-    const struct simt_text *text = variant->kernel->code.text;
-    struct jit_request request = {variant->shape, variant->deopts, simt_text_size(text),
-                                  jit->settings.narrow_vectors};
-    struct jit_translation *translation;
-
-    if (jit->socket < 0)
-        connect_translator(jit);
-    if (jit->socket < 0 || jit->exiting)
-        return;
-
-    pthread_mutex_unlock(&jit->lock);
-    bool alive = jit_translate(jit->socket, &request, text, &translation);
-    pthread_mutex_lock(&jit->lock);
-    if (!alive) {
-        jit_translator_stop(jit->socket);
-        jit->socket = -1;
-    }
-    host_trace(jit->host, HEDDLE_TRACE_TRANSLATION, text->entry,
-               translation ? translation->reply.code_size : 0, request.deopts.count);
-    replace_translation(variant, translation);
-    variant->groups = variant->failures = 0;
-}
-
-static void serve_queue(void *argument)
-{
-    struct jit *jit = argument;
-
-    pthread_mutex_lock(&jit->lock);
-    while (!jit->exiting || !STAILQ_EMPTY(&jit->queue)) {
-        struct jit_variant *variant = STAILQ_FIRST(&jit->queue);
-
-        if (!variant) {
-            pthread_cond_wait(&jit->changed, &jit->lock);
-            continue;
-        }
-        if (!jit->exiting)
-            translate(jit, variant);
-        STAILQ_REMOVE_HEAD(&jit->queue, queue_node);
-        simt_kernel_put(variant->kernel);
-        variant->queued = false;
-        variant->answered = true;
-        variant->users--;
-        trim(jit, JIT_MAX_VARIANTS, MAX_BYTES);
-        pthread_cond_broadcast(&jit->changed);
-    }
-    pthread_mutex_unlock(&jit->lock);
-}
-
-static void enqueue(struct jit_variant *variant)
-{
-    struct jit *jit = variant->jit;
-
-    if (variant->queued)
-        return;
-    if (!jit->thread.started &&
-        !host_thread_start(&jit->thread, jit->host, "heddle-jit", serve_queue, jit)) {
-        variant->answered = true;
-        return;
-    }
-    variant->queued = true;
-    variant->users++;
-    variant->kernel->references++;
-    STAILQ_INSERT_TAIL(&jit->queue, variant, queue_node);
-    pthread_cond_broadcast(&jit->changed);
+    trim_to(jit, JIT_MAX_VARIANTS, MAX_BYTES);
 }
 
 struct jit *jit_create(const struct heddle_model_host *host, struct jit_settings settings)
@@ -197,14 +91,14 @@ struct jit *jit_create(const struct heddle_model_host *host, struct jit_settings
 
     if (!jit)
         return NULL;
-    *jit = (struct jit){.host = host, .settings = settings, .socket = -1};
-    /* Translated code has no library to call for rounding and fused operations. */
-    if (!__builtin_cpu_supports("x86-64-v3"))
-        jit->settings.policy = JIT_NEVER;
+    *jit = (struct jit){.host = host, .settings = settings};
+    if (settings.persists)
+        jit->store = jit_store_open();
     pthread_mutex_init(&jit->lock, NULL);
-    pthread_cond_init(&jit->changed, NULL);
+    pthread_cond_init(&jit->answered, NULL);
+    pthread_cond_init(&jit->queued, NULL);
     TAILQ_INIT(&jit->variants);
-    STAILQ_INIT(&jit->queue);
+    TAILQ_INIT(&jit->queue);
     return jit;
 }
 
@@ -213,59 +107,51 @@ void jit_destroy(struct jit *jit)
     if (!jit)
         return;
 
-    pthread_mutex_lock(&jit->lock);
-    jit->exiting = true;
-    if (jit->socket >= 0)
-        shutdown(jit->socket, SHUT_RDWR);
-    pthread_cond_broadcast(&jit->changed);
-    pthread_mutex_unlock(&jit->lock);
-    host_thread_join(&jit->thread);
-
-    if (jit->socket >= 0)
-        jit_translator_stop(jit->socket);
-    trim(jit, 0, 0);
-    pthread_cond_destroy(&jit->changed);
+    jit_queue_finish(jit);
+    trim_to(jit, 0, 0);
+    pthread_cond_destroy(&jit->queued);
+    pthread_cond_destroy(&jit->answered);
     pthread_mutex_destroy(&jit->lock);
+    free(jit->store);
     free(jit);
 }
 
-/* False if not even one work-group is whole. */
-static bool find_shape(struct jit_shape *shape, const struct simt_kernel *kernel,
-                       const struct heddle_packet_launch *launch)
+static struct jit_shape shape_of(const struct simt_kernel *kernel,
+                                 const struct heddle_packet_launch *launch)
 {
     bool plain = launch->global_offset[0] % HEDDLE_WARP_SIZE == 0;
     bool one_row = launch->global_size[1] == 1 && launch->global_size[2] == 1;
+    struct jit_shape shape = {.packing = simt_packing(launch, kernel->code.packable),
+                              .local_size = launch->local_size,
+                              .private_size = launch->private_size};
 
-    *shape = (struct jit_shape){.packing = simt_packing(launch, kernel->code.packable),
-                                .local_size = launch->local_size,
-                                .private_size = launch->private_size};
     for (unsigned axis = 0; axis < 3; axis++) {
-        if (launch->global_size[axis] < launch->group_size[axis])
-            return false;
-        shape->group_size[axis] = launch->group_size[axis];
+        shape.group_size[axis] = launch->group_size[axis];
         plain &= launch->global_size[axis] <= INT32_MAX &&
                  launch->global_offset[axis] <= INT32_MAX - launch->global_size[axis];
     }
-    shape->flags = (plain ? JIT_PLAIN_IDS : 0) | (one_row ? JIT_ONE_ROW : 0) |
-                   (one_row && launch->global_size[0] == 1 ? JIT_LONE_ITEM : 0);
-    return true;
+    shape.flags = (plain ? JIT_PLAIN_IDS : 0) | (one_row ? JIT_ONE_ROW : 0) |
+                  (one_row && launch->global_size[0] == 1 ? JIT_LONE_ITEM : 0);
+    return shape;
 }
 
-static struct jit_variant *take_or_make(struct jit *jit, uint64_t serial,
-                                        const struct jit_shape *shape)
+static struct jit_variant *take_known(struct jit *jit, const struct jit_variant *wanted)
 {
-    struct jit_variant wanted = {.jit = jit, .serial = serial, .shape = *shape}, *variant;
-    void *node = tfind(&wanted, &jit->index, compare_variants);
+    void *node = tfind(wanted, &jit->index, compare_variants);
+    struct jit_variant *variant = node ? *(struct jit_variant **)node : NULL;
 
-    if (node) {
-        variant = *(struct jit_variant **)node;
+    if (variant)
         TAILQ_REMOVE(&jit->variants, variant, node);
-        return variant;
-    }
-    variant = malloc(sizeof(*variant));
+    return variant;
+}
+
+static struct jit_variant *add(struct jit *jit, const struct jit_variant *wanted)
+{
+    struct jit_variant *variant = malloc(sizeof(*variant));
+
     if (!variant)
         return NULL;
-    *variant = wanted;
+    *variant = *wanted;
     if (!tsearch(variant, &jit->index, compare_variants)) {
         free(variant);
         return NULL;
@@ -274,54 +160,166 @@ static struct jit_variant *take_or_make(struct jit *jit, uint64_t serial,
     return variant;
 }
 
-struct jit_variant *jit_variant_get(struct jit *jit, struct simt_kernel *kernel,
-                                    const struct heddle_packet_launch *launch)
+/* It reads the disk with the lock released. */
+static struct jit_translation *find_on_disk(struct jit_variant *wanted)
 {
-    struct jit_shape shape;
+    struct jit *jit = wanted->jit;
 
-    if (jit->settings.policy == JIT_NEVER ||
-        simt_text_size(kernel->code.text) > JIT_MAX_TEXT_SIZE ||
-        !find_shape(&shape, kernel, launch))
-        return NULL;
+    pthread_mutex_unlock(&jit->lock);
+    jit_store_name(jit->store, &wanted->request, wanted->kernel->code.text);
+
+    struct jit_translation *found = jit_store_find(jit->store, &wanted->request);
+    pthread_mutex_lock(&jit->lock);
+    return found;
+}
+
+static struct jit_variant *get_variant(struct jit *jit, struct simt_kernel *kernel,
+                                       struct jit_shape shape, bool *from_disk)
+{
+    struct jit_variant wanted = {.jit = jit,
+                                 .serial = kernel->id.serial,
+                                 .kernel = kernel,
+                                 .request = {.shape = shape,
+                                             .text_size = simt_text_size(kernel->code.text),
+                                             .narrow_vectors = jit->settings.narrow_vectors}};
+    struct jit_translation *stored = NULL;
 
     pthread_mutex_lock(&jit->lock);
-    trim(jit, JIT_MAX_VARIANTS, MAX_BYTES);
-    struct jit_variant *variant = take_or_make(jit, kernel->id.serial, &shape);
+    jit_trim(jit);
+
+    struct jit_variant *variant = take_known(jit, &wanted);
+    if (!variant) {
+        stored = jit->store ? find_on_disk(&wanted) : NULL;
+        variant = take_known(jit, &wanted) ?: add(jit, &wanted);
+    }
     if (variant) {
         TAILQ_INSERT_HEAD(&jit->variants, variant, node);
         variant->users++;
         variant->kernel = kernel;
-        if (jit->settings.policy == JIT_ALWAYS && !variant->answered)
-            enqueue(variant);
+    }
+    if (variant && stored && !variant->is_answered) {
+        *from_disk |= stored->code != NULL;
+        variant->request.deopts = stored->reply.deopts;
+        jit_variant_answer(variant, stored, HEDDLE_REASON_NONE);
+    } else {
+        jit_translation_put(stored);
     }
     pthread_mutex_unlock(&jit->lock);
     return variant;
 }
 
-void jit_variant_put(struct jit_variant *variant)
+static enum heddle_reason why_never(const struct jit *jit, const struct simt_kernel *kernel)
 {
-    struct jit *jit = variant->jit;
-
-    pthread_mutex_lock(&jit->lock);
-    variant->users--;
-    pthread_mutex_unlock(&jit->lock);
+    if (jit->settings.policy == JIT_NEVER)
+        return HEDDLE_REASON_ENGINE;
+    /* Translated code has no library to call for rounding and fused operations. */
+    if (!__builtin_cpu_supports("x86-64-v3"))
+        return HEDDLE_REASON_HOST;
+    return simt_text_size(kernel->code.text) > JIT_MAX_TEXT_SIZE ? HEDDLE_REASON_SIZE
+                                                                 : HEDDLE_REASON_NONE;
 }
 
-bool jit_variant_may_run(struct jit_variant *variant)
+void jit_launch_open(struct jit_launch *launch, struct jit *jit, struct simt_kernel *kernel,
+                     const struct heddle_packet_launch *packet)
 {
-    struct jit *jit = variant->jit;
+    struct jit_shape shape = shape_of(kernel, packet);
+    bool has_whole_groups = true, has_edges = false;
 
-    if (jit->settings.policy != JIT_ALWAYS)
+    *launch = (struct jit_launch){.reason = why_never(jit, kernel)};
+    if (launch->reason)
+        return;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        has_whole_groups &= packet->global_size[axis] >= packet->group_size[axis];
+        has_edges |= packet->global_size[axis] % packet->group_size[axis] != 0;
+    }
+    if (has_whole_groups)
+        launch->variants[JIT_WHOLE_GROUPS] = get_variant(jit, kernel, shape, &launch->from_disk);
+    shape.flags |= JIT_EDGES;
+    if (has_edges)
+        launch->variants[JIT_EDGE_GROUPS] = get_variant(jit, kernel, shape, &launch->from_disk);
+}
+
+void jit_launch_close(struct jit_launch *launch)
+{
+    for (unsigned part = 0; part < JIT_PARTS; part++) {
+        struct jit_variant *variant = launch->variants[part];
+
+        if (!variant)
+            continue;
+
+        struct jit *jit = variant->jit;
+        pthread_mutex_lock(&jit->lock);
+        variant->users--;
+        pthread_mutex_unlock(&jit->lock);
+    }
+}
+
+/* Asks for those that are missing, and says whether there are none. */
+static bool has_answers(const struct jit_launch *launch)
+{
+    bool has_all = true;
+
+    for (unsigned part = 0; part < JIT_PARTS; part++) {
+        if (launch->variants[part] && !launch->variants[part]->is_answered) {
+            jit_queue_add(launch->variants[part]);
+            has_all = false;
+        }
+    }
+    return has_all;
+}
+
+bool jit_launch_may_run(struct jit_launch *launch)
+{
+    const struct jit_variant *any =
+        launch->variants[JIT_WHOLE_GROUPS] ?: launch->variants[JIT_EDGE_GROUPS];
+
+    if (!any || any->jit->settings.policy != JIT_ALWAYS)
         return true;
 
-    uint64_t end = host_real_ns() + WAIT_NS;
+    struct jit *jit = any->jit;
+    uint64_t start = host_real_ns(), end = start + WAIT_NS;
     struct timespec deadline = {(time_t)(end / 1000000000), (long)(end % 1000000000)};
     pthread_mutex_lock(&jit->lock);
-    if (!variant->answered)
-        pthread_cond_clockwait(&jit->changed, &jit->lock, CLOCK_MONOTONIC, &deadline);
-    bool answered = variant->answered;
+
+    bool may_run = has_answers(launch);
+    if (!may_run) {
+        pthread_cond_clockwait(&jit->answered, &jit->lock, CLOCK_MONOTONIC, &deadline);
+        launch->waiting_ns += host_real_ns() - start;
+    }
     pthread_mutex_unlock(&jit->lock);
-    return answered;
+    return may_run;
+}
+
+static enum heddle_reason why_interpreted(const struct jit_variant *variant)
+{
+    if (variant->is_answered)
+        return variant->refusal;
+    return variant->stage == JIT_IDLE ? HEDDLE_REASON_COLD : HEDDLE_REASON_PENDING;
+}
+
+struct heddle_effort jit_launch_effort(struct jit_launch *launch)
+{
+    struct heddle_effort effort = {.translated_ns = launch->translated_ns,
+                                   .waiting_ns = launch->waiting_ns,
+                                   .reason = launch->reason,
+                                   .from_disk = launch->from_disk};
+
+    for (unsigned part = 0; part < JIT_PARTS; part++) {
+        struct jit_variant *variant = launch->variants[part];
+        bool is_dearest = launch->interpreted_ns[part] > effort.interpreted_ns;
+
+        effort.interpreted_ns += launch->interpreted_ns[part];
+        if (!variant)
+            continue;
+        pthread_mutex_lock(&variant->jit->lock);
+        jit_count_translating(variant);
+        effort.translating_ns += variant->translating_ns;
+        variant->translating_ns = 0;
+        if (is_dearest)
+            effort.reason = why_interpreted(variant) ?: launch->reason;
+        pthread_mutex_unlock(&variant->jit->lock);
+    }
+    return effort;
 }
 
 struct jit_translation *jit_variant_translation(struct jit_variant *variant)
@@ -337,14 +335,15 @@ struct jit_translation *jit_variant_translation(struct jit_variant *variant)
 void jit_variant_note_slice(struct jit_variant *variant, uint64_t groups, uint64_t spent_ns,
                             uint64_t remaining_ns)
 {
-    pthread_mutex_lock(&variant->jit->lock);
-    uint64_t cost = BASE_COST_NS + (uint64_t)variant->kernel->code.text->word_count * OP_COST_NS;
+    struct jit *jit = variant->jit;
 
+    pthread_mutex_lock(&jit->lock);
     variant->groups += groups;
-    variant->spent_ns += spent_ns;
-    if (!variant->answered && variant->spent_ns + min_u64(remaining_ns, cost) >= cost)
-        enqueue(variant);
-    pthread_mutex_unlock(&variant->jit->lock);
+    variant->interpreted_ns += spent_ns;
+    if (!variant->is_answered && variant->interpreted_ns + remaining_ns >=
+                                     jit_cost_ns(variant) / (jit->store ? EXPECTED_RUNS : 1))
+        jit_queue_add(variant);
+    pthread_mutex_unlock(&jit->lock);
 }
 
 static void add_deopt(struct jit_deopts *deopts, uint32_t pc)
@@ -361,10 +360,10 @@ static void add_deopt(struct jit_deopts *deopts, uint32_t pc)
 void jit_variant_note_failed_guard(struct jit_variant *variant, uint32_t pc)
 {
     pthread_mutex_lock(&variant->jit->lock);
-    add_deopt(&variant->deopts, pc);
+    add_deopt(&variant->request.deopts, pc);
     variant->failures++;
     if (variant->failures >= MIN_FAILURES &&
         variant->failures * GROUPS_PER_FAILURE > variant->groups)
-        enqueue(variant);
+        jit_queue_add(variant);
     pthread_mutex_unlock(&variant->jit->lock);
 }

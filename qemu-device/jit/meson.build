@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 jit_sources = files(
-  'handover.c', 'helpers.c', 'jit.c', 'runner.c', 'translation.c', '../host/host.c',
+  'handover.c', 'helpers.c', 'jit.c', 'queue.c', 'runner.c', 'translation.c', 'window.c',
+  '../host/host.c',
 )
 jit_dep = declare_dependency(
   link_with: static_library('jit', jit_sources,

@@ -14,8 +14,6 @@
  */
 #include "qemu-device/jit/runner.h"
 
-#include "qemu-device/jit/jit.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,10 +68,41 @@ static bool lay_out_frame(struct jit_runner *runner)
     return true;
 }
 
-/* A translation is for one size, so the short work-groups at a range's edges are interpreted. */
-static bool is_whole(const struct simt_batch *batch)
+static enum jit_part part_of(const struct simt_batch *batch)
 {
-    return memcmp(batch->size, batch->launch.group_size, sizeof(batch->size)) == 0;
+    return memcmp(batch->size, batch->launch.group_size, sizeof(batch->size)) ? JIT_EDGE_GROUPS
+                                                                              : JIT_WHOLE_GROUPS;
+}
+
+static struct jit_variant *variant_of(const struct jit_runner *runner)
+{
+    return runner->launch->variants[runner->part];
+}
+
+/* Charges the time so far to the engine that has been running. */
+static void count_time(struct jit_runner *runner)
+{
+    uint64_t now = host_real_ns();
+
+    *(runner->is_interpreting ? &runner->interpreted_ns[runner->part] : &runner->translated_ns) +=
+        now - runner->since_ns;
+    runner->since_ns = now;
+}
+
+static void fetch_translation(struct jit_runner *runner)
+{
+    drop_translation(runner);
+    runner->part = part_of(&runner->unit->context.batch);
+    runner->translation = variant_of(runner) ? jit_variant_translation(variant_of(runner)) : NULL;
+    if (runner->translation && !lay_out_frame(runner))
+        drop_translation(runner);
+    if (runner->translation)
+        jit_forget_sites(runner);
+}
+
+static unsigned warps_of(const struct simt_batch *batch)
+{
+    return (batch->items + HEDDLE_WARP_SIZE - 1) / HEDDLE_WARP_SIZE;
 }
 
 /* Those that differ only in where they are along x. */
@@ -84,7 +113,7 @@ static uint64_t count_like_batches(const struct simt_unit *unit)
     uint64_t groups = min_u64(unit->groups_left, whole_groups - batch->group[0]);
 
     if (batch->packing == 1)
-        return groups;
+        return groups ?: 1;
     if (batch->group_counts[1] * batch->group_counts[2] > 1 || groups < batch->packing)
         return 1;
     return groups / batch->packing;
@@ -95,13 +124,14 @@ static void enter(struct jit_runner *runner)
 {
     const struct simt_unit *unit = runner->unit;
     struct jit_frame *frame = runner->frame;
-    unsigned warps = simt_warp_count(&unit->context.batch.launch);
+    unsigned warps = warps_of(&unit->context.batch);
 
     for (unsigned i = 0; i < warps; i++) {
         frame->warps[i] = unit->warps[i];
         frame->stacks[i] = unit->warps[i]->stack;
     }
     frame->deferred = 0;
+    frame->all_warps = UINT32_MAX >> (SIMT_MAX_WARPS - warps);
     frame->last_lanes = simt_lanes_from(&unit->context.batch, (warps - 1) * HEDDLE_WARP_SIZE);
     frame->batches = count_like_batches(unit);
     runner->running = true;
@@ -114,7 +144,8 @@ static void take_over(struct jit_runner *runner)
     struct simt_unit *unit = runner->unit;
     int32_t fuel = unit->context.fuel;
 
-    if (unit->next_item && is_whole(&unit->context.batch) && jit_take_from_interpreter(runner))
+    if (unit->next_item && !runner->translation->reply.is_partial &&
+        jit_take_from_interpreter(runner))
         enter(runner);
     unit->context.fuel = fuel;
 }
@@ -123,15 +154,14 @@ static void begin_slice(void *opaque, bool is_stalled)
 {
     struct jit_runner *runner = opaque;
 
-    if (!runner->running) {
-        drop_translation(runner);
-        runner->translation = jit_variant_translation(runner->variant);
-        if (runner->translation && !lay_out_frame(runner))
-            drop_translation(runner);
-    }
+    runner->since_ns = host_real_ns();
+    if (runner->running)
+        jit_forget_sites(runner);
+    else
+        fetch_translation(runner);
+    runner->is_interpreting = !runner->translation;
     if (!runner->translation)
         return;
-    jit_forget_sites(runner);
     if (runner->backoff)
         runner->backoff--;
     else if (is_stalled)
@@ -187,7 +217,8 @@ static void preempt(struct jit_runner *runner, unsigned number, uint32_t pc)
     if (starved) {
         /* The starved lanes may well exit, and the rest could then never come back here. */
         if (jit_safepoint_of(runner, number)->needs_all_lanes)
-            jit_variant_note_failed_guard(runner->variant, pc);
+            jit_variant_note_failed_guard(variant_of(runner), pc);
+        runner->launch->reason = HEDDLE_REASON_WAITING;
         jit_hand_to_interpreter(runner);
         simt_warp_switch(warp, starved);
         while (runner->unit->warps[runner->unit->current] != warp)
@@ -214,8 +245,10 @@ static void handle_stop(struct jit_runner *runner)
     if (point->kind == JIT_AT_PREEMPTIBLE_LOOP)
         preempt(runner, warp, pc);
     if (point->kind == JIT_AT_FAILED_GUARD)
-        jit_variant_note_failed_guard(runner->variant, pc);
+        jit_variant_note_failed_guard(variant_of(runner), pc);
     if (point->kind >= JIT_AT_FAILED_GUARD) {
+        runner->launch->reason =
+            point->kind == JIT_AT_FAILED_GUARD ? HEDDLE_REASON_GUARD : HEDDLE_REASON_SIDE_EXIT;
         jit_hand_to_interpreter(runner);
         runner->backoff = runner->last_backoff = min_u64(2 * runner->last_backoff + 1, MAX_BACKOFF);
         runner->running = false;
@@ -227,21 +260,30 @@ static bool run(void *opaque)
     struct jit_runner *runner = opaque;
     struct simt_unit *unit = runner->unit;
     struct simt_batch *batch = &unit->context.batch;
-    struct jit_frame *frame = runner->frame;
 
+    if (runner->part != part_of(batch)) {
+        count_time(runner);
+        fetch_translation(runner);
+    }
     if (runner->retries)
         runner->retries--;
     if (runner->translation && runner->retries && runner->retries <= RETRIES)
         take_over(runner);
     if (unit->context.status != HEDDLE_STATUS_PENDING)
         return true;
-    if (!runner->translation || unit->live_count || unit->next_item || !is_whole(batch))
+
+    bool interprets = !runner->translation || unit->live_count || unit->next_item;
+    if (interprets != runner->is_interpreting)
+        count_time(runner);
+    runner->is_interpreting = interprets;
+    if (interprets)
         return false;
+
+    struct jit_frame *frame = runner->frame;
     if (!runner->running) {
-        frame->fresh = UINT32_MAX >> (SIMT_MAX_WARPS - simt_warp_count(&batch->launch));
-        frame->ready = frame->fresh;
-        frame->arrived = 0;
         enter(runner);
+        frame->ready = frame->fresh = frame->all_warps;
+        frame->arrived = 0;
     }
 
     uint64_t batches = frame->batches;
@@ -276,11 +318,27 @@ void jit_runner_destroy(struct jit_runner *runner)
     free(runner);
 }
 
-void jit_runner_attach(struct jit_runner *runner, struct simt_unit *unit,
-                       struct jit_variant *variant)
+void jit_runner_attach(struct jit_runner *runner, struct simt_unit *unit, struct jit_launch *launch)
 {
     drop_translation(runner);
     *runner = (struct jit_runner){
-        .unit = unit, .variant = variant, .frame = runner->frame, .capacity = runner->capacity};
+        .unit = unit, .launch = launch, .frame = runner->frame, .capacity = runner->capacity};
     simt_unit_accelerate(unit, (struct simt_accelerator){runner, begin_slice, run, pass_turn});
+}
+
+void jit_runner_note_slice(struct jit_runner *runner, uint64_t groups, uint64_t slices_left)
+{
+    struct jit_launch *launch = runner->launch;
+
+    count_time(runner);
+    launch->translated_ns += runner->translated_ns;
+    runner->translated_ns = 0;
+    for (unsigned part = 0; part < JIT_PARTS; part++) {
+        uint64_t spent = runner->interpreted_ns[part];
+
+        launch->interpreted_ns[part] += spent;
+        runner->interpreted_ns[part] = 0;
+        if (launch->variants[part])
+            jit_variant_note_slice(launch->variants[part], groups, spent, spent * slices_left);
+    }
 }

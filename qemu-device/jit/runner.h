@@ -3,13 +3,14 @@
 #ifndef HEDDLE_JIT_RUNNER_H
 #define HEDDLE_JIT_RUNNER_H
 
+#include "qemu-device/jit/jit.h"
 #include "qemu-device/jit/translation.h"
-
-struct jit_variant;
 
 struct jit_runner {
     struct simt_unit *unit;
-    struct jit_variant *variant;
+    struct jit_launch *launch;
+    /* Which of the launch's variants the batch in hand needs, and that one's translation. */
+    enum jit_part part;
     struct jit_translation *translation;
     /* The frame, then the warps' states and the scratch memory. */
     struct jit_frame *frame;
@@ -29,6 +30,11 @@ struct jit_runner {
     /* Slices left to the interpreter since it had to take over; twice as many each time. */
     uint32_t backoff;
     uint32_t last_backoff;
+    /* Which engine has been running since when, and what each has had of this slice. */
+    bool is_interpreting;
+    uint64_t since_ns;
+    uint64_t interpreted_ns[JIT_PARTS];
+    uint64_t translated_ns;
     /* Which access faulted. */
     uint32_t fault_warp;
     uint32_t fault_order;
@@ -37,6 +43,9 @@ struct jit_runner {
 /* helpers.c */
 extern const jit_helper jit_helpers[JIT_HELPERS];
 void jit_forget_sites(struct jit_runner *runner);
+
+/* window.c: copies from each lane's row, all of which must be readable. The host has AVX2. */
+void jit_window_load(struct jit_window *window, const uint8_t *const rows[HEDDLE_WARP_SIZE]);
 
 /* handover.c: moves the batch in hand from the frame to the interpreter's warps, and back. */
 void jit_hand_to_interpreter(struct jit_runner *runner);

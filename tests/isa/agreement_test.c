@@ -10,6 +10,7 @@
 
 #define DEFAULT_SEEDS  60
 #define SEEDS_PER_TEST 10
+#define LONG_EVERY     15
 
 static union memory initial, expected;
 
@@ -19,8 +20,11 @@ static struct heddle_packet_launch prepare(enum flavour flavour, unsigned seed)
     for (size_t i = 0; i < COUNT_OF(initial.longs); i++)
         initial.longs[i] = random_bits() >> random_below(2) * random_below(64);
     scatter_pages = seed % 2;
+
+    struct heddle_packet_launch launch = generate(flavour, seed % LONG_EVERY == LONG_EVERY - 1);
+    describe_images(&initial);
     memory = initial;
-    return generate(flavour);
+    return launch;
 }
 
 static void compare_engines(struct heddle_packet_launch launch, unsigned seed)

@@ -8,6 +8,7 @@
 union memory memory;
 bool scatter_pages;
 atomic_uint translations;
+enum heddle_reason last_reason;
 
 static uint64_t random_state;
 
@@ -78,28 +79,31 @@ struct simt_kernel *load_kernel(struct simt_cache *cache, uint32_t entry)
     return simt_kernel_get(cache, simt_text_read(&module, entry * ISA_INSTRUCTION_SIZE));
 }
 
-static struct jit_variant *translate_program(enum engine engine, struct simt_kernel *code,
-                                             const struct heddle_packet_launch *launch)
+static void translate_program(struct jit_launch *opened, enum engine engine,
+                              struct simt_kernel *code, const struct heddle_packet_launch *launch)
 {
     static struct jit *jits[2];
     bool narrow = engine == TRANSLATED_FOR_AVX2;
 
     if (!jits[narrow])
-        jits[narrow] = jit_create(&test_host, (struct jit_settings){JIT_ALWAYS, narrow});
+        jits[narrow] = jit_create(&test_host, (struct jit_settings){JIT_ALWAYS, narrow, false});
 
-    struct jit_variant *variant = jit_variant_get(jits[narrow], code, launch);
-    ck_assert_msg(variant, "this launch, or this host, cannot be translated for");
-    while (!jit_variant_may_run(variant))
+    jit_launch_open(opened, jits[narrow], code, launch);
+    ck_assert_msg(!opened->reason, "this launch, or this host, cannot be translated for");
+    while (!jit_launch_may_run(opened))
         continue;
+    for (unsigned part = 0; part < JIT_PARTS; part++) {
+        if (!opened->variants[part])
+            continue;
 
-    struct jit_translation *translation = jit_variant_translation(variant);
-    ck_assert_msg(translation, "the translator refused; " JIT_DUMP_VARIABLE " shows why");
-    jit_translation_put(translation);
-    return variant;
+        struct jit_translation *translation = jit_variant_translation(opened->variants[part]);
+        ck_assert_msg(translation, "the translator refused; " JIT_DUMP_VARIABLE " shows why");
+        jit_translation_put(translation);
+    }
 }
 
-/* Every slice is as short as can be. The variant may be NULL. */
-static struct simt_slice run_slices(struct simt_unit *unit, struct jit_variant *variant,
+/* Every slice is as short as can be. Without a JIT's launch, it is all interpreted. */
+static struct simt_slice run_slices(struct simt_unit *unit, struct jit_launch *opened,
                                     bool takes_over)
 {
     static const atomic_bool yield = true;
@@ -110,8 +114,8 @@ static struct simt_slice run_slices(struct simt_unit *unit, struct jit_variant *
         runner = jit_runner_create();
     if (takes_over)
         slice = simt_unit_run(unit, &test_memory, &yield);
-    if (variant)
-        jit_runner_attach(runner, unit, variant);
+    if (opened)
+        jit_runner_attach(runner, unit, opened);
     while (slice.status == HEDDLE_STATUS_PENDING) {
         unit->stalled |= takes_over;
         slice = simt_unit_run(unit, &test_memory, &yield);
@@ -134,19 +138,20 @@ struct simt_slice run_on(enum engine engine, struct heddle_packet_launch launch)
             (launch.global_size[axis] + launch.group_size[axis] - 1) / launch.group_size[axis];
 
     struct simt_kernel *code = load_kernel(cache, 0);
-    struct jit_variant *variant =
-        engine >= TRANSLATED ? translate_program(engine, code, &launch) : NULL;
+    struct jit_launch opened = {0};
     struct simt_slice slice = {.status = HEDDLE_STATUS_OK};
     uint64_t run = engine == TAKEN_OVER && !code->code.packable ? 1 : groups;
 
+    if (engine >= TRANSLATED)
+        translate_program(&opened, engine, code, &launch);
     code->lanes = simt_lanes(engine == PORTABLE_INTERPRETER);
     for (uint64_t first = 0; first < groups && slice.status == HEDDLE_STATUS_OK; first += run) {
         if (!simt_unit_start(unit, code, &launch, first, run))
             ck_abort_msg("memory ran out");
-        slice = run_slices(unit, variant, engine == TAKEN_OVER);
+        slice = run_slices(unit, engine >= TRANSLATED ? &opened : NULL, engine == TAKEN_OVER);
     }
-    if (variant)
-        jit_variant_put(variant);
+    last_reason = opened.reason;
+    jit_launch_close(&opened);
     simt_kernel_put(code);
     return slice;
 }

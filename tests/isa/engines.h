@@ -44,6 +44,9 @@ struct simt_kernel *load_kernel(struct simt_cache *cache, uint32_t entry);
 /* Fails the test if an engine that translates was refused the program. */
 struct simt_slice run_on(enum engine engine, struct heddle_packet_launch launch);
 
+/* Why translated code last left the interpreter some of that run. */
+extern enum heddle_reason last_reason;
+
 /* A small host for a JIT of the test's own, and how many translations it has heard of. */
 extern const struct heddle_model_host test_host;
 extern atomic_uint translations;

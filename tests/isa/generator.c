@@ -12,19 +12,25 @@ enum {
     FIRST_FREE = 11,
     FREE_COUNT = 12,
     FIRST_COUNTER = 23,
+    FIRST_WALKER = 26,
     FLOAT_COUNT = 6,
+    FIRST_TEXEL = 8,
     FLOAT_LIMIT = 31,
 };
 
 /* Memory is inputs, totals, and then a region for each stride that work-items store with. */
-#define INPUT_SIZE  (128 << 10)
-#define TOTALS      INPUT_SIZE
-#define REGION_SIZE (64 << 10)
-#define RESULTS     (768 << 10)
-#define RESULT_SIZE 256
-#define STACK_SIZE  80
-#define MAX_DEPTH   3
-#define FUNCTIONS   2
+#define INPUT_SIZE   (128 << 10)
+#define TOTALS       INPUT_SIZE
+#define IMAGES       (TOTALS + (8 << 10))
+#define CANVAS       (TOTALS + (16 << 10))
+#define REGION_SIZE  (64 << 10)
+#define RESULTS      (768 << 10)
+#define RESULT_SIZE  256
+#define STACK_SIZE   80
+#define POINTER_SLOT 64
+#define MAX_DEPTH    3
+#define LONG_RUN     120
+#define FUNCTIONS    2
 
 static const struct shape {
     __u32 group[3], groups[3];
@@ -44,6 +50,7 @@ static const enum isa_op stores[] = {ISA_SB, ISA_SH, ISA_FSH, ISA_SW, ISA_FSW, I
 static enum flavour flavour;
 static struct heddle_packet_launch launch;
 static uint32_t functions[FUNCTIONS];
+static unsigned statements_to_add;
 
 /* Where a statement stands. */
 struct scope {
@@ -53,6 +60,9 @@ struct scope {
     unsigned callable;
     /* A branch out of the innermost loop, to be landed; or NULL. */
     uint32_t *leaves;
+    /* The register that walks along a row in that loop, or zero; and whether the row is its own. */
+    unsigned walker;
+    bool owns_row;
 };
 
 #define PICK(array) ((array)[random_below(COUNT_OF(array))])
@@ -219,6 +229,111 @@ static void use_stack(void)
         load_some(16);
 }
 
+/* As the compiler does: with fixed offsets, and for pointers to the stack too. */
+static void spill(void)
+{
+    int32_t offset = 8 * (int32_t)random_below(POINTER_SLOT / 8);
+
+    switch (random_below(6)) {
+    case 0 ... 1:
+        emit_store(random_below(3) ? ISA_SD : ISA_SW, any_source(), ISA_SP, offset);
+        break;
+    case 2 ... 3:
+        emit_i(random_below(2) ? ISA_LD : ISA_LW, any_x(), ISA_SP, offset);
+        break;
+    case 4:
+        emit_i(ISA_ADDI, ADDRESS, ISA_SP, offset % 48);
+        emit_store(ISA_SD, ADDRESS, ISA_SP, POINTER_SLOT);
+        break;
+    default:
+        emit_i(ISA_LD, ADDRESS, ISA_SP, POINTER_SLOT);
+        (random_below(2) ? store_some : load_some)(16);
+    }
+}
+
+/* The first two are read, and each work-item has a texel of the third to write. */
+void describe_images(union memory *initial)
+{
+    static const struct heddle_image formats[] = {
+        {.channel_order = HEDDLE_CHANNELS_R, HEDDLE_TEXEL_UNORM_INT8, 1},
+        {.channel_order = HEDDLE_CHANNELS_RG, HEDDLE_TEXEL_SIGNED_INT16, 4},
+        {.channel_order = HEDDLE_CHANNELS_BGRA, HEDDLE_TEXEL_UNORM_INT8, 4},
+        {.channel_order = HEDDLE_CHANNELS_RGBA, HEDDLE_TEXEL_SNORM_INT16, 8},
+        {.channel_order = HEDDLE_CHANNELS_RGBA, HEDDLE_TEXEL_UNSIGNED_INT32, 16},
+    };
+
+    for (size_t i = 0; i < 3; i++) {
+        struct heddle_image image = PICK(formats);
+
+        image.address = MEMORY_ADDRESS + (i < 2 ? 16 * random_below(1000) : CANVAS);
+        image.width = i < 2 ? 1 + random_below(60) : 1024;
+        image.height = i < 2 ? 1 + random_below(60) : 1;
+        image.depth = image.array_size = 1;
+        image.row_pitch = (uint64_t)image.width * image.texel_size;
+        /* Pages may be swapped with their neighbours. */
+        for (size_t page = 0; page < 2; page++)
+            memcpy(initial->bytes + IMAGES + page * HEDDLE_PAGE_SIZE + 64 * i, &image,
+                   sizeof(image));
+    }
+}
+
+static void read_image(void)
+{
+    bool takes_floats = random_below(2);
+
+    emit_i(ISA_ANDI, ADDRESS, random_below(4) ? 0 : any_x(), 64);
+    add_base(ISA_A0, IMAGES);
+    for (unsigned axis = 0; axis < 2; axis++) {
+        emit_i(ISA_ANDI, SPARE, any_source(), 63);
+        emit_r(takes_floats ? ISA_FCVT_S_W : ISA_FMV_W_X, FIRST_TEXEL + axis, SPARE, 0);
+    }
+    emit_constant(SPARE, random_below(2) * HEDDLE_SAMPLER_ADDRESS_CLAMP);
+    emit((struct isa_instruction){.op = ISA_HD_READ,
+                                  .rd = FIRST_TEXEL,
+                                  .rs1 = ADDRESS,
+                                  .rs2 = SPARE,
+                                  .imm = 2 | takes_floats * HEDDLE_TEXTURE_FLOAT_COORDINATES});
+    for (unsigned i = 0; i < 2; i++)
+        emit_r(ISA_FMV_X_W, any_x(), FIRST_TEXEL + random_below(HEDDLE_COLOUR_WORDS), 0);
+}
+
+static void write_image(void)
+{
+    for (unsigned i = 0; i <= HEDDLE_COLOUR_WORDS; i++)
+        emit_r(ISA_FMV_W_X, FIRST_TEXEL + i, i < HEDDLE_COLOUR_WORDS ? any_x() : ITEM, 0);
+    emit_constant(ADDRESS, MEMORY_ADDRESS + IMAGES + 128);
+    emit((struct isa_instruction){.op = ISA_HD_WRITE, .rd = FIRST_TEXEL, .rs1 = ADDRESS, .imm = 1});
+}
+
+/* A store goes by another register, so that only its address shows what it overwrites. */
+static void use_row(struct scope scope)
+{
+    bool stores_there = scope.owns_row && random_below(2);
+
+    if (stores_there)
+        emit_r(ISA_MAXU, ADDRESS, scope.walker, ITEM);
+    else
+        emit_i(ISA_ADDI, ADDRESS, scope.walker, 0);
+    (stores_there ? store_some : load_some)(8 << random_below(2));
+}
+
+/* Returns its step. The work-item's own row is where its results go in the end. */
+static int32_t start_walk(struct scope *scope)
+{
+    static const int32_t steps[] = {1, 2, 4, 4, 8, 12, 16};
+    int32_t step = PICK(steps);
+
+    scope->walker = FIRST_WALKER + scope->depth - 1;
+    scope->owns_row = random_below(2) && step <= (scope->depth == 1 ? 2 : 16);
+    scale_item(ADDRESS, ITEM, scope->owns_row ? RESULT_SIZE : 100);
+    if (flavour == FAULTY && !scope->owns_row && !random_below(4))
+        add_base(ISA_A0, MEMORY_SIZE - 3200 - random_below(200));
+    else
+        add_base(ISA_A0, (scope->owns_row ? RESULTS : 0) + random_below(64));
+    emit_i(ISA_ADDI, scope->walker, ADDRESS, 0);
+    return step;
+}
+
 static void local_address(unsigned item)
 {
     emit_i(ISA_SLLI, ADDRESS, item, 3);
@@ -313,6 +428,15 @@ static uint32_t branch_somehow(void)
 
 static void statements(struct scope scope, unsigned count);
 
+/* The length of a long program goes to any depth. */
+static unsigned take_added_statements(void)
+{
+    unsigned count = random_below(2) ? statements_to_add / 2 : 0;
+
+    statements_to_add -= count;
+    return count;
+}
+
 static void choose(struct scope scope)
 {
     uint32_t otherwise = branch_somehow();
@@ -340,14 +464,18 @@ static void repeat(struct scope scope)
     emit_i(ISA_ANDI, counter, alike ? 0 : any_source(), 3);
     emit_i(ISA_ADDI, counter, counter, (int32_t)random_below(scope.depth == 1 ? 60 : 3));
 
+    int32_t step = start_walk(&scope);
     uint32_t side_door = !alike && !random_below(3) ? branch_somehow() : 0;
     uint32_t top = program.count;
     scope.together &= alike;
     scope.leaves = alike ? NULL : &leaves;
+    if (random_below(2))
+        use_row(scope);
     statements(scope, 3);
     if (side_door)
         land(side_door);
-    statements(scope, 3);
+    statements(scope, 3 + take_added_statements());
+    emit_i(ISA_ADDI, scope.walker, scope.walker, step);
     emit_i(ISA_ADDI, counter, counter, -1);
     aim(emit_r(ISA_BGE, 0, counter, 0), top);
     if (leaves)
@@ -380,7 +508,7 @@ static void statement(struct scope scope)
                                              ISA_SRLI, ISA_SRAI,  ISA_ANDI, ISA_OR,     ISA_MULW};
     const uint32_t integers = 1 << ISA_CLASS_ALU | 1 << ISA_CLASS_MUL | 1 << ISA_CLASS_DIV;
 
-    switch (random_below(20)) {
+    switch (random_below(25)) {
     case 0 ... 3:
         arithmetic(any_of_classes(integers));
         break;
@@ -410,6 +538,16 @@ static void statement(struct scope scope)
         else if (flavour == FAULTY)
             go_astray();
         break;
+    case 15 ... 17:
+        spill();
+        break;
+    case 18:
+        (random_below(3) ? read_image : write_image)();
+        break;
+    case 19:
+        if (scope.walker)
+            use_row(scope);
+        break;
     default:
         transfer_control(scope);
     }
@@ -417,7 +555,8 @@ static void statement(struct scope scope)
 
 static void statements(struct scope scope, unsigned count)
 {
-    while (count--)
+    /* A conditional branch reaches only 1,024 instructions. */
+    for (uint32_t start = program.count; count-- && program.count - start < 600 >> scope.depth;)
         statement(scope);
 }
 
@@ -459,7 +598,7 @@ static void write_start(void)
         number_items(LOCAL_ITEM, HEDDLE_ID_LOCAL, (uint64_t[]){group[0], group[1], group[2]});
     emit_i(ISA_ADDI, ISA_SP, ISA_SP, -STACK_SIZE);
     for (int32_t offset = 0; offset < STACK_SIZE; offset += 8)
-        emit_store(ISA_SD, ITEM, ISA_SP, offset);
+        emit_store(ISA_SD, offset == POINTER_SLOT ? ISA_SP : ITEM, ISA_SP, offset);
     for (unsigned i = 0; i < FREE_COUNT; i++)
         set_register(FIRST_FREE + i);
     for (unsigned i = 0; i < FLOAT_COUNT; i++)
@@ -479,7 +618,7 @@ static void write_results(void)
     emit_bare(ISA_HD_EXIT);
 }
 
-struct heddle_packet_launch generate(enum flavour wanted)
+struct heddle_packet_launch generate(enum flavour wanted, bool is_long)
 {
     const struct shape *shape = &PICK(shapes);
 
@@ -496,13 +635,19 @@ struct heddle_packet_launch generate(enum flavour wanted)
         launch.group_size[axis] = shape->group[axis];
         launch.global_size[axis] = (uint64_t)shape->group[axis] * shape->groups[axis];
     }
+    /* Smaller work-groups at the edges would change what work-items see of one another. */
+    for (unsigned axis = 0; axis < 3 && flavour == SOLITARY && !random_below(3); axis++)
+        launch.global_size[axis] -= random_below(shape->group[axis]);
 
     program.count = 0;
+    statements_to_add = is_long ? LONG_RUN : 0;
     uint32_t start = emit_bare(ISA_JAL);
     write_functions();
     land(start);
     write_start();
-    statements((struct scope){.together = true, .callable = FUNCTIONS}, 12);
+    do
+        statements((struct scope){.together = true, .callable = FUNCTIONS}, 12);
+    while (is_long && program.count < 2500);
     write_results();
     return launch;
 }

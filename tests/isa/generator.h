@@ -16,7 +16,10 @@ enum flavour {
     CONTENDING,
 };
 
-/* Writes a program, and returns its launch. */
-struct heddle_packet_launch generate(enum flavour wanted);
+/* Writes a program, and returns its launch. A long one needs several of the translator's regions.
+ */
+struct heddle_packet_launch generate(enum flavour wanted, bool is_long);
+/* Puts the descriptors of the images that the last program uses into its memory. */
+void describe_images(union memory *initial);
 
 #endif

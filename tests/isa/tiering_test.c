@@ -15,6 +15,7 @@ static struct simt_unit *unit;
 static struct jit_runner *runner;
 static struct simt_kernel *code;
 static struct heddle_packet_launch launch;
+static struct jit_launch opened;
 
 static void open_card(void)
 {
@@ -28,7 +29,8 @@ static void open_card(void)
 static struct jit_variant *load(void)
 {
     code = load_kernel(cache, 0);
-    return jit_variant_get(jit, code, &launch);
+    jit_launch_open(&opened, jit, code, &launch);
+    return opened.variants[JIT_WHOLE_GROUPS];
 }
 
 static void await_translations(unsigned count)
@@ -63,13 +65,14 @@ static void write_store_of(uint64_t value)
     emit_bare(ISA_HD_EXIT);
 }
 
-/* Kernels are translated in order, so the first would have been by the time the second is. */
 START_TEST(only_a_hot_kernel_is_translated)
 {
     write_store_of(1);
     struct jit_variant *cold = load();
     jit_variant_note_slice(cold, 1, 1000, 0);
-    ck_assert(jit_variant_may_run(cold));
+    opened.interpreted_ns[JIT_WHOLE_GROUPS] = 1000;
+    ck_assert_uint_eq(jit_launch_effort(&opened).reason, HEDDLE_REASON_COLD);
+    ck_assert(jit_launch_may_run(&opened));
 
     write_store_of(2);
     ck_assert(is_translated(load_hot()));
@@ -142,9 +145,12 @@ END_TEST
 START_TEST(old_translations_are_dropped)
 {
     write_store_of(1);
-    jit_variant_put(load_hot());
-    for (launch.local_size = 1; launch.local_size <= JIT_MAX_VARIANTS; launch.local_size++)
-        jit_variant_put(load());
+    load_hot();
+    jit_launch_close(&opened);
+    for (launch.local_size = 1; launch.local_size <= JIT_MAX_VARIANTS; launch.local_size++) {
+        load();
+        jit_launch_close(&opened);
+    }
     launch.local_size = 0;
     ck_assert(!is_translated(load()));
 }
@@ -156,9 +162,9 @@ START_TEST(an_endless_loop_is_taken_over_and_still_yields)
     emit_store(ISA_SD, 5, ISA_A0, 0);
     aim(emit_bare(ISA_JAL), top);
 
-    struct jit_variant *variant = load();
+    load();
     simt_unit_start(unit, code, &launch, 0, 1);
-    jit_runner_attach(runner, unit, variant);
+    jit_runner_attach(runner, unit, &opened);
     simt_unit_run(unit, &test_memory, &yield);
     ck_assert(!runner->running);
     load_hot();
@@ -183,11 +189,11 @@ START_TEST(a_guard_that_keeps_failing_is_given_up)
     emit_bare(ISA_HD_EXIT);
     launch = line_launch(3200, 32);
 
-    struct jit_variant *variant = load_hot();
+    load_hot();
     for (unsigned round = 0; round < 2; round++) {
         memory.longs[0] = memory.longs[31] = 0;
         simt_unit_start(unit, code, &launch, 0, 100);
-        jit_runner_attach(runner, unit, variant);
+        jit_runner_attach(runner, unit, &opened);
         while (simt_unit_run(unit, &test_memory, &yield).status == HEDDLE_STATUS_PENDING)
             continue;
         ck_assert_uint_eq(memory.longs[0], UINT32_MAX);

@@ -189,7 +189,7 @@ START_TEST(a_wait_may_loop_through_a_register)
     emit_store(ISA_SW, B, ISA_A0, 0);
     end_with(B);
 
-    run_on(INTERPRETER, line_launch(32, 32));
+    run_on(_i, line_launch(32, 32));
     ck_assert_uint_eq(result_of(31), 3 * ISA_INSTRUCTION_SIZE);
 }
 END_TEST
@@ -275,7 +275,7 @@ START_TEST(a_jump_through_a_register_goes_where_each_lane_says)
         emit_i(ISA_ADDI, B, B, 100);
     end_with(B);
 
-    run_on(INTERPRETER, line_launch(32, 32));
+    run_on(_i, line_launch(32, 32));
     for (unsigned item = 0; item < 32; item++)
         ck_assert_uint_eq(result_of(item), 300 - 99 * (item % 4));
 }
@@ -290,7 +290,7 @@ START_TEST(a_return_goes_to_an_address_that_was_computed)
     emit_bare(ISA_EBREAK);
     end_with(ID);
 
-    ck_assert_uint_eq(run_on(INTERPRETER, line_launch(32, 32)).status, HEDDLE_STATUS_OK);
+    ck_assert_uint_eq(run_on(_i, line_launch(32, 32)).status, HEDDLE_STATUS_OK);
     ck_assert_uint_eq(result_of(31), 31);
 }
 END_TEST
@@ -337,6 +337,99 @@ START_TEST(each_lane_has_its_own_stack_however_the_address_is_made)
     launch.private_size = 16;
     run_on(_i, launch);
     ck_assert_uint_eq(result_of(5), 4 * 5);
+}
+END_TEST
+
+START_TEST(an_address_on_the_stack_may_pass_through_shared_memory)
+{
+    struct heddle_packet_launch launch = line_launch(32, 32);
+
+    begin();
+    emit_store(ISA_SD, 0, ISA_SP, -8);
+    emit_store(ISA_SD, ISA_SP, ISA_A0, 0);
+    emit_i(ISA_LD, A, ISA_A0, 0);
+    emit_store(ISA_SD, ID, A, -8);
+    emit_i(ISA_LD, B, ISA_SP, -8);
+    emit_i(ISA_LD, C, A, -8);
+    emit_r(ISA_ADD, B, B, C);
+    end_with(B);
+
+    launch.private_size = 16;
+    run_on(_i, launch);
+    ck_assert_uint_eq(result_of(5), 2 * 5);
+}
+END_TEST
+
+/* It sums the numbers up to the id. */
+START_TEST(a_function_may_call_itself)
+{
+    struct heddle_packet_launch launch = line_launch(32, 32);
+
+    begin();
+    emit_i(ISA_ADDI, A, ID, 0);
+    uint32_t call = emit_i(ISA_JAL, ISA_RA, 0, 0);
+    end_with(B);
+
+    land(call);
+    uint32_t function = program.count, done = emit_r(ISA_BEQ, 0, A, 0);
+    emit_r(ISA_ADD, B, B, A);
+    emit_i(ISA_ADDI, A, A, -1);
+    emit_i(ISA_ADDI, ISA_SP, ISA_SP, -8);
+    emit_store(ISA_SD, ISA_RA, ISA_SP, 0);
+    aim(emit_i(ISA_JAL, ISA_RA, 0, 0), function);
+    emit_i(ISA_LD, ISA_RA, ISA_SP, 0);
+    emit_i(ISA_ADDI, ISA_SP, ISA_SP, 8);
+    land(done);
+    emit_i(ISA_JALR, 0, ISA_RA, 0);
+
+    launch.private_size = 256;
+    ck_assert_uint_eq(run_on(_i, launch).status, HEDDLE_STATUS_OK);
+    for (unsigned item = 0; item < 32; item++)
+        ck_assert_uint_eq(result_of(item), item * (item + 1) / 2);
+}
+END_TEST
+
+START_TEST(a_function_need_not_return)
+{
+    begin();
+    uint32_t call = emit_i(ISA_JAL, ISA_RA, 0, 0);
+    end_with(0);
+    land(call);
+    end_with(ID);
+
+    run_on(_i, line_launch(32, 32));
+    ck_assert_uint_eq(result_of(31), 31);
+    ck_assert_uint_eq(last_reason, HEDDLE_REASON_NONE);
+}
+END_TEST
+
+START_TEST(work_groups_at_the_edges_know_their_size)
+{
+    struct heddle_packet_launch launch = line_launch(37, 16);
+
+    begin();
+    emit_i(ISA_HD_ID, A, 0, HEDDLE_ID_GLOBAL + 1);
+    emit_i(ISA_SLLI, A, A, 6);
+    emit_r(ISA_ADD, ID, ID, A);
+    emit_i(ISA_HD_ID, A, 0, HEDDLE_ID_LOCAL_SIZE);
+    emit_bare(ISA_HD_BARRIER);
+    emit_i(ISA_HD_ID, B, 0, HEDDLE_ID_LOCAL_SIZE + 1);
+    emit_r(ISA_MUL, B, A, B);
+    end_with(B);
+
+    launch.dimensions = 2;
+    launch.global_size[1] = 11;
+    launch.group_size[1] = 8;
+    run_on(_i, launch);
+    for (unsigned y = 0; y < 12; y++) {
+        for (unsigned x = 0; x < 40; x++)
+            ck_assert_uint_eq(result_of(64 * y + x), (x < 32   ? 16
+                                                      : x < 37 ? 5
+                                                               : 0) *
+                                                         (y < 8    ? 8
+                                                          : y < 11 ? 3
+                                                                   : 0));
+    }
 }
 END_TEST
 
@@ -416,15 +509,19 @@ Suite *test_suite(void)
         a_fault_names_its_place_and_work_item,
         each_lane_has_its_own_stack_however_the_address_is_made,
         a_launch_finds_nothing_of_the_one_before,
+        a_jump_through_a_register_goes_where_each_lane_says,
+        a_wait_may_loop_through_a_register,
+        a_return_goes_to_an_address_that_was_computed,
+        a_function_may_call_itself,
+        a_function_need_not_return,
+        an_address_on_the_stack_may_pass_through_shared_memory,
+        work_groups_at_the_edges_know_their_size,
     };
     Suite *suite = suite_create("warp");
     TCase *lanes = tcase_create("lanes");
 
     for (size_t i = 0; i < COUNT_OF(tests); i++)
         tcase_add_loop_test(lanes, tests[i], 0, ENGINE_COUNT);
-    tcase_add_test(lanes, a_jump_through_a_register_goes_where_each_lane_says);
-    tcase_add_test(lanes, a_wait_may_loop_through_a_register);
-    tcase_add_test(lanes, a_return_goes_to_an_address_that_was_computed);
     suite_add_tcase(suite, lanes);
     return suite;
 }

@@ -3,6 +3,7 @@
 #include "qemu-device/guest/files/caching.h"
 #include "qemu-device/guest/files/handles.h"
 #include "qemu-device/guest/files/operations.h"
+#include "uapi/support/heddle_seal.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -123,6 +124,13 @@ static int set_size(struct request *request, const struct fuse_setattr_in *in, c
     return handle ? result_of(ftruncate(handle->fd, (off_t)in->size)) : -EBADF;
 }
 
+/* The node has its descriptor. */
+static int set_mode(const struct node *node, mode_t mode)
+{
+    mode = heddle_unsealed(node->type | (mode & ALLPERMS));
+    return result_of(chmod(fd_path(node->fd).text, mode & ALLPERMS));
+}
+
 int do_setattr(struct request *request)
 {
     const struct fuse_setattr_in *in = request->arguments;
@@ -137,7 +145,7 @@ int do_setattr(struct request *request)
         error = result_of(fchownat(fd, "", in->valid & FATTR_UID ? in->uid : (uid_t)-1,
                                    in->valid & FATTR_GID ? in->gid : (gid_t)-1, AT_EMPTY_PATH));
     if (!error && (in->valid & FATTR_MODE))
-        error = result_of(chmod(path.text, in->mode & ALLPERMS));
+        error = set_mode(request->node, in->mode);
     if (!error && (in->valid & FATTR_SIZE))
         error = set_size(request, in, path.text);
     if (!error && (in->valid & (FATTR_ATIME | FATTR_MTIME)))
@@ -201,11 +209,17 @@ int do_listxattr(struct request *request)
 int do_setxattr(struct request *request)
 {
     const struct fuse_setxattr_in *in = request->arguments;
+    struct statx status;
 
     if (in->size != request->data_size)
         return -EINVAL;
-    if (node_fd(request->node) < 0)
-        return -errno;
+
+    /* An ACL changes the mode too, and could make a sealed one of any with the sticky bit. */
+    int error = node_status(request->node, &status);
+    if (!error && heddle_unsealed(status.stx_mode) != status.stx_mode)
+        error = set_mode(request->node, status.stx_mode);
+    if (error)
+        return error;
     return result_of(setxattr(fd_path(request->node->fd).text, request->names[0], request->data,
                               in->size, (int)in->flags));
 }

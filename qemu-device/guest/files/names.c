@@ -5,6 +5,7 @@
 #include "qemu-device/guest/files/handles.h"
 #include "qemu-device/guest/files/operations.h"
 #include "qemu-device/guest/files/view.h"
+#include "uapi/support/heddle_seal.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -87,7 +88,8 @@ int do_mknod(struct request *request)
 
     umask(in->umask);
     return reply_with_entry(
-        request, folder < 0 ? -1 : mknodat(folder, request->names[0], in->mode, in->rdev));
+        request,
+        folder < 0 ? -1 : mknodat(folder, request->names[0], heddle_unsealed(in->mode), in->rdev));
 }
 
 int do_mkdir(struct request *request)
@@ -132,8 +134,8 @@ static int create_file(struct request *request, const char *name, int flags)
         return -ENFILE;
     umask(in->umask);
 
-    int fd =
-        openat(request->node->fd, name, handle_host_flags(in->flags) | flags, in->mode & ALLPERMS);
+    int fd = openat(request->node->fd, name, handle_host_flags(in->flags) | flags,
+                    heddle_unsealed(in->mode & ALLPERMS));
     struct node *node = node_adopt(request->node, name,
                                    fd < 0 ? -1 : open(fd_path(fd).text, O_PATH), false, &status);
     if (!node) {

@@ -9,6 +9,8 @@
  */
 #include "qemu-device/guest/files/node.h"
 
+#include "uapi/support/heddle_seal.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/fuse.h>
@@ -182,6 +184,7 @@ struct node *node_adopt(struct node *parent, const char *name, int fd, bool is_g
         give_fd(node, fd);
     else
         close(fd);
+    node->is_sealed = heddle_is_sealed(status->stx_mode);
     node_hold(node);
     return node;
 }

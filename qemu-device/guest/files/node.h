@@ -25,6 +25,7 @@ struct node {
     struct node_key key;
     struct statx_timestamp born; /* tells it from a later inode of the same number */
     mode_t type;
+    bool is_sealed; /* when it was last found: see heddle_seal.h */
 
     uint64_t lookups; /* that the guest has yet to forget */
     unsigned holds;   /* by its children, its handles and the request at hand */

@@ -45,11 +45,14 @@ struct rights view_rights(const struct node *node)
 {
     struct rights rights = {0};
     uint32_t decided = 0;
+    bool is_sealed = node && node->is_sealed;
 
     for (; node && !node->is_hidden; node = node->parent) {
         rights.writers |= node->writable & ~decided;
         decided |= node->writable | node->read_only;
     }
+    if (is_sealed)
+        rights.writers = 0;
     rights.is_hidden = node && !decided;
     return rights;
 }

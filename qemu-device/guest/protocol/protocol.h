@@ -58,8 +58,8 @@
 /* The virtio-serial ports. */
 enum port {
     PORT_FRAMES = 1,
-    PORT_CONTROL, /* for `heddle inject` */
-    PORT_FILES,   /* struct thread_report, between the file server and init */
+    PORT_CONTROL,  /* for `heddle inject` */
+    PORT_FILES,    /* struct thread_report, between the file server and init */
     PORT_COMPILER, /* a tunnel to the host's compilers */
     PORT_COUNT,
 };

@@ -41,7 +41,8 @@ struct pollfd stream_pollfd(const struct stream *stream)
 
 static void send_control(struct stream *stream, enum frame_type type, uint32_t value)
 {
-    struct frame_header header = {.type = type, .stream = stream->number, .slot = stream->slot, .value = value};
+    struct frame_header header = {
+        .type = type, .stream = stream->number, .slot = stream->slot, .value = value};
     channel_send(stream->channel, header, NULL);
 }
 
@@ -64,7 +65,8 @@ static void read_source(struct stream *stream)
     char chunk[CHUNK_SIZE];
     ssize_t count = read(stream->fd, chunk, MIN(sizeof(chunk), stream->credit));
     if (count > 0) {
-        struct frame_header header = {.type = FRAME_DATA, .stream = stream->number, .slot = stream->slot, .size = count};
+        struct frame_header header = {
+            .type = FRAME_DATA, .stream = stream->number, .slot = stream->slot, .size = count};
         channel_send(stream->channel, header, chunk);
         stream->credit -= count;
         stream->total += count;

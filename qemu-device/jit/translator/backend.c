@@ -13,6 +13,8 @@
 #include <string.h>
 
 #define TRIPLE "x86_64-unknown-linux-gnu"
+/* Without this, LLVM would take apart the gathers that emit_gather.c wants short. */
+#define FEATURES "+fast-gather"
 
 /* The kernel has been optimised once already. What is left is to tidy up after the emitter. */
 #define COMBINE "instcombine<no-verify-fixpoint>"
@@ -28,12 +30,16 @@ static LLVMTargetMachineRef create_machine(bool narrow_vectors)
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
 
-    char *cpu = LLVMGetHostCPUName(), *features = LLVMGetHostCPUFeatures();
+    char *cpu = LLVMGetHostCPUName(), *host = LLVMGetHostCPUFeatures();
+    size_t size = strlen(host) + sizeof(FEATURES ",");
+    char *features = task_allocate(size, 1);
+
+    snprintf(features, size, FEATURES ",%s", narrow_vectors ? "" : host);
     LLVMTargetMachineRef created = LLVMCreateTargetMachine(
-        LLVMGetTargetFromName("x86-64"), TRIPLE, narrow_vectors ? "x86-64-v3" : cpu,
-        narrow_vectors ? "" : features, LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
+        LLVMGetTargetFromName("x86-64"), TRIPLE, narrow_vectors ? "x86-64-v3" : cpu, features,
+        LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
     LLVMDisposeMessage(cpu);
-    LLVMDisposeMessage(features);
+    LLVMDisposeMessage(host);
     return created;
 }
 
@@ -49,6 +55,7 @@ bool backend_open(bool narrow_vectors)
     ir.module = LLVMModuleCreateWithNameInContext("kernel", ir.context);
     ir.builder = LLVMCreateBuilderInContext(ir.context);
     ir.prologue = LLVMCreateBuilderInContext(ir.context);
+    ir.turn_start = LLVMCreateBuilderInContext(ir.context);
 
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
     LLVMSetTarget(ir.module, TRIPLE);
@@ -63,12 +70,13 @@ void backend_close(void)
         return;
     LLVMDisposeBuilder(ir.builder);
     LLVMDisposeBuilder(ir.prologue);
+    LLVMDisposeBuilder(ir.turn_start);
     LLVMDisposeModule(ir.module);
     LLVMContextDispose(ir.context);
     ir = (struct ir){0};
 }
 
-static void describe_function(void)
+static void describe_function(LLVMValueRef function)
 {
     static const char *const settings[][2] = {
         {"prefer-vector-width", "512"},
@@ -79,23 +87,23 @@ static void describe_function(void)
     };
     unsigned no_unwind = LLVMGetEnumAttributeKindForName("nounwind", strlen("nounwind"));
 
-    LLVMAddAttributeAtIndex(ir.function, LLVMAttributeFunctionIndex,
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
                             LLVMCreateEnumAttribute(ir.context, no_unwind, 0));
     for (size_t i = 0; i < sizeof(settings) / sizeof(*settings); i++)
-        LLVMAddTargetDependentFunctionAttr(ir.function, settings[i][0], settings[i][1]);
+        LLVMAddTargetDependentFunctionAttr(function, settings[i][0], settings[i][1]);
 }
 
 static void optimise(void)
 {
     if (LLVMVerifyModule(ir.module, LLVMPrintMessageAction, NULL))
-        task_refuse("its IR is not valid");
+        task_refuse(HEDDLE_REASON_LLVM, "its IR is not valid");
 
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMErrorRef error = LLVMRunPasses(ir.module, passes, machine, options);
     LLVMDisposePassBuilderOptions(options);
     if (error) {
         LLVMConsumeError(error);
-        task_refuse("LLVM could not optimise it");
+        task_refuse(HEDDLE_REASON_LLVM, "LLVM could not optimise it");
     }
 }
 
@@ -120,14 +128,18 @@ struct machine_code backend_compile(const char *dump_stem)
     LLVMMemoryBufferRef object;
     char *message = NULL;
 
-    describe_function();
+    for (LLVMValueRef function = LLVMGetFirstFunction(ir.module); function;
+         function = LLVMGetNextFunction(function)) {
+        if (!LLVMIsDeclaration(function))
+            describe_function(function);
+    }
     optimise();
     if (dump_stem)
         dump(dump_stem);
     if (LLVMTargetMachineEmitToMemoryBuffer(machine, ir.module, LLVMObjectFile, &message,
                                             &object)) {
         LLVMDisposeMessage(message);
-        task_refuse("LLVM could not compile it");
+        task_refuse(HEDDLE_REASON_LLVM, "LLVM could not compile it");
     }
 
     size_t size = LLVMGetBufferSize(object);

@@ -8,19 +8,31 @@
 
 #include <stdlib.h>
 
-/* LLVM takes about a second for each 2,000. */
-#define MAX_OPS        12000
-#define MAX_CALL_DEPTH 16
+/* After inlining. Calls that would go beyond either are left to the interpreter. */
+#define MAX_OPS        500000
+#define MAX_CALL_DEPTH 64
+
+struct finder {
+    struct graph *graph;
+    /* By position: the newest block that starts there, and the number of its instance. */
+    struct start {
+        struct block *block;
+        uint32_t instance;
+    } *starts;
+    uint32_t instance_count;
+};
 
 /* One copy of a function. */
 struct instance {
-    struct graph *graph;
+    struct finder *finder;
+    const struct instance *caller;
+    uint32_t number;
+    uint32_t entry;
     /* Its blocks, and the one that it returns to; NULL if lanes exit there. */
     struct block **blocks;
     size_t count;
     struct block *after;
     uint32_t return_pc;
-    unsigned depth;
 };
 
 unsigned edge_count(const struct block *block)
@@ -48,55 +60,59 @@ static bool ends_block(const struct simt_op *op)
 
 static struct block *block_at(struct instance *instance, uint32_t position)
 {
-    struct graph *graph = instance->graph;
+    struct graph *graph = instance->finder->graph;
+    struct start *start = &instance->finder->starts[position];
 
-    if (position == SIMT_NOWHERE)
-        task_refuse("it jumps through a pointer, or out of its code");
     if (graph->code->ops[position].code == ISA_HD_EXIT)
         return NULL;
-    for (size_t i = 0; i < instance->count; i++) {
-        if (instance->blocks[i]->position == position)
-            return instance->blocks[i];
-    }
+    if (start->instance == instance->number)
+        return start->block;
 
     struct block *block = task_allocate(1, sizeof(*block));
     block->position = position;
     for (block->length = 1; !ends_block(last_op(graph, block));)
         block->length++;
     graph->op_count += block->length;
-    if (graph->op_count > MAX_OPS || instance->count == MAX_BLOCKS)
-        task_refuse("it is too large");
-    instance->blocks = (struct block **)task_grow((void *)instance->blocks, instance->count,
-                                                  sizeof(struct block *));
-    return instance->blocks[instance->count++] = block;
+    *start = (struct start){block, instance->number};
+    return TASK_APPEND(instance->blocks, instance->count, block);
 }
 
 static struct block *block_after(struct instance *instance, const struct block *block)
 {
     uint32_t position = block->position + block->length;
-    const struct simt_op *op = &instance->graph->code->ops[position];
+    const struct simt_op *op = &instance->finder->graph->code->ops[position];
 
-    return block_at(instance, op->code == SIMT_GOTO ? op->target : position);
+    return block_at(instance,
+                    op->code == SIMT_GOTO && op->target != SIMT_NOWHERE ? op->target : position);
+}
+
+static void leave_jump(struct block *block)
+{
+    block->ending = SIDE_EXIT;
+    block->goes_anywhere = true;
 }
 
 static void join(struct instance *instance, struct block *block)
 {
-    const struct simt_op *op = last_op(instance->graph, block);
+    const struct graph *graph = instance->finder->graph;
+    const struct simt_op *op = last_op(graph, block);
 
     if (op->code == ISA_HD_EXIT)
         return;
     if (op->target != SIMT_NOWHERE)
-        block->expected_pc = instance->graph->code->ops[op->target].pc;
+        block->expected_pc = graph->code->ops[op->target].pc;
     if (op->code == ISA_HD_BARRIER || op->code == ISA_HD_WBARRIER) {
         block->ending = op->code == ISA_HD_BARRIER ? BARRIER : WARP_BARRIER;
         block->next[0] = block_after(instance, block);
     } else if (op->code == ISA_ILLEGAL || simt_op_class(op) == ISA_CLASS_SYSTEM) {
         block->ending = SIDE_EXIT;
-    } else if (simt_op_is_call(op)) {
-        block->next[0] = block_after(instance, block);
-    } else if (simt_op_is_return(op) && instance->depth) {
+    } else if (simt_op_is_return(op) && instance->caller) {
         block->next[0] = instance->after;
         block->expected_pc = instance->return_pc;
+    } else if (op->target == SIMT_NOWHERE) {
+        leave_jump(block);
+    } else if (simt_op_is_call(op)) {
+        block->next[0] = block_after(instance, block);
     } else {
         block->ending = op->code == SIMT_LATCH ? LATCH : JUMP;
         block->next[0] = block_at(instance, op->target);
@@ -109,10 +125,7 @@ static void join(struct instance *instance, struct block *block)
 
 static void place(struct graph *graph, struct block *block)
 {
-    if (graph->block_count == MAX_BLOCKS)
-        task_refuse("it is too large");
-    block->index = graph->block_count;
-    graph->blocks[graph->block_count++] = block;
+    TASK_APPEND(graph->blocks, graph->block_count, block);
 }
 
 /* A block with no operations, which has one predecessor and so no phis. */
@@ -132,14 +145,25 @@ static int compare_positions(const void *left, const void *right)
                  (*(struct block *const *)right)->position);
 }
 
-/* Places a copy of the function at a position, and returns its first block. */
-static struct block *expand(struct instance instance, uint32_t position)
+static bool may_inline(const struct instance *instance, uint32_t entry)
 {
-    struct graph *graph = instance.graph;
-    struct block *entry = block_at(&instance, position);
+    unsigned depth = 0;
 
-    if (instance.depth > MAX_CALL_DEPTH)
-        task_refuse("its calls go too deep");
+    for (const struct instance *outer = instance; outer; outer = outer->caller, depth++) {
+        if (outer->entry == entry)
+            return false;
+    }
+    return depth < MAX_CALL_DEPTH && instance->finder->graph->op_count < MAX_OPS;
+}
+
+/* Places a copy of a function, and returns its first block. */
+static struct block *expand(struct instance instance)
+{
+    struct graph *graph = instance.finder->graph;
+
+    instance.number = ++instance.finder->instance_count;
+
+    struct block *entry = block_at(&instance, instance.entry);
     for (size_t i = 0; i < instance.count; i++)
         join(&instance, instance.blocks[i]);
     if (entry)
@@ -150,51 +174,88 @@ static struct block *expand(struct instance instance, uint32_t position)
         const struct simt_op *op = last_op(graph, block);
 
         place(graph, block);
-        if (simt_op_is_call(op)) {
-            struct instance callee = {.graph = graph,
-                                      .after = block->next[0],
-                                      .return_pc = op->pc + ISA_INSTRUCTION_SIZE,
-                                      .depth = instance.depth + 1};
-
-            block->next[0] = expand(callee, op->target);
-        } else if (block->ending == BARRIER || block->ending == WARP_BARRIER) {
+        if (block->ending == BARRIER || block->ending == WARP_BARRIER)
             block->next[0] = place_empty(graph, block->position + block->length, block->next[0]);
-        }
+        if (block->ending != JUMP || !simt_op_is_call(op))
+            continue;
+        if (may_inline(&instance, op->target))
+            block->next[0] = expand((struct instance){.finder = instance.finder,
+                                                      .caller = &instance,
+                                                      .entry = op->target,
+                                                      .after = block->next[0],
+                                                      .return_pc = op->pc + ISA_INSTRUCTION_SIZE});
+        else
+            leave_jump(block);
     }
     return entry;
+}
+
+/* Drops what follows a call that never returns, or one that is left to the interpreter. */
+static void number_reachable(struct graph *graph)
+{
+    struct block **stack = (struct block **)task_allocate(graph->block_count, sizeof(void *));
+    struct block **kept = (struct block **)task_allocate(graph->block_count + 1, sizeof(void *));
+    uint32_t count = 0;
+
+    /* For now, an index only says that the block has been seen. */
+    for (stack[count++] = graph->blocks[0], stack[0]->index = 1; count;) {
+        const struct block *block = stack[--count];
+
+        for (unsigned i = 0; i < edge_count(block); i++) {
+            if (block->next[i] && !block->next[i]->index) {
+                block->next[i]->index = 1;
+                stack[count++] = block->next[i];
+            }
+        }
+    }
+    for (uint32_t i = 0; i < graph->block_count; i++) {
+        if (graph->blocks[i]->index) {
+            graph->blocks[i]->index = count;
+            kept[count++] = graph->blocks[i];
+        }
+    }
+    graph->blocks = kept;
+    graph->block_count = count;
 }
 
 static void add_predecessor(struct block *block, struct block *from)
 {
     if ((block->index <= from->index) != (from->ending == LATCH))
-        task_refuse("its blocks have no order");
-    block->predecessors = (struct block **)task_grow(
-        (void *)block->predecessors, block->predecessor_count, sizeof(struct block *));
-    block->predecessors[block->predecessor_count++] = from;
+        task_refuse(HEDDLE_REASON_FLOW, "its blocks have no order");
+    TASK_APPEND(block->predecessors, block->predecessor_count, from);
 }
 
 /* Inner latches come first. */
 static void mark_loop(struct graph *graph, struct block *latch)
 {
     if (!latch->next[0])
-        task_refuse("its blocks have no order");
+        task_refuse(HEDDLE_REASON_FLOW, "its blocks have no order");
     for (uint32_t i = latch->next[0]->index; i <= latch->index; i++) {
-        struct block *inner = graph->blocks[i]->loop;
+        struct block *block = graph->blocks[i];
 
-        if (!inner)
-            graph->blocks[i]->loop = latch;
-        else if (!loop_contains(latch, inner->next[0]))
-            task_refuse("its loops overlap");
+        if (!block->loop)
+            block->loop = latch;
+        else if (!loop_contains(latch, block->loop->next[0]))
+            task_refuse(HEDDLE_REASON_FLOW, "its loops overlap");
+        else if (block->ending == LATCH && !block->outer)
+            block->outer = latch;
+        for (unsigned p = 0; block != latch->next[0] && p < block->predecessor_count; p++)
+            latch->has_side_door |= !loop_contains(latch, block->predecessors[p]);
     }
 }
 
 uint64_t live_before(const struct graph *graph, const struct block *block, uint32_t position)
 {
+    uint32_t end = block->position + block->length;
     uint64_t live = 0;
 
+    if (block->goes_anywhere) {
+        live = ~(UINT64_C(1) << ISA_ZERO);
+        end--;
+    }
     for (unsigned i = 0; i < edge_count(block); i++)
         live |= block->next[i] ? block->next[i]->live_in : 0;
-    for (uint32_t at = block->position + block->length; at-- > position;) {
+    for (uint32_t at = end; at-- > position;) {
         const struct simt_op *op = &graph->code->ops[at];
 
         live = (live & ~simt_op_writes(op)) | simt_op_reads(op);
@@ -216,20 +277,13 @@ static void find_liveness(struct graph *graph)
     }
 }
 
-/* The code after a call that never returns. */
-static void check_reachable(const struct graph *graph)
-{
-    FOR_EACH_BLOCK (block, graph) {
-        if (block->index && !block->predecessor_count)
-            task_refuse("it calls a function that never returns");
-    }
-}
-
 void find_blocks(struct graph *graph)
 {
+    struct finder finder = {graph, task_allocate(graph->code->op_count, sizeof(struct start)), 0};
     struct block *start = place_empty(graph, graph->code->entry, NULL);
 
-    start->next[0] = expand((struct instance){.graph = graph}, graph->code->entry);
+    start->next[0] = expand((struct instance){.finder = &finder, .entry = graph->code->entry});
+    number_reachable(graph);
     FOR_EACH_BLOCK (block, graph) {
         for (unsigned i = 0; i < edge_count(block); i++) {
             if (block->next[i])
@@ -237,7 +291,7 @@ void find_blocks(struct graph *graph)
         }
         if (block->ending == LATCH)
             mark_loop(graph, block);
+        graph->is_partial |= block->goes_anywhere;
     }
-    check_reachable(graph);
     find_liveness(graph);
 }

@@ -51,6 +51,8 @@ static unsigned input_demand(const struct node *node, unsigned input)
         return node->bits;
     case STORE:
         return input ? node->bits : 64;
+    case TEXTURE_INPUT:
+        return 32;
     case INTERPRET:
         return interpreted_demand(node, input);
     default:
@@ -89,6 +91,8 @@ void find_demands(struct graph *graph)
             nodes[count++] = node;
         if (block->condition)
             block->condition->demand = 64;
+        FOR_EACH_REGISTER (name, block->goes_anywhere ? ~UINT64_C(1) : 0)
+            block->exit[name]->demand = 64;
     }
     for (bool changed = true; changed;) {
         changed = false;

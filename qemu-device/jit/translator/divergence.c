@@ -14,7 +14,6 @@
  * on, behind a guard, until the card asks for the instruction to be deoptimised.
  */
 #include "qemu-device/jit/translator/graph.h"
-#include "qemu-device/jit/translator/task.h"
 #include "uapi/heddle_mmu.h"
 
 /* With a longer stride, a word would wrap within a row too often to bet against it. */
@@ -125,6 +124,8 @@ static struct affine follow_strides(const struct graph *graph, const struct node
                        (node->bits == 32 && !is_deoptimised(graph, node->position))
                    ? stepping(a->stride)
                    : not_affine;
+    case LOAD:
+        return b && holds_whole(node) ? stepping(b->stride) : not_affine;
     case SELECT:
         return !a->stride && b->stride == node->in[2]->stride ? stepping(b->stride) : not_affine;
     default:
@@ -158,6 +159,8 @@ static unsigned zeros_of(const struct node *node, bool by_rows)
         return lesser(in[0], node->bits);
     case SELECT:
         return lesser(in[1], in[2]);
+    case LOAD:
+        return lesser(in[1], node->bits);
     default:
         return 0;
     }
@@ -184,9 +187,10 @@ static unsigned hints_of(const struct node *node, enum divergence divergence)
     case MUL:
         return node->in[0]->stride || node->in[1]->stride ? fresh : irregular;
     case LOAD:
-        return in[0] & FROM_STACK ? 0 : fresh;
+        return node->in[1] ? in[1] : in[0] & FROM_STACK ? 0 : fresh;
     case FLOAT:
     case INTERPRET:
+    case TEXTURE_OUTPUT:
         return fresh;
     default:
         return irregular;
@@ -205,6 +209,17 @@ static void describe_constant(struct node *node)
         node->hints = FROM_LOCAL;
 }
 
+/* Whether lanes may get different results from the same inputs. */
+static bool varies_by_itself(const struct graph *graph, const struct node *node)
+{
+    if (node->kind != LOAD)
+        return node->kind == INTERPRET || node->kind == TEXTURE_OUTPUT || node->kind == UNKNOWN;
+    /* An address on the stack must not pass for a uniform one: each lane has its own bytes there.
+     */
+    return !node->in[1] &&
+           (node->in[0]->hints & FROM_STACK || (node->bits == 64 && graph->leaks_stack_address));
+}
+
 /* Fills in what the inputs now say. False if one has not been seen yet. */
 static bool describe(const struct graph *graph, struct node *node)
 {
@@ -219,7 +234,7 @@ static bool describe(const struct graph *graph, struct node *node)
         node->divergence = greater(node->divergence, node->in[i]->divergence);
         has_stride |= node->in[i]->stride != 0;
     }
-    if (node->kind == INTERPRET || (node->kind == LOAD && node->in[0]->hints & FROM_STACK))
+    if (varies_by_itself(graph, node))
         node->divergence = VARYING;
     if (node->divergence == AFFINE && has_stride) {
         struct affine affine = follow_strides(graph, node);
@@ -262,12 +277,16 @@ static bool update_phi(const struct graph *graph, struct node *phi)
 
     for (unsigned i = 0; i < phi->block->predecessor_count; i++) {
         const struct block *from = phi->block->predecessors[i];
-        struct node view = *from->exit[phi->number];
+        const struct node *input = phi_input(phi, i);
+        struct node view = {.divergence = input->divergence,
+                            .stride = input->stride,
+                            .zeros = input->zeros,
+                            .hints = input->hints};
 
         if (view.divergence == UNSEEN)
             continue;
         /* Lanes may have come by another way already. */
-        if (set_has(&from->waiting, phi->block)) {
+        if (set_has(from->waiting, phi->block)) {
             view.zeros = lane_zeros(&view);
             view.divergence = VARYING;
             view.stride = 0;
@@ -277,20 +296,33 @@ static bool update_phi(const struct graph *graph, struct node *phi)
     return changed;
 }
 
-/* Any arithmetic may keep an address, but a difference of two or a few bits of one are none. */
-static bool derives_from_sp(const struct node *node)
+/* Which of FROM_SP and MAYBE_STACK it has. */
+static unsigned stack_origin(const struct graph *graph, const struct node *node)
 {
     unsigned hints = 0;
 
-    if (node->kind >= FLOAT || fits_signed(node, 16))
-        return false;
+    if (node->kind == ID)
+        return node->number == ID_STACK_TOP ? FROM_SP : 0;
+    if (node->kind == UNKNOWN)
+        return graph->stacks_stack_address ? MAYBE_STACK : 0;
+    if (node->kind == LOAD && !node->in[1]) {
+        bool may_be_on_stack = node->in[0]->hints & (FROM_STACK | MAYBE_STACK);
+
+        return node->bits == 64 && (graph->leaks_stack_address ||
+                                    (may_be_on_stack && graph->stacks_stack_address))
+                   ? MAYBE_STACK
+                   : 0;
+    }
+    /* Any arithmetic may keep an address, but a difference of two or a few bits of one are none. */
+    if ((node->kind >= FLOAT && node->kind != LOAD) || fits_signed(node, 16))
+        return 0;
     if (node->kind == SUB)
-        return node->in[0]->hints & ~node->in[1]->hints & FROM_SP;
-    for (unsigned i = node->kind == SELECT; i < 3 && node->in[i]; i++)
+        return node->in[0]->hints & ((~node->in[1]->hints & FROM_SP) | MAYBE_STACK);
+    for (unsigned i = node->kind == SELECT || node->kind == LOAD; i < 3 && node->in[i]; i++)
         hints |= node->in[i]->hints;
     for (unsigned i = 0; node->kind == PHI && i < node->block->predecessor_count; i++)
-        hints |= node->block->predecessors[i]->exit[node->number]->hints;
-    return hints & FROM_SP;
+        hints |= phi_input(node, i)->hints;
+    return hints & (FROM_SP | MAYBE_STACK);
 }
 
 static bool update(const struct graph *graph, struct node *node)
@@ -306,33 +338,48 @@ static bool update(const struct graph *graph, struct node *node)
         id_divergence(graph, &view);
     else if (!describe(graph, &view))
         return false;
-    if (derives_from_sp(node))
-        view.hints |= FROM_SP | FROM_STACK;
+    view.hints |= stack_origin(graph, node);
+    if (view.hints & FROM_SP)
+        view.hints |= FROM_STACK;
     return absorb(graph, node, &view);
 }
 
-/* Such an address could come back as a uniform one, though each lane has its own bytes there. */
-static void check_escapes(const struct block *block)
+static bool note_stored_address(struct graph *graph, const struct node *store, bool leaking)
 {
-    FOR_EACH_NODE (node, block) {
-        if (node->divergence == UNSEEN)
-            task_refuse("it has a loop that nothing enters");
-        if (node->kind == STORE && node->bits == 64 && node->in[1]->hints & FROM_STACK &&
-            !(node->in[0]->hints & FROM_STACK))
-            task_refuse("it stores a private address in shared memory");
+    bool may_leak = store->bits == 64 && !(store->in[0]->hints & (FROM_STACK | MAYBE_STACK));
+    bool *flag = leaking ? &graph->leaks_stack_address : &graph->stacks_stack_address;
+
+    if (*flag || !(store->in[1]->hints & (FROM_SP | MAYBE_STACK)) || (leaking && !may_leak))
+        return false;
+    return *flag = true;
+}
+
+static bool update_all(struct graph *graph)
+{
+    bool changed = false;
+
+    FOR_EACH_BLOCK (block, graph) {
+        FOR_EACH_NODE (node, block)
+            changed |= update(graph, node);
     }
+    return update_schedule(graph) || changed;
+}
+
+/* Only once the hints have settled, since a store that seems to leak may be to the stack. */
+static bool note_stored_addresses(struct graph *graph, bool leaking)
+{
+    bool changed = false;
+
+    FOR_EACH_BLOCK (block, graph) {
+        FOR_EACH_NODE (node, block)
+            changed |= node->kind == STORE && note_stored_address(graph, node, leaking);
+    }
+    return changed;
 }
 
 void analyse_divergence(struct graph *graph)
 {
-    for (bool changed = true; changed;) {
-        changed = false;
-        FOR_EACH_BLOCK (block, graph) {
-            FOR_EACH_NODE (node, block)
-                changed |= update(graph, node);
-        }
-        changed |= update_schedule(graph);
-    }
-    FOR_EACH_BLOCK (block, graph)
-        check_escapes(block);
+    while (update_all(graph) || note_stored_addresses(graph, false) ||
+           note_stored_addresses(graph, true))
+        continue;
 }

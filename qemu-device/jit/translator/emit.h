@@ -20,22 +20,40 @@ struct tables {
     struct jit_register *registers;
 };
 
+/* A region's function, and the switch by which it resumes a warp. */
+struct region {
+    uint32_t first_block;
+    LLVMValueRef function, resume;
+    /* In the first region's function, where it is called. */
+    LLVMBasicBlockRef call;
+};
+
+/* Where the state has each value at the point in hand. Spilled values have the same slots at all.
+ */
+struct layout {
+    uint32_t number;
+    uint32_t spilled_size, size;
+};
+
 struct emitter {
     struct graph *graph;
     /* The host has AVX-512: its masks cost nothing. */
     bool has_masks;
     struct tables tables;
+    struct layout layout;
+    struct region *regions;
 
+    /* The rest is for the function in hand. */
+    uint32_t region;
     LLVMValueRef frame;
     LLVMValueRef fuel;
     /* Variables for the running warp's quantum; NULL if no lanes can ever be starved. */
     LLVMValueRef quantum_left, quantum_ran;
-    /* The running warp's number and state, and the switch that resumes it. */
+    /* The running warp's number and state. */
     LLVMValueRef warp;
     LLVMValueRef state;
-    LLVMValueRef resume;
-    /* Where it goes when it has ended, is at a barrier, or has stopped at some other point. */
-    LLVMBasicBlockRef ended, arrived, stopped;
+    /* Where it goes when it has ended, is at a barrier, is for another region, or has stopped. */
+    LLVMBasicBlockRef ended, arrived, transferred, stopped;
 
     struct block *block;
     /* The block's active lanes, and whether those are sure to be all 32. */
@@ -43,15 +61,17 @@ struct emitter {
     bool whole;
 };
 
-/* emit_rounds.c: fills in the tables, and leaves the function in ir. */
-void emit_function(struct emitter *emitter);
+/* emit_rounds.c: fills in the tables, and leaves the functions in ir. */
+void emit_functions(struct emitter *emitter);
 LLVMValueRef frame_pointer(const struct emitter *emitter, int64_t field);
 /* The running warp's element of an array of pointers in the frame. */
 LLVMValueRef warp_pointer(const struct emitter *emitter, int64_t array);
 LLVMValueRef call_helper(struct emitter *emitter, enum jit_helper_name name, LLVMValueRef what);
 
-/* emit_flow.c */
+/* emit_flow.c: those of the region in hand. The first region's start where the builder is. */
 void emit_blocks(struct emitter *emitter);
+/* The variable for the lanes that wait for a block. */
+LLVMValueRef lanes_of(struct block *block);
 
 /* emit_values.c */
 unsigned part_count(const struct emitter *emitter, const struct node *node);
@@ -68,6 +88,8 @@ struct parts read_variable(struct emitter *emitter, struct node *node);
 void write_variable(struct emitter *emitter, struct node *node, struct parts value);
 struct parts read_slot(struct emitter *emitter, struct node *node);
 void write_slot(struct emitter *emitter, struct node *node, struct parts value);
+/* Tells LLVM that what it holds is not needed any more. */
+void clear_variable(struct emitter *emitter, struct node *node);
 uint32_t new_slot(struct emitter *emitter, uint32_t size);
 uint32_t slot_of(struct emitter *emitter, struct node *node);
 
@@ -76,6 +98,9 @@ void leave_for_interpreter(struct emitter *emitter, uint32_t position,
                            enum jit_safepoint_kind kind);
 void leave_at_barrier(struct emitter *emitter);
 void leave_at_loop(struct emitter *emitter, struct block *header);
+void leave_for_region(struct emitter *emitter, struct block *next);
+/* Writes the code that resumes at a block. */
+void emit_entrance(struct emitter *emitter, struct block *block);
 /* Goes on only if the condition is false. */
 void guard(struct emitter *emitter, LLVMValueRef failed, uint32_t position,
            enum jit_safepoint_kind kind);
@@ -88,8 +113,15 @@ struct parts emit_float(struct emitter *emitter, struct node *node);
 struct parts emit_row_access(struct emitter *emitter, struct node *node);
 struct parts emit_lane_access(struct emitter *emitter, struct node *node);
 struct parts emit_stack_access(struct emitter *emitter, struct node *node);
+struct parts emit_window_load(struct emitter *emitter, struct node *node);
+struct parts emit_texture(struct emitter *emitter, struct node *node);
 
-/* emit_interpret.c: takes and gives vectors of 64 bits a lane. */
+/* emit_windows.c: for an edge into a block, for the end of a turn, and for a group of stores. */
+void open_windows(struct emitter *emitter, const struct block *to);
+void advance_windows(const struct block *latch);
+void empty_touched_windows(struct emitter *emitter, const struct group *stores);
+
+/* emit_interpret.c: gives a vector of 64 bits a lane, and takes those; or of 32, for floats. */
 LLVMValueRef interpret(struct emitter *emitter, struct simt_op op, const LLVMValueRef inputs[3]);
 
 /* emit_rows.c: a member of a group, in rows of `lanes` that lie `stride` apart. */
@@ -105,6 +137,34 @@ LLVMValueRef load_rows(const struct row_layout *layout, const struct jit_member 
 void store_rows(struct emitter *emitter, const struct row_layout *layout,
                 const struct group *group);
 
+/* emit_gather.c */
+
+/*
+ * Each lane's memory is at a base plus its index times the scale; or, with no indexes, in rows.
+ * A gather reads for the idle lanes too.
+ */
+struct lane_pointers {
+    LLVMValueRef base;
+    LLVMValueRef indexes;
+    unsigned scale;
+    const struct row_layout *rows;
+    /* The indexes in memory, once they are wanted there. It holds until other lanes' are. */
+    LLVMValueRef spill;
+};
+
+LLVMValueRef gather(const struct emitter *emitter, struct lane_pointers *pointers, int32_t offset,
+                    unsigned bits);
+void scatter(const struct emitter *emitter, struct lane_pointers *pointers, int32_t offset,
+             LLVMValueRef values);
+/* The same for a vector for each word of a chunk. Rows need no emitter to be read. */
+#define CHUNK_WORDS (CHUNK_SIZE / 4)
+void gather_chunks(const struct emitter *emitter, struct lane_pointers *pointers, int32_t offset,
+                   LLVMValueRef words[CHUNK_WORDS]);
+void scatter_chunks(const struct emitter *emitter, struct lane_pointers *pointers, int32_t offset,
+                    const LLVMValueRef *words, unsigned count);
+/* Two vectors of words, as one of 64 bits a lane. */
+LLVMValueRef join_words(LLVMValueRef low, LLVMValueRef high);
+
 /* emit_memory.c */
 struct site {
     LLVMValueRef start, room, bias;
@@ -113,36 +173,9 @@ struct site {
 struct site read_site(const struct emitter *emitter, const struct group *group);
 LLVMValueRef describe_access(const struct group *group);
 
-/* Writes its body for each lane of a constant mask, and otherwise once, as a loop over the lanes.
- */
-struct lane_loop {
-    uint32_t known;
-    LLVMValueRef left;
-    LLVMBasicBlockRef test, done;
-};
-
-LLVMValueRef first_lane(struct lane_loop *loop, LLVMValueRef mask);
-LLVMValueRef next_lane(struct lane_loop *loop);
-/* One lane of a vector that has been stored. */
-LLVMValueRef spilled(LLVMValueRef spill, unsigned bits, LLVMValueRef lane);
-
-/*
- * Each lane's memory is at the base plus its index times the scale. The hosts' own gathers and
- * scatters are slower than doing a lane at a time. A gather reads for the idle lanes too.
- */
-struct lane_pointers {
-    LLVMValueRef base;
-    LLVMValueRef indexes;
-    unsigned scale;
-};
-
-/* They hold until the next call. */
-struct lane_pointers index_lanes(const struct emitter *emitter, LLVMValueRef base,
-                                 LLVMValueRef indexes, unsigned scale);
-LLVMValueRef gather(struct lane_pointers pointers, int32_t offset, unsigned bits);
-void scatter(const struct emitter *emitter, struct lane_pointers pointers, int32_t offset,
-             LLVMValueRef values);
-
+/* Stores a group as whole words or chunks if it can, and otherwise a member at a time. */
+void scatter_members(struct emitter *emitter, const struct group *group,
+                     struct lane_pointers *pointers);
 /* Whether a group's stores fill `size` bytes, each once, from the first member's in order. */
 bool members_tile(const struct jit_access *access, uint32_t size, unsigned order[JIT_MAX_MEMBERS]);
 /* Their values side by side in each lane, which then has at most 64 bits. */

@@ -5,30 +5,42 @@
  * their block, into which an edge blends its own.
  */
 #include "qemu-device/jit/translator/emit.h"
-#include "qemu-device/jit/translator/task.h"
 
 #define MAX_TURN_FUEL 1024
 
-/* All of an edge's values are read before any phi is written. */
-static struct parts *read_inputs(struct emitter *emitter, const struct block *to)
+LLVMValueRef lanes_of(struct block *block)
 {
-    struct parts *inputs = task_allocate((size_t)REGISTERS, sizeof(*inputs));
+    if (block->function != ir.function)
+        block->lanes = new_warp_variable(LLVMGetUndef(integer_type(32)));
+    block->function = ir.function;
+    return block->lanes;
+}
 
-    for (struct node *phi = to ? to->first : NULL; phi && phi->kind == PHI; phi = phi->next) {
+#define FOR_EACH_PHI(phi, block)                                                                   \
+    for (struct node * (phi) = (block)->first; (phi) && (phi)->kind == PHI; (phi) = (phi)->next)
+
+/* All of an edge's values are read before any phi is written. */
+static void read_inputs(struct emitter *emitter, const struct block *to,
+                        struct parts inputs[REGISTERS])
+{
+    if (!to)
+        return;
+    FOR_EACH_PHI(phi, to)
+    {
         if (!is_constant(phi))
             inputs[phi->number] = as_form_of(emitter, emitter->block->exit[phi->number], phi);
     }
-    return inputs;
 }
 
-static void send(struct emitter *emitter, const struct block *to, LLVMValueRef lanes,
-                 struct parts *inputs)
+static void send(struct emitter *emitter, struct block *to, LLVMValueRef lanes,
+                 struct parts inputs[REGISTERS])
 {
     if (!to)
         return;
 
-    bool merges = set_has(&emitter->block->waiting, to);
-    for (struct node *phi = to->first; phi && phi->kind == PHI; phi = phi->next) {
+    bool merges = set_has(emitter->block->waiting, to);
+    FOR_EACH_PHI(phi, to)
+    {
         struct parts *input = &inputs[phi->number];
 
         if (is_constant(phi))
@@ -38,37 +50,54 @@ static void send(struct emitter *emitter, const struct block *to, LLVMValueRef l
                 BUILD(Select, from_mask(lanes), input->of[0], read_variable(emitter, phi).of[0]);
         write_variable(emitter, phi, *input);
     }
-    put(to->lanes, merges ? BUILD(Or, get(to->lanes), lanes) : lanes);
+    put(lanes_of(to), merges ? BUILD(Or, get(lanes_of(to)), lanes) : lanes);
+    open_windows(emitter, to);
 }
 
-/* The block that is next if lanes may be at these places. It may expect some at others too. */
-static struct block *prepare_next(struct emitter *emitter, struct block_set places)
+/* The first of these places is next. It may expect lanes at others too. */
+static void prepare_next(struct emitter *emitter, const struct block_set *places)
 {
-    struct block *next = set_take(emitter->graph, &places);
-    struct block_set expected = next ? next->waiting : (struct block_set){0};
-
-    for (struct block *block; (block = set_take(emitter->graph, &expected));) {
-        if (!set_has(&places, block))
-            put(block->lanes, number32(0));
+    FOR_EACH_PLACE(expected, places->block->waiting)
+    {
+        while (places && places->block->index < expected->block->index)
+            places = places->rest;
+        if (places && places->block == expected->block)
+            continue;
+        put(lanes_of(expected->block), number32(0));
+        FOR_EACH_PHI(phi, expected->block)
+        {
+            if (!is_constant(phi))
+                clear_variable(emitter, phi);
+        }
     }
-    return next;
 }
 
-static void hand_over(struct emitter *emitter, struct block_set places,
+static void go_to_block(struct emitter *emitter, struct block *next, bool has_lanes)
+{
+    if (next->region == emitter->region)
+        go_to(has_lanes ? next->body : next->check);
+    else
+        leave_for_region(emitter, next);
+}
+
+static void hand_over(struct emitter *emitter, const struct block_set *places,
                       const struct block *occupied)
 {
-    const struct block *next = prepare_next(emitter, places);
-
-    go_to(!next ? emitter->ended : next == occupied ? next->body : next->check);
+    if (!places) {
+        go_to(emitter->ended);
+        return;
+    }
+    prepare_next(emitter, places);
+    go_to_block(emitter, places->block, places->block == occupied);
 }
 
-static struct block_set jump_to(struct emitter *emitter, const struct block *to)
+static const struct block_set *jump_to(struct emitter *emitter, struct block *to)
 {
-    struct block_set places = emitter->block->waiting;
+    struct parts inputs[REGISTERS];
 
-    send(emitter, to, emitter->mask, read_inputs(emitter, to));
-    set_add(&places, to);
-    return places;
+    read_inputs(emitter, to, inputs);
+    send(emitter, to, emitter->mask, inputs);
+    return set_with(emitter->block->waiting, to);
 }
 
 static void branch_together(struct emitter *emitter)
@@ -86,19 +115,20 @@ static void branch_together(struct emitter *emitter)
 static void branch_apart(struct emitter *emitter)
 {
     const struct block *block = emitter->block;
-    struct block_set places = block->waiting;
+    const struct block_set *places = block->waiting;
     LLVMValueRef taken = lanes_where(emitter, block->condition);
     LLVMValueRef lanes[] = {taken, BUILD(Xor, taken, emitter->mask)};
-    struct parts *inputs[] = {read_inputs(emitter, block->next[0]),
-                              read_inputs(emitter, block->next[1])};
+    struct parts inputs[2][REGISTERS];
 
+    for (unsigned i = 0; i < 2; i++)
+        read_inputs(emitter, block->next[i], inputs[i]);
     for (unsigned i = 0; i < 2; i++) {
-        const struct block *to = block->next[i];
+        struct block *to = block->next[i];
         bool leaves_loop = to && block->loop && !loop_contains(block->loop, to);
         LLVMBasicBlockRef after = NULL;
 
         /* Without masks a blend is dear, and in most turns no lane leaves. */
-        if (leaves_loop && !emitter->has_masks && set_has(&block->waiting, to)) {
+        if (leaves_loop && !emitter->has_masks && set_has(block->waiting, to)) {
             LLVMBasicBlockRef some = new_block();
 
             branch(is_nonzero(lanes[i]), some, after = new_block());
@@ -107,7 +137,7 @@ static void branch_apart(struct emitter *emitter)
         send(emitter, to, lanes[i], inputs[i]);
         if (after)
             rejoin(after);
-        set_add(&places, to);
+        places = set_with(places, to);
     }
     hand_over(emitter, places, NULL);
 }
@@ -128,6 +158,7 @@ static void turn_loop(struct emitter *emitter)
     struct block *header = emitter->block->next[0];
 
     prepare_next(emitter, jump_to(emitter, header));
+    advance_windows(emitter->block);
     put(emitter->fuel,
         BUILD(Sub, get(emitter->fuel), number32(fuel_for_turn(emitter->graph, emitter->block))));
 
@@ -144,24 +175,23 @@ static void turn_loop(struct emitter *emitter)
     LLVMBasicBlockRef usual = rarely_if(pauses);
     leave_at_loop(emitter, header);
     begin(usual);
-    go_to(header->body);
+    go_to_block(emitter, header, true);
 }
 
 static void meet(struct emitter *emitter)
 {
     const struct block *block = emitter->block;
-    struct block_set places = block->waiting;
-    LLVMValueRef absent = NULL;
+    LLVMValueRef absent = number32(0);
 
-    for (const struct block *other; (other = set_take(emitter->graph, &places));)
-        absent = absent ? BUILD(Or, absent, get(other->lanes)) : get(other->lanes);
-    if (absent)
+    FOR_EACH_PLACE(other, block->waiting)
+    absent = BUILD(Or, absent, get(lanes_of(other->block)));
+    if (block->waiting)
         guard(emitter, is_nonzero(absent), block->position + block->length - 1, JIT_AT_SIDE_EXIT);
-    put(block->next[0]->lanes, emitter->mask);
+    put(lanes_of(block->next[0]), emitter->mask);
     if (block->ending == BARRIER)
         leave_at_barrier(emitter);
     else
-        go_to(block->next[0]->body);
+        go_to_block(emitter, block->next[0], true);
 }
 
 static void end_block(struct emitter *emitter)
@@ -193,12 +223,12 @@ static void end_block(struct emitter *emitter)
 static void emit_block(struct emitter *emitter, struct block *block)
 {
     emitter->block = block;
-    emitter->whole = runs_whole_warp(emitter->graph, block);
+    emitter->whole = runs_whole_warp(block);
     begin(block->check);
     if (block->may_be_empty && !emitter->whole) {
         LLVMBasicBlockRef empty = new_block();
 
-        branch(is_nonzero(get(block->lanes)), block->body, empty);
+        branch(is_nonzero(get(lanes_of(block))), block->body, empty);
         begin(empty);
         hand_over(emitter, block->waiting, NULL);
     } else {
@@ -206,14 +236,37 @@ static void emit_block(struct emitter *emitter, struct block *block)
     }
 
     begin(block->body);
-    emitter->mask = emitter->whole ? number32(-1) : get(block->lanes);
+    emitter->mask = emitter->whole ? number32(-1) : get(lanes_of(block));
     FOR_EACH_NODE (node, block)
         emit_node(emitter, node);
     end_block(emitter);
 }
 
+/* Code resumes after a barrier, at the top of a loop, and where an earlier region has led. */
+static bool needs_entrance(const struct block *block)
+{
+    for (unsigned i = 0; i < block->predecessor_count; i++) {
+        if (block->predecessors[i]->ending == LATCH)
+            return true;
+    }
+    return block->entrance;
+}
+
 void emit_blocks(struct emitter *emitter)
 {
-    FOR_EACH_BLOCK (block, emitter->graph)
-        emit_block(emitter, block);
+    struct block **first = emitter->graph->blocks + emitter->regions[emitter->region].first_block;
+
+    for (struct block **block = first; *block && (*block)->region == emitter->region; block++) {
+        (*block)->check = new_block();
+        (*block)->body = new_block();
+    }
+    if (!emitter->region)
+        go_to((*first)->body);
+    for (struct block **block = first; *block && (*block)->region == emitter->region; block++) {
+        if (needs_entrance(*block)) {
+            (*block)->entrance = (*block)->entrance ?: new_block();
+            emit_entrance(emitter, *block);
+        }
+        emit_block(emitter, *block);
+    }
 }

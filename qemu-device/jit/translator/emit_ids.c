@@ -67,6 +67,10 @@ static LLVMValueRef read_id(const struct emitter *emitter, int64_t id, const uns
         return group_id(emitter, axis, row);
     case HEDDLE_ID_GLOBAL_SIZE:
         return read_batch(emitter, BATCH(launch.global_size), axis);
+    case HEDDLE_ID_LOCAL_SIZE:
+        return resize(load_at(integer_type(32), frame_pointer(emitter, FRAME(batch)),
+                              BATCH(size) + axis * (int64_t)sizeof(uint32_t)),
+                      64, false);
     case HEDDLE_ID_GROUP_COUNT:
         return read_batch(emitter, BATCH(group_counts), axis);
     case HEDDLE_ID_GLOBAL_OFFSET:

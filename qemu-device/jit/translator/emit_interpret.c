@@ -22,7 +22,9 @@ static void pass(LLVMValueRef warp, unsigned row, bool is_float, LLVMValueRef va
         return;
     }
     store_at(resize(value, 32, false), warp, f_row(row, false));
-    store_at(resize(BUILD(LShr, value, number_like(value, 32)), 32, false), warp, f_row(row, true));
+    if (bits_of(value) == 64)
+        store_at(resize(BUILD(LShr, value, number_like(value, 32)), 32, false), warp,
+                 f_row(row, true));
 }
 
 static LLVMValueRef take(LLVMValueRef warp, unsigned row, bool is_float)
@@ -30,9 +32,8 @@ static LLVMValueRef take(LLVMValueRef warp, unsigned row, bool is_float)
     if (!is_float)
         return load_at(vector_type(64, LANES), warp, x_row(row));
 
-    LLVMValueRef low = resize(load_at(vector_type(32, LANES), warp, f_row(row, false)), 64, false);
-    LLVMValueRef high = resize(load_at(vector_type(32, LANES), warp, f_row(row, true)), 64, false);
-    return BUILD(Or, low, BUILD(Shl, high, number_like(high, 32)));
+    return join_words(load_at(vector_type(32, LANES), warp, f_row(row, false)),
+                      load_at(vector_type(32, LANES), warp, f_row(row, true)));
 }
 
 LLVMValueRef interpret(struct emitter *emitter, struct simt_op op, const LLVMValueRef inputs[3])

@@ -119,55 +119,65 @@ static struct places find_places(struct emitter *emitter, const struct group *gr
     return places;
 }
 
-static struct lane_pointers pointers_to(const struct emitter *emitter, struct places places)
+static struct lane_pointers pointers_to(struct places places)
 {
-    LLVMValueRef indexes =
-        BUILD(Select, from_mask(emitter->mask), places.index, splat(places.safe, LANES));
-
-    return index_lanes(emitter, places.base, indexes, places.scale);
+    return (struct lane_pointers){places.base, places.index, places.scale, NULL, NULL};
 }
 
-/* Neighbouring members of less than a word share one. */
+/* Fills in the words that a group's loads touch, if those line up with words. */
+static void gather_words(const struct emitter *emitter, const struct jit_access *access,
+                         struct lane_pointers *pointers, LLVMValueRef *words)
+{
+    uint32_t wanted = 0;
+
+    for (unsigned i = 0; i < access->member_count; i++) {
+        uint32_t start = access->members[i].offset - access->low, size = access->members[i].size;
+
+        if (start % lesser(size, 4) == 0 && (size < 8 || access->member_count > 1))
+            wanted |= (size == 8 ? 3U : 1U) << start / 4;
+    }
+    while (wanted) {
+        unsigned first = __builtin_ctz(wanted), near = wanted >> first & ((1U << CHUNK_WORDS) - 1);
+        int32_t offset = access->low + 4 * (int32_t)first;
+
+        if (near > 3) {
+            gather_chunks(emitter, pointers, offset, words + first);
+        } else if (near == 3) {
+            LLVMValueRef both = gather(emitter, pointers, offset, 64);
+
+            words[first] = resize(both, 32, false);
+            words[first + 1] = resize(BUILD(LShr, both, number_like(both, 32)), 32, false);
+        } else {
+            words[first] = gather(emitter, pointers, offset, 32);
+        }
+        wanted &= ~(near << first);
+    }
+}
+
 static void gather_members(struct emitter *emitter, const struct group *group, struct places places,
                            const LLVMValueRef *results)
 {
     const struct jit_access *access = &group->access;
-    struct lane_pointers pointers = pointers_to(emitter, places);
-    LLVMValueRef words[JIT_MAX_STRIDE] = {0};
+    LLVMValueRef words[JIT_MAX_STRIDE / 4 + CHUNK_WORDS] = {0};
 
+    places.index = BUILD(Select, from_mask(emitter->mask), places.index, splat(places.safe, LANES));
+
+    struct lane_pointers pointers = pointers_to(places);
+    gather_words(emitter, access, &pointers, words);
     for (unsigned i = 0; i < access->member_count; i++) {
         const struct jit_member *member = &access->members[i];
         uint32_t start = member->offset - access->low;
-        uint32_t within = start % 4 + member->size <= 4 ? start % 4 : 0;
-        LLVMValueRef value;
+        LLVMValueRef value = words[start / 4];
 
-        if (member->size == sizeof(uint64_t)) {
-            value = gather(pointers, member->offset, 64);
-        } else {
-            if (!words[start - within])
-                words[start - within] = gather(pointers, member->offset - (int32_t)within, 32);
-            value = words[start - within];
-            value = BUILD(LShr, value, number_like(value, 8 * (int64_t)within));
-            value = resize(value, 8 * member->size, false);
-        }
+        if (!value || start % lesser(member->size, 4))
+            value = gather(emitter, &pointers, member->offset, member->size == 8 ? 64 : 32);
+        else if (member->size == 8)
+            value = join_words(value, words[start / 4 + 1]);
+        else
+            value = BUILD(LShr, value, number_like(value, start % 4 * INT64_C(8)));
+        value = resize(value, 8 * member->size, false);
         put(results[i], resize(value, lane_bits(group->members[i]), false));
     }
-}
-
-static void scatter_members(struct emitter *emitter, const struct group *group,
-                            struct places places)
-{
-    const struct jit_access *access = &group->access;
-    struct lane_pointers pointers = index_lanes(emitter, places.base, places.index, places.scale);
-    unsigned order[JIT_MAX_MEMBERS];
-
-    if (access->used <= sizeof(uint64_t) && members_tile(access, access->used, order)) {
-        scatter(emitter, pointers, access->low, pack_members(emitter, group, order));
-        return;
-    }
-    for (unsigned i = 0; i < access->member_count; i++)
-        scatter(emitter, pointers, access->members[i].offset,
-                as_vector(emitter, group->members[i]->in[1], group->members[i]->bits));
 }
 
 /* Clamped indexes, and those that have been spilled or divided, are mostly in a row anyway. */
@@ -179,7 +189,7 @@ static void try_rows(struct emitter *emitter, const struct group *group, struct 
     struct row_layout layout = {{0}, lanes, (int32_t)places.likely_stride, access->low};
 
     if (group->address->hints & IRREGULAR || group->address->divergence != VARYING ||
-        places.likely_stride % places.scale)
+        places.likely_stride % places.scale || places.likely_stride > CHUNK_SIZE)
         return;
 
     LLVMValueRef rise = steps(32, LANES, lanes, places.likely_stride / places.scale);
@@ -220,8 +230,10 @@ static void access_group(struct emitter *emitter, const struct group *group)
     go_to(done);
 
     begin(usual);
+
+    struct lane_pointers pointers = pointers_to(places);
     if (access->write)
-        scatter_members(emitter, group, places);
+        scatter_members(emitter, group, &pointers);
     else
         gather_members(emitter, group, places, results);
     rejoin(done);

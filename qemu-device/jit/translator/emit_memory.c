@@ -31,91 +31,13 @@ LLVMValueRef describe_access(const struct group *group)
                              group->access.member_count * sizeof(struct jit_member));
 }
 
-/* Through memory, as loads are quicker than taking a vector apart. LLVM must not undo that. */
-LLVMValueRef spilled(LLVMValueRef spill, unsigned bits, LLVMValueRef lane)
-{
-    LLVMValueRef element = load_at(integer_type(bits), index_by(spill, lane, bits / 8), 0);
-
-    LLVMSetVolatile(element, true);
-    return element;
-}
-
-LLVMValueRef first_lane(struct lane_loop *loop, LLVMValueRef mask)
-{
-    if (LLVMIsAConstantInt(mask)) {
-        *loop = (struct lane_loop){.known = LLVMConstIntGetZExtValue(mask)};
-        return next_lane(loop);
-    }
-
-    LLVMBasicBlockRef body = new_block();
-    *loop = (struct lane_loop){0, new_variable(integer_type(32)), new_block(), new_block()};
-    put(loop->left, mask);
-    rejoin(loop->test);
-
-    LLVMValueRef lanes = get(loop->left);
-    branch(is_nonzero(lanes), body, loop->done);
-    begin(body);
-    put(loop->left, BUILD(And, lanes, BUILD(Sub, lanes, number32(1))));
-    return INTRINSIC("cttz", (integer_type(32)), lanes, LLVMConstAllOnes(integer_type(1)));
-}
-
-LLVMValueRef next_lane(struct lane_loop *loop)
-{
-    uint32_t known = loop->known;
-
-    if (loop->left) {
-        go_to(loop->test);
-        begin(loop->done);
-    }
-    loop->known &= known - 1;
-    return known ? number32(__builtin_ctz(known)) : NULL;
-}
-
-struct lane_pointers index_lanes(const struct emitter *emitter, LLVMValueRef base,
-                                 LLVMValueRef indexes, unsigned scale)
-{
-    struct lane_pointers pointers = {base, offset_by(emitter->frame, FRAME(indexes)), scale};
-
-    store_at(indexes, pointers.indexes, 0);
-    return pointers;
-}
-
-static LLVMValueRef lane_pointer(struct lane_pointers pointers, LLVMValueRef lane)
-{
-    return index_by(pointers.base, spilled(pointers.indexes, 32, lane), pointers.scale);
-}
-
-LLVMValueRef gather(struct lane_pointers pointers, int32_t offset, unsigned bits)
-{
-    LLVMValueRef values = LLVMGetPoison(vector_type(bits, LANES));
-
-    for (unsigned lane = 0; lane < LANES; lane++) {
-        LLVMValueRef value =
-            load_at(integer_type(bits), lane_pointer(pointers, number32(lane)), offset);
-
-        values = BUILD(InsertElement, values, value, number32(lane));
-    }
-    return values;
-}
-
-void scatter(const struct emitter *emitter, struct lane_pointers pointers, int32_t offset,
-             LLVMValueRef values)
-{
-    LLVMValueRef spill = offset_by(emitter->frame, FRAME(data));
-    struct lane_loop loop;
-
-    store_at(values, spill, 0);
-    for (LLVMValueRef lane = first_lane(&loop, emitter->mask); lane; lane = next_lane(&loop))
-        store_at(spilled(spill, bits_of(values), lane), lane_pointer(pointers, lane), offset);
-}
-
 bool members_tile(const struct jit_access *access, uint32_t size, unsigned order[JIT_MAX_MEMBERS])
 {
     uint32_t each = access->members[0].size;
     int32_t low = access->members[0].offset;
     uint64_t filled = 0;
 
-    if (each * access->member_count != size || size & (size - 1))
+    if (each * access->member_count != size)
         return false;
     for (unsigned i = 1; i < access->member_count; i++)
         low = (int32_t)lesser(low, access->members[i].offset);
@@ -143,6 +65,52 @@ LLVMValueRef pack_members(struct emitter *emitter, const struct group *group, co
         packed = BUILD(Or, packed, BUILD(Shl, value, number_like(value, (int64_t)i * each)));
     }
     return packed;
+}
+
+/* The word that starts with a member of a group that tiles. */
+static LLVMValueRef word_at(struct emitter *emitter, const struct group *group,
+                            const unsigned *order, unsigned byte)
+{
+    unsigned bits = group->members[0]->bits;
+    LLVMValueRef word = LLVMConstNull(vector_type(32, LANES));
+
+    if (bits == 64) {
+        LLVMValueRef value = as_vector(emitter, group->members[order[byte / 8]]->in[1], 64);
+
+        return resize(BUILD(LShr, value, number_like(value, byte % 8 * INT64_C(8))), 32, false);
+    }
+    for (unsigned shift = 0; shift < 32; shift += bits) {
+        struct node *store = group->members[order[(8 * byte + shift) / bits]];
+        LLVMValueRef value = resize(as_vector(emitter, store->in[1], bits), 32, false);
+
+        word = BUILD(Or, word, BUILD(Shl, value, number_like(value, shift)));
+    }
+    return word;
+}
+
+void scatter_members(struct emitter *emitter, const struct group *group,
+                     struct lane_pointers *pointers)
+{
+    const struct jit_access *access = &group->access;
+    uint32_t size = access->member_count * access->members[0].size;
+    unsigned order[JIT_MAX_MEMBERS];
+    bool tiles = size <= JIT_MAX_STRIDE && members_tile(access, size, order);
+
+    if (tiles && size <= sizeof(uint64_t) && !(size & (size - 1))) {
+        scatter(emitter, pointers, access->members[order[0]].offset,
+                pack_members(emitter, group, order));
+    } else if (tiles && size % sizeof(uint32_t) == 0) {
+        LLVMValueRef words[JIT_MAX_STRIDE / sizeof(uint32_t)];
+
+        for (unsigned i = 0; i < size / sizeof(uint32_t); i++)
+            words[i] = word_at(emitter, group, order, i * sizeof(uint32_t));
+        scatter_chunks(emitter, pointers, access->members[order[0]].offset, words,
+                       size / sizeof(uint32_t));
+    } else {
+        for (unsigned i = 0; i < access->member_count; i++)
+            scatter(emitter, pointers, access->members[i].offset,
+                    as_vector(emitter, group->members[i]->in[1], group->members[i]->bits));
+    }
 }
 
 void move_lanes(struct emitter *emitter, const struct group *group, const LLVMValueRef *results)

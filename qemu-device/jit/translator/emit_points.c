@@ -1,12 +1,33 @@
 // SPDX-License-Identifier: MIT
-/* Saves a warp at a point, describes where its registers went, and brings it back. */
+/*
+ * Saves a warp at a point, describes where its registers went, and brings it back. Points that
+ * resume at the same block lay the state out alike, and share that block's entrance.
+ */
 #include "qemu-device/jit/translator/emit.h"
 #include "qemu-device/jit/translator/task.h"
 
 #include <string.h>
 
-#define APPEND(array, count, ...)                                                                  \
-    ((array) = task_grow(array, count, sizeof(*(array))), (array)[(count)++] = (__VA_ARGS__))
+static void begin_layout(struct emitter *emitter)
+{
+    emitter->layout.number++;
+    emitter->layout.size = emitter->layout.spilled_size;
+}
+
+/* For lanes that wait at the start of blocks. */
+static void lay_out(struct emitter *emitter, const struct block_set *places)
+{
+    FOR_EACH_PLACE(place, places)
+    {
+        struct block *block = place->block;
+
+        block->mask_slot = new_slot(emitter, sizeof(uint32_t));
+        FOR_EACH_REGISTER (name, block->live_in) {
+            if (!is_constant(block->entry[name]))
+                slot_of(emitter, block->entry[name]);
+        }
+    }
+}
 
 static uint32_t add_point(struct emitter *emitter, enum jit_safepoint_kind kind,
                           const struct block *block)
@@ -14,8 +35,8 @@ static uint32_t add_point(struct emitter *emitter, enum jit_safepoint_kind kind,
     struct tables *tables = &emitter->tables;
     uint32_t index = tables->reply.point_count;
 
-    APPEND(tables->points, tables->reply.point_count,
-           (struct jit_safepoint){kind, !block->may_lack_lanes, tables->reply.path_count, 0});
+    TASK_APPEND(tables->points, tables->reply.point_count,
+                (struct jit_safepoint){kind, !block->may_lack_lanes, tables->reply.path_count, 0});
     store_at(number32(index), emitter->state, 0);
     if (emitter->quantum_left) {
         LLVMValueRef warp = warp_pointer(emitter, FRAME(warps));
@@ -24,6 +45,11 @@ static uint32_t add_point(struct emitter *emitter, enum jit_safepoint_kind kind,
         store_at(get(emitter->quantum_ran), warp, WARP(quantum.ran));
     }
     return index;
+}
+
+static struct jit_safepoint *newest_point(const struct emitter *emitter)
+{
+    return &emitter->tables.points[emitter->tables.reply.point_count - 1];
 }
 
 static enum jit_form form_of(const struct node *node)
@@ -35,18 +61,32 @@ static enum jit_form form_of(const struct node *node)
     return lane_bits(node) == 64 ? JIT_WIDE : fits_signed(node, 32) ? JIT_SIGNED : JIT_UNSIGNED;
 }
 
-static void add_register(struct emitter *emitter, unsigned name, struct node *node)
+static void add_register(struct emitter *emitter, struct jit_register description)
 {
     struct tables *tables = &emitter->tables;
 
-    APPEND(tables->registers, tables->reply.register_count,
-           (struct jit_register){
-               .name = name,
-               .form = form_of(node),
-               .bits = node->demand,
-               .slot = is_constant(node) ? JIT_NO_SLOT : slot_of(emitter, node),
-               .number = is_constant(node) ? node->range.min : node->stride,
-           });
+    if (newest_point(emitter)->kind == JIT_AT_TRANSFER)
+        return;
+    TASK_APPEND(tables->registers, tables->reply.register_count, description);
+    tables->paths[tables->reply.path_count - 1].register_count++;
+}
+
+/* What code from a block on expects of the stack. Lanes from the interpreter must bear it out. */
+static void describe_stack(struct emitter *emitter, const struct block *block)
+{
+    const struct graph *graph = emitter->graph;
+
+    for (const struct stack_slot *slot = graph->stack_slots;
+         slot < graph->stack_slots + graph->stack_slot_count; slot++) {
+        if (block->index - slot->first_block >= slot->block_count)
+            continue;
+
+        const struct node *node = slot->values[block->index - slot->first_block];
+        bool is_followed = slot->bits == 64 || !node->stride || fits_unsigned(node, 32);
+        if (node->divergence != VARYING && !is_constant(node) && is_followed)
+            add_register(emitter, (struct jit_register){JIT_ON_STACK, form_of(node), slot->bits,
+                                                        slot->offset, node->stride});
+    }
 }
 
 /* Lanes that wait for a block have left the values of its phis in their variables. */
@@ -59,35 +99,43 @@ static void save_path(struct emitter *emitter, struct block *block, uint32_t pos
                       struct node *const *registers, uint64_t live, const struct block *awaited)
 {
     struct tables *tables = &emitter->tables;
-    struct jit_path path = {position, JIT_NO_SLOT, tables->reply.register_count,
-                            __builtin_popcountll(live)};
+    struct jit_path path = {position, JIT_NO_SLOT, tables->reply.register_count, 0};
 
-    if (tables->points[tables->reply.point_count - 1].path_count ||
-        !runs_whole_warp(emitter->graph, block)) {
-        if (block->mask_slot == JIT_NO_SLOT)
-            block->mask_slot = new_slot(emitter, sizeof(uint32_t));
-        path.mask_slot = block->mask_slot;
-        store_at(awaited ? get(block->lanes) : emitter->mask, emitter->state, path.mask_slot);
+    if (newest_point(emitter)->path_count++ || !runs_whole_warp(block)) {
+        path.mask_slot = awaited ? block->mask_slot : new_slot(emitter, sizeof(uint32_t));
+        store_at(awaited ? get(lanes_of(block)) : emitter->mask, emitter->state, path.mask_slot);
     }
+    TASK_APPEND(tables->paths, tables->reply.path_count, path);
     FOR_EACH_REGISTER (name, live) {
         struct node *node = registers[name];
 
-        add_register(emitter, name, node);
-        if (is_constant(node))
+        add_register(emitter, (struct jit_register){
+                                  .name = name,
+                                  .form = form_of(node),
+                                  .bits = node->demand,
+                                  .slot = is_constant(node) ? JIT_NO_SLOT : slot_of(emitter, node),
+                                  .number = is_constant(node) ? node->range.min : node->stride,
+                              });
+        if (is_constant(node) || node->saved_at == tables->reply.point_count)
             continue;
+        node->saved_at = tables->reply.point_count;
         if (is_incoming(node, awaited))
             write_slot(emitter, node, read_variable(emitter, node));
         else if (!node->is_spilled)
             write_slot(emitter, node, fetch(emitter, node));
     }
-    APPEND(tables->paths, tables->reply.path_count, path);
-    tables->points[tables->reply.point_count - 1].path_count++;
+    if (newest_point(emitter)->kind <= JIT_AT_PREEMPTIBLE_LOOP)
+        describe_stack(emitter, block);
 }
 
-static void save_waiting(struct emitter *emitter, struct block_set places)
+static void save_waiting(struct emitter *emitter, const struct block_set *places)
 {
-    for (struct block *block; (block = set_take(emitter->graph, &places));)
+    FOR_EACH_PLACE(place, places)
+    {
+        struct block *block = place->block;
+
         save_path(emitter, block, block->position, block->entry, block->live_in, block);
+    }
 }
 
 void leave_for_interpreter(struct emitter *emitter, uint32_t position, enum jit_safepoint_kind kind)
@@ -96,10 +144,10 @@ void leave_for_interpreter(struct emitter *emitter, uint32_t position, enum jit_
     struct node *registers[REGISTERS];
 
     memcpy((void *)registers, (void *)block->entry, sizeof(registers));
-    for (uint32_t at = block->position; at < position; at++) {
-        if (block->results[at - block->position])
-            registers[emitter->graph->code->ops[at].written] = block->results[at - block->position];
-    }
+    for (uint32_t i = 0; i < block->result_count && block->results[i].position < position; i++)
+        registers[block->results[i].name] = block->results[i].node;
+    begin_layout(emitter);
+    lay_out(emitter, block->waiting);
     add_point(emitter, kind, block);
     save_path(emitter, block, position, registers, live_before(emitter->graph, block, position),
               NULL);
@@ -116,16 +164,19 @@ void guard(struct emitter *emitter, LLVMValueRef failed, uint32_t position,
     begin(usual);
 }
 
-static void restore(struct emitter *emitter, uint32_t point, struct block_set places,
-                    const struct block *next)
+void emit_entrance(struct emitter *emitter, struct block *next)
 {
-    LLVMBasicBlockRef entrance = new_block();
+    const struct block_set *places = set_with(next->waiting, next);
 
-    LLVMAddCase(emitter->resume, number32(point), entrance);
-    begin(entrance);
-    for (struct block *block; (block = set_take(emitter->graph, &places));) {
-        if (!runs_whole_warp(emitter->graph, next))
-            put(block->lanes, load_at(integer_type(32), emitter->state, block->mask_slot));
+    begin(next->entrance);
+    begin_layout(emitter);
+    lay_out(emitter, places);
+    FOR_EACH_PLACE(place, places)
+    {
+        struct block *block = place->block;
+
+        if (!runs_whole_warp(next))
+            put(lanes_of(block), load_at(integer_type(32), emitter->state, block->mask_slot));
         FOR_EACH_REGISTER (name, block->live_in) {
             struct node *node = block->entry[name];
 
@@ -133,19 +184,26 @@ static void restore(struct emitter *emitter, uint32_t point, struct block_set pl
                 write_variable(emitter, node, read_slot(emitter, node));
         }
     }
-    go_to(next->body);
+    go_to(next->check);
 }
 
 static void pause_before(struct emitter *emitter, struct block *next, enum jit_safepoint_kind kind,
                          LLVMBasicBlockRef exit)
 {
-    struct block_set places = next->waiting;
-    uint32_t point = add_point(emitter, kind, next);
+    const struct block_set *places = set_with(next->waiting, next);
+    const struct region *region = &emitter->regions[next->region];
+    LLVMValueRef point = number32(add_point(emitter, kind, next));
 
-    set_add(&places, next);
+    begin_layout(emitter);
+    lay_out(emitter, places);
     save_waiting(emitter, places);
     go_to(exit);
-    restore(emitter, point, places, next);
+
+    if (!next->entrance)
+        next->entrance = LLVMAppendBasicBlockInContext(ir.context, region->function, "");
+    LLVMAddCase(region->resume, point, next->entrance);
+    if (next->region)
+        LLVMAddCase(emitter->regions[0].resume, point, region->call);
 }
 
 void leave_at_barrier(struct emitter *emitter)
@@ -159,4 +217,14 @@ void leave_at_loop(struct emitter *emitter, struct block *header)
 
     pause_before(emitter, header, preemptible ? JIT_AT_PREEMPTIBLE_LOOP : JIT_AT_LOOP,
                  emitter->stopped);
+}
+
+void leave_for_region(struct emitter *emitter, struct block *next)
+{
+    struct block *block = emitter->block;
+
+    /* The block in hand may have been skipped, so take every value from its variable. */
+    emitter->block = NULL;
+    pause_before(emitter, next, JIT_AT_TRANSFER, emitter->transferred);
+    emitter->block = block;
 }

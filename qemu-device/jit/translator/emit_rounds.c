@@ -2,10 +2,26 @@
 /*
  * The loop around the kernel. A round runs each ready warp until it ends or reaches a barrier. When
  * a round leaves none at a barrier, the next batch starts.
+ *
+ * That loop and the first region are one function. It calls those of the other regions, which
+ * resume a warp at a point and say how it left them.
  */
 #include "qemu-device/jit/translator/emit.h"
+#include "qemu-device/jit/translator/task.h"
 
 #define MAX_WARP_COST 256
+
+/* A compute unit holds a state for each warp, and the scratch memory. */
+#define MAX_STATE_SIZE   (1U << 20)
+#define MAX_SCRATCH_SIZE (4U << 20)
+
+enum way_out {
+    ENDED,
+    ARRIVED,
+    TRANSFERRED,
+    STOPPED,
+    WAYS_OUT,
+};
 
 LLVMValueRef frame_pointer(const struct emitter *emitter, int64_t field)
 {
@@ -65,9 +81,7 @@ static bool has_preemptible_loops(const struct graph *graph)
 static bool may_starve_lanes(const struct graph *graph)
 {
     FOR_EACH_BLOCK (block, graph) {
-        struct block_set waiting = block->waiting;
-
-        if (is_preemptible(graph, block) && set_take(graph, &waiting))
+        if (is_preemptible(graph, block) && block->waiting)
             return true;
     }
     return false;
@@ -85,51 +99,21 @@ static void load_quantum(struct emitter *emitter)
 
 static void start_warp(struct emitter *emitter)
 {
-    const struct block *first = emitter->graph->blocks[0];
-    LLVMValueRef is_last =
-        BUILD(ICmp, LLVMIntEQ, emitter->warp, number32(warp_count(emitter->graph) - 1));
+    LLVMValueRef is_last = BUILD(ICmp, LLVMIntEQ, number32(1),
+                                 BUILD(LShr, frame_word(emitter, FRAME(all_warps)), emitter->warp));
 
-    put(first->lanes, BUILD(Select, is_last, frame_word(emitter, FRAME(last_lanes)), number32(-1)));
-    if (has_atomics(emitter->graph))
+    put(lanes_of(emitter->graph->blocks[0]),
+        BUILD(Select, is_last, frame_word(emitter, FRAME(last_lanes)), number32(-1)));
+    /* Code that was not translated may have either. */
+    if (emitter->graph->is_partial || has_atomics(emitter->graph))
         store_at(number32(0), warp_pointer(emitter, FRAME(warps)), WARP(reserved));
-    if (has_preemptible_loops(emitter->graph)) {
+    if (emitter->graph->is_partial || has_preemptible_loops(emitter->graph)) {
         LLVMValueRef quantum = constant_data(&SIMT_FIRST_QUANTUM, sizeof(struct simt_quantum));
 
         store_at(load_at(vector_type(8, sizeof(struct simt_quantum)), quantum, 0),
                  warp_pointer(emitter, FRAME(warps)), WARP(quantum));
     }
     load_quantum(emitter);
-    go_to(first->body);
-}
-
-static void run_first_ready(struct emitter *emitter, LLVMBasicBlockRef turn_over)
-{
-    LLVMBasicBlockRef fresh = new_block(), paused = new_block(), nowhere = new_block();
-    LLVMValueRef number = INTRINSIC("cttz", (integer_type(32)), frame_word(emitter, FRAME(ready)),
-                                    LLVMConstAllOnes(integer_type(1)));
-    unsigned count = warp_count(emitter->graph);
-
-    emitter->warp = BUILD(And, number, number32((1 << bit_length(count - 1)) - 1));
-    emitter->state = warp_pointer(emitter, FRAME(states));
-
-    LLVMValueRef bit = BUILD(Shl, number32(1), emitter->warp);
-    LLVMValueRef unstarted = frame_word(emitter, FRAME(fresh));
-    branch(is_nonzero(BUILD(And, unstarted, bit)), fresh, paused);
-
-    begin(fresh);
-    store_at(BUILD(Xor, unstarted, bit), emitter->frame, FRAME(fresh));
-    start_warp(emitter);
-
-    begin(paused);
-    load_quantum(emitter);
-    emitter->resume =
-        LLVMBuildSwitch(ir.builder, load_at(integer_type(32), emitter->state, 0), nowhere, 0);
-    begin(nowhere);
-    LLVMBuildUnreachable(ir.builder);
-
-    begin(emitter->arrived);
-    store_at(BUILD(Or, frame_word(emitter, FRAME(arrived)), bit), emitter->frame, FRAME(arrived));
-    go_to(turn_over);
 }
 
 static void start_next_batch(struct emitter *emitter, LLVMBasicBlockRef go_on,
@@ -138,7 +122,7 @@ static void start_next_batch(struct emitter *emitter, LLVMBasicBlockRef go_on,
     const struct graph *graph = emitter->graph;
     LLVMValueRef batch = frame_pointer(emitter, FRAME(batch));
     LLVMValueRef left = load_at(integer_type(64), emitter->frame, FRAME(batches));
-    LLVMValueRef all = number32(UINT32_MAX >> (SIMT_MAX_WARPS - warp_count(graph)));
+    LLVMValueRef all = frame_word(emitter, FRAME(all_warps));
     LLVMBasicBlockRef more = new_block();
     int64_t group = offsetof(struct simt_batch, group);
 
@@ -183,55 +167,173 @@ static void end_round(struct emitter *emitter, LLVMBasicBlockRef turn)
     branch(BUILD(ICmp, LLVMIntSLT, get(emitter->fuel), number32(0)), leave, turn);
 }
 
-static void open_function(struct emitter *emitter, LLVMBasicBlockRef *turn)
+/* Every function takes the frame and the fuel. Those of later regions also take the warp. */
+static void declare_function(struct region *region, bool is_first)
 {
-    LLVMTypeRef parameters[] = {pointer_type(), integer_type(32)};
+    LLVMTypeRef parameters[] = {pointer_type(), integer_type(32), integer_type(32)};
 
-    ir.function =
-        LLVMAddFunction(ir.module, "run", LLVMFunctionType(integer_type(32), parameters, 2, false));
-    LLVMBasicBlockRef variables = new_block(), start = new_block();
-    begin(variables);
+    region->function = LLVMAddFunction(
+        ir.module, "run", LLVMFunctionType(integer_type(32), parameters, is_first ? 2 : 3, false));
+    if (!is_first)
+        LLVMSetLinkage(region->function, LLVMInternalLinkage);
+
+    /* Earlier regions add cases to its switch, so that is made now and reached later. */
+    ir.function = region->function;
+    new_block();
+
+    LLVMBasicBlockRef choice = new_block(), nowhere = new_block();
+    begin(nowhere);
+    LLVMBuildUnreachable(ir.builder);
+    begin(choice);
+    region->resume = LLVMBuildSwitch(ir.builder, LLVMGetPoison(integer_type(32)), nowhere, 0);
+}
+
+static void open_function(struct emitter *emitter, uint32_t region, bool counts_quantum)
+{
+    ir.function = emitter->regions[region].function;
+
+    LLVMBasicBlockRef start = new_block();
+    begin(LLVMGetEntryBasicBlock(ir.function));
     LLVMPositionBuilderBefore(ir.prologue, LLVMBuildBr(ir.builder, start));
 
     begin(start);
+    emitter->region = region;
     emitter->frame = LLVMGetParam(ir.function, 0);
     emitter->fuel = new_variable(integer_type(32));
     put(emitter->fuel, LLVMGetParam(ir.function, 1));
-    if (may_starve_lanes(emitter->graph)) {
+    if (counts_quantum) {
         emitter->quantum_left = new_variable(integer_type(64));
         emitter->quantum_ran = new_variable(integer_type(32));
     }
-    rejoin(*turn = new_block());
-
-    FOR_EACH_BLOCK (block, emitter->graph) {
-        block->check = new_block();
-        block->body = new_block();
-        block->lanes = new_variable(integer_type(32));
-    }
-    emitter->arrived = new_block();
     emitter->ended = new_block();
+    emitter->arrived = new_block();
+    emitter->transferred = new_block();
     emitter->stopped = new_block();
 }
 
-void emit_function(struct emitter *emitter)
+static void begin_turn(struct emitter *emitter, LLVMValueRef warp)
 {
-    LLVMBasicBlockRef turn;
+    emitter->warp =
+        BUILD(And, warp, number32((1 << bit_length(warp_count(emitter->graph) - 1)) - 1));
+    emitter->state = warp_pointer(emitter, FRAME(states));
+    LLVMPositionBuilderBefore(ir.turn_start, emitter->state);
+}
 
-    /* The state starts with the point's index. */
-    new_slot(emitter, sizeof(uint32_t));
-    open_function(emitter, &turn);
-    run_first_ready(emitter, emitter->ended);
+static void resume(struct emitter *emitter)
+{
+    LLVMValueRef choice = emitter->regions[emitter->region].resume;
+
+    load_quantum(emitter);
+    LLVMSetOperand(choice, 0, load_at(integer_type(32), emitter->state, 0));
+    go_to(LLVMGetInstructionParent(choice));
+}
+
+static LLVMBasicBlockRef block_for(const struct emitter *emitter, enum way_out way)
+{
+    return (LLVMBasicBlockRef[]){emitter->ended, emitter->arrived, emitter->transferred,
+                                 emitter->stopped}[way];
+}
+
+static void call_region(struct emitter *emitter, struct region *region)
+{
+    LLVMValueRef arguments[] = {emitter->frame, NULL, emitter->warp};
+
+    begin(region->call = new_block());
+    arguments[1] = get(emitter->fuel);
+
+    LLVMValueRef way =
+        BUILD(Call2, LLVMGlobalGetValueType(region->function), region->function, arguments, 3);
+    put(emitter->fuel, frame_word(emitter, FRAME(fuel)));
+
+    LLVMValueRef choice = LLVMBuildSwitch(ir.builder, way, emitter->ended, WAYS_OUT);
+    for (enum way_out out = ARRIVED; out < WAYS_OUT; out++)
+        LLVMAddCase(choice, number32(out), block_for(emitter, out));
+}
+
+static void emit_rounds(struct emitter *emitter)
+{
+    LLVMBasicBlockRef fresh = new_block(), paused = new_block(), over = new_block();
+
+    rejoin(emitter->transferred);
+    begin_turn(emitter, INTRINSIC("cttz", (integer_type(32)), frame_word(emitter, FRAME(ready)),
+                                  LLVMConstAllOnes(integer_type(1))));
+
+    LLVMValueRef bit = BUILD(Shl, number32(1), emitter->warp);
+    LLVMValueRef unstarted = frame_word(emitter, FRAME(fresh));
+    branch(is_nonzero(BUILD(And, unstarted, bit)), fresh, paused);
+
+    begin(paused);
+    resume(emitter);
+    for (uint32_t i = 1; i < emitter->graph->region_count; i++)
+        call_region(emitter, &emitter->regions[i]);
+
+    begin(fresh);
+    store_at(BUILD(Xor, unstarted, bit), emitter->frame, FRAME(fresh));
+    start_warp(emitter);
     emit_blocks(emitter);
 
     begin(emitter->stopped);
     LLVMBuildRet(ir.builder, number32(true));
 
-    begin(emitter->ended);
-    LLVMBasicBlockRef over = new_block();
+    begin(emitter->arrived);
+    store_at(BUILD(Or, frame_word(emitter, FRAME(arrived)), bit), emitter->frame, FRAME(arrived));
+    rejoin(emitter->ended);
+
     LLVMValueRef ready = frame_word(emitter, FRAME(ready));
     ready = BUILD(And, ready, BUILD(Sub, ready, number32(1)));
     store_at(ready, emitter->frame, FRAME(ready));
-    branch(is_nonzero(ready), turn, over);
+    branch(is_nonzero(ready), emitter->transferred, over);
     begin(over);
-    end_round(emitter, turn);
+    end_round(emitter, emitter->transferred);
+}
+
+static void emit_later_region(struct emitter *emitter)
+{
+    begin_turn(emitter, LLVMGetParam(ir.function, 2));
+    resume(emitter);
+    emit_blocks(emitter);
+    for (enum way_out way = ENDED; way < WAYS_OUT; way++) {
+        begin(block_for(emitter, way));
+        store_at(get(emitter->fuel), emitter->frame, FRAME(fuel));
+        LLVMBuildRet(ir.builder, number32(way));
+    }
+}
+
+/* The state starts with the point's index, and then has the values that are spilled. */
+static void place_spills(struct emitter *emitter)
+{
+    new_slot(emitter, sizeof(uint32_t));
+    FOR_EACH_BLOCK (block, emitter->graph) {
+        FOR_EACH_NODE (node, block) {
+            if (node->is_spilled && !is_constant(node))
+                slot_of(emitter, node);
+        }
+    }
+    emitter->layout.spilled_size = emitter->layout.size;
+}
+
+void emit_functions(struct emitter *emitter)
+{
+    const struct graph *graph = emitter->graph;
+    bool counts_quantum = may_starve_lanes(graph);
+
+    place_spills(emitter);
+    emitter->regions = task_allocate(graph->region_count, sizeof(*emitter->regions));
+    FOR_EACH_BLOCK (block, graph) {
+        struct region *region = &emitter->regions[block->region];
+
+        if (!region->function) {
+            region->first_block = block->index;
+            declare_function(region, !block->region);
+        }
+    }
+    for (uint32_t region = 0; region < graph->region_count; region++) {
+        open_function(emitter, region, counts_quantum);
+        if (region)
+            emit_later_region(emitter);
+        else
+            emit_rounds(emitter);
+    }
+    if (emitter->tables.reply.state_size > MAX_STATE_SIZE || graph->scratch_size > MAX_SCRATCH_SIZE)
+        task_refuse(HEDDLE_REASON_SIZE, "it keeps too many values");
 }

@@ -13,6 +13,7 @@
 #define MAX_PREFETCH  512
 #define NEAREST_CACHE 3
 
+/* NULL if the lanes are too far apart. */
 static LLVMValueRef load_row(const struct row_layout *layout, unsigned row,
                              const struct jit_member *member)
 {
@@ -39,20 +40,39 @@ static LLVMValueRef load_row(const struct row_layout *layout, unsigned row,
                 within / size, stride / size, lanes);
     }
 
-    LLVMValueRef values = LLVMGetPoison(vector_type(bits, lanes));
-    for (int64_t lane = 0; lane < lanes; lane++)
-        values =
-            BUILD(InsertElement, values,
-                  load_at(integer_type(bits), pointer, offset + lane * stride), number32(lane));
-    return values;
+    return NULL;
+}
+
+/* LLVM merges the loads and shuffles that members of one chunk have in common. */
+static LLVMValueRef load_apart(const struct row_layout *layout, const struct jit_member *member)
+{
+    struct lane_pointers pointers = {.rows = layout};
+    int32_t stride = layout->stride, size = (int32_t)member->size;
+    int32_t within = stride > 0 ? (member->offset - layout->low) % stride : 0;
+    LLVMValueRef words[CHUNK_WORDS];
+
+    if (stride < CHUNK_SIZE || stride % 4 || within % size || within + size > stride ||
+        (size == 8 && stride % 8))
+        return gather(NULL, &pointers, member->offset, 8 * size);
+
+    int32_t start = (int32_t)lesser(within - within % CHUNK_SIZE, stride - CHUNK_SIZE);
+    gather_chunks(NULL, &pointers, member->offset - within + start, words);
+    within -= start;
+    if (size == 8)
+        return join_words(words[within / 4], words[within / 4 + 1]);
+    return resize(BUILD(LShr, words[within / 4], number_like(words[0], within % 4 * INT64_C(8))),
+                  8 * size, false);
 }
 
 LLVMValueRef load_rows(const struct row_layout *layout, const struct jit_member *member)
 {
     LLVMValueRef rows[JIT_MAX_ROWS] = {0};
 
-    for (unsigned row = 0; row < LANES / layout->lanes; row++)
+    for (unsigned row = 0; row < LANES / layout->lanes; row++) {
         rows[row] = load_row(layout, row, member);
+        if (!rows[row])
+            return load_apart(layout, member);
+    }
     return concatenate(rows, LANES / layout->lanes);
 }
 
@@ -114,32 +134,14 @@ static void store_last(struct emitter *emitter, const struct row_layout *layout,
     store_at(value, pointer, 0);
 }
 
-static void store_apart(struct emitter *emitter, const struct row_layout *layout,
-                        struct node *store)
-{
-    LLVMValueRef values = as_vector(emitter, store->in[1], store->bits);
-    LLVMValueRef spill = offset_by(emitter->frame, FRAME(data));
-
-    store_at(values, spill, 0);
-    for (unsigned row = 0; row < LANES / layout->lanes; row++) {
-        LLVMValueRef first = offset_by(layout->pointers[row], store->number);
-        LLVMValueRef mask = resize(row_mask(emitter, layout->lanes, row), 32, false);
-        struct lane_loop loop;
-
-        for (LLVMValueRef lane = first_lane(&loop, mask); lane; lane = next_lane(&loop))
-            store_at(spilled(spill, store->bits,
-                             BUILD(Add, lane, number32((int64_t)row * layout->lanes))),
-                     index_by(first, BUILD(Mul, lane, number32(layout->stride)), 1), 0);
-    }
-}
-
 static void store_member(struct emitter *emitter, const struct row_layout *layout,
                          struct node *store)
 {
     unsigned lanes = layout->lanes;
 
     if (layout->stride && layout->stride != (int32_t)store->bits / 8) {
-        store_apart(emitter, layout, store);
+        scatter(emitter, &(struct lane_pointers){.rows = layout}, (int32_t)store->number,
+                as_vector(emitter, store->in[1], store->bits));
         return;
     }
     for (unsigned row = 0; row < LANES / lanes; row++) {
@@ -177,10 +179,14 @@ void store_rows(struct emitter *emitter, const struct row_layout *layout, const 
     bool packs = layout->stride <= (int32_t)sizeof(uint64_t);
     unsigned order[JIT_MAX_MEMBERS];
 
-    if (count == 1 || layout->stride <= 0 || (!packs && count > MAX_PICKED_STEP) ||
-        !members_tile(&group->access, layout->stride, order)) {
+    if (count == 1 || layout->stride < (int32_t)(count * group->access.members[0].size)) {
         for (unsigned i = 0; i < count; i++)
             store_member(emitter, layout, group->members[i]);
+        return;
+    }
+    if ((!packs && count > MAX_PICKED_STEP) || layout->stride & (layout->stride - 1) ||
+        !members_tile(&group->access, layout->stride, order)) {
+        scatter_members(emitter, group, &(struct lane_pointers){.rows = layout});
         return;
     }
     for (unsigned row = 0; row < LANES / lanes; row++) {

@@ -28,21 +28,26 @@ static struct lane_pointers lane_words(const struct emitter *emitter, struct sta
     LLVMValueRef words = BUILD(Add, first_word(place), steps(32, LANES, LANES, 1));
 
     words = BUILD(Select, from_mask(emitter->mask), words, number_like(words, 0));
-    return index_lanes(emitter, warp_pointer(emitter, FRAME(stacks)), words, SIMT_STACK_WORD);
+    return (struct lane_pointers){warp_pointer(emitter, FRAME(stacks)), words, SIMT_STACK_WORD,
+                                  NULL, NULL};
 }
 
 static LLVMValueRef load_word(const struct emitter *emitter, struct stack_place place, int32_t word)
 {
-    return place.uniform
-               ? load_at(vector_type(32, LANES), word_row(emitter, place), word * WORD_ROW)
-               : gather(lane_words(emitter, place), word * (int32_t)WORD_ROW, 32);
+    if (place.uniform)
+        return load_at(vector_type(32, LANES), word_row(emitter, place), word * WORD_ROW);
+
+    struct lane_pointers pointers = lane_words(emitter, place);
+    return gather(emitter, &pointers, word * (int32_t)WORD_ROW, 32);
 }
 
 static void store_word(const struct emitter *emitter, struct stack_place place, int32_t word,
                        LLVMValueRef value)
 {
     if (!place.uniform) {
-        scatter(emitter, lane_words(emitter, place), word * (int32_t)WORD_ROW, value);
+        struct lane_pointers pointers = lane_words(emitter, place);
+
+        scatter(emitter, &pointers, word * (int32_t)WORD_ROW, value);
         return;
     }
     if (!emitter->whole)
@@ -65,9 +70,7 @@ static LLVMValueRef load_stack(const struct emitter *emitter, struct stack_place
 
     if (bits <= 32)
         return bits == 32 ? low : resize(BUILD(LShr, low, shift_in_word(place)), bits, false);
-
-    LLVMValueRef high = resize(load_word(emitter, place, 1), 64, false);
-    return BUILD(Or, resize(low, 64, false), BUILD(Shl, high, number_like(high, 32)));
+    return join_words(low, load_word(emitter, place, 1));
 }
 
 static void store_stack(const struct emitter *emitter, struct stack_place place, LLVMValueRef value)
@@ -110,10 +113,41 @@ static LLVMValueRef locate(struct emitter *emitter, struct node *node, struct st
     return place->uniform ? bad : is_nonzero(BUILD(And, to_mask(bad), emitter->mask));
 }
 
+/* For a value that stack.c has followed. One active lane speaks for its row, or for the warp. */
+static struct parts reload(const struct emitter *emitter, const struct node *node,
+                           struct stack_place place)
+{
+    int64_t lanes = LANES / part_count(emitter, node);
+    struct parts value = {0};
+
+    for (unsigned row = 0; row < part_count(emitter, node); row++) {
+        LLVMValueRef lane = number32(0);
+
+        if (!emitter->whole)
+            lane = BUILD(And, number32(lanes - 1),
+                         INTRINSIC("cttz", (integer_type(32)),
+                                   BUILD(LShr, emitter->mask, number32(row * lanes)),
+                                   LLVMConstNull(integer_type(1))));
+
+        LLVMValueRef word = index_by(word_row(emitter, place), lane, SIMT_STACK_WORD);
+        LLVMValueRef low = load_at(integer_type(32), word, row * lanes * SIMT_STACK_WORD);
+        LLVMValueRef high = node->bits == 32 ? number32(0)
+                                             : load_at(integer_type(32), word,
+                                                       row * lanes * SIMT_STACK_WORD + WORD_ROW);
+        value.of[row] = BUILD(Sub, join_words(low, high),
+                              BUILD(Mul, resize(lane, 64, false), number64(node->stride)));
+    }
+    return value;
+}
+
 struct parts emit_stack_access(struct emitter *emitter, struct node *node)
 {
     struct stack_place place;
     LLVMValueRef bad = locate(emitter, node, &place);
+
+    if (node->kind == LOAD && node->divergence != VARYING)
+        return reload(emitter, node, place);
+
     LLVMValueRef result = new_variable(vector_type(lane_bits(node), LANES));
     LLVMBasicBlockRef done = NULL;
 

@@ -12,43 +12,53 @@ LLVMTypeRef part_type(const struct node *node)
     return node->divergence == VARYING ? vector_type(lane_bits(node), LANES) : integer_type(64);
 }
 
+static struct parts variable_of(struct emitter *emitter, struct node *node)
+{
+    for (unsigned i = 0; node->function != ir.function && i < part_count(emitter, node); i++)
+        node->variable.of[i] = new_warp_variable(LLVMGetUndef(part_type(node)));
+    node->function = ir.function;
+    return node->variable;
+}
+
 struct parts read_variable(struct emitter *emitter, struct node *node)
 {
-    struct parts value = {0};
+    struct parts value = variable_of(emitter, node);
 
-    for (unsigned i = 0; i < part_count(emitter, node); i++) {
-        if (!node->variable.of[i])
-            node->variable.of[i] = new_variable(part_type(node));
-        value.of[i] = get(node->variable.of[i]);
-    }
+    for (unsigned i = 0; i < part_count(emitter, node); i++)
+        value.of[i] = get(value.of[i]);
     return value;
 }
 
 void write_variable(struct emitter *emitter, struct node *node, struct parts value)
 {
-    for (unsigned i = 0; i < part_count(emitter, node); i++) {
-        if (!node->variable.of[i])
-            node->variable.of[i] = new_variable(part_type(node));
-        put(node->variable.of[i], value.of[i]);
-    }
+    for (unsigned i = 0; i < part_count(emitter, node); i++)
+        put(variable_of(emitter, node).of[i], value.of[i]);
+}
+
+void clear_variable(struct emitter *emitter, struct node *node)
+{
+    for (unsigned i = 0; i < part_count(emitter, node); i++)
+        put(variable_of(emitter, node).of[i], LLVMGetUndef(part_type(node)));
 }
 
 uint32_t new_slot(struct emitter *emitter, uint32_t size)
 {
-    uint32_t *end = &emitter->tables.reply.state_size;
+    struct jit_reply *reply = &emitter->tables.reply;
     uint32_t alignment = lesser(size, CACHE_LINE);
-    uint32_t slot = (*end + alignment - 1) / alignment * alignment;
+    uint32_t slot = (emitter->layout.size + alignment - 1) / alignment * alignment;
 
-    *end = slot + size;
+    emitter->layout.size = slot + size;
+    reply->state_size = greater(reply->state_size, emitter->layout.size);
     return slot;
 }
 
 uint32_t slot_of(struct emitter *emitter, struct node *node)
 {
-    if (node->slot == JIT_NO_SLOT)
+    if (node->is_spilled ? node->slot == JIT_NO_SLOT : node->layout != emitter->layout.number)
         node->slot = new_slot(emitter, node->divergence == VARYING
                                            ? LANES * lane_bits(node) / 8
                                            : part_count(emitter, node) * sizeof(uint64_t));
+    node->layout = emitter->layout.number;
     return node->slot;
 }
 
@@ -70,9 +80,10 @@ void write_slot(struct emitter *emitter, struct node *node, struct parts value)
 static struct parts emit_interpreted(struct emitter *emitter, struct node *node)
 {
     LLVMValueRef inputs[3] = {0};
+    unsigned bits = simt_op_class(&node->op) == ISA_CLASS_SFU ? 32 : 64;
 
     for (unsigned i = 0; i < 3; i++)
-        inputs[i] = node->in[i] ? as_vector(emitter, node->in[i], 64) : NULL;
+        inputs[i] = node->in[i] ? as_vector(emitter, node->in[i], bits) : NULL;
     return (struct parts){{resize(interpret(emitter, node->op, inputs), lane_bits(node), false)}};
 }
 
@@ -85,6 +96,22 @@ static struct parts emit_expectation(struct emitter *emitter, struct node *node)
 
     guard(emitter, failed, node->position, JIT_AT_SIDE_EXIT);
     return (struct parts){0};
+}
+
+static struct parts emit_access(struct emitter *emitter, struct node *node)
+{
+    if (node->kind == STORE && node == node->group->members[0] && node->stack_offset < 0)
+        empty_touched_windows(emitter, node->group);
+    switch (node->group->route) {
+    case BY_ROWS:
+        return emit_row_access(emitter, node);
+    case BY_LANES:
+        return emit_lane_access(emitter, node);
+    case BY_WINDOW:
+        return emit_window_load(emitter, node);
+    default:
+        return emit_stack_access(emitter, node);
+    }
 }
 
 static struct parts compute(struct emitter *emitter, struct node *node)
@@ -100,10 +127,9 @@ static struct parts compute(struct emitter *emitter, struct node *node)
         return emit_float(emitter, node);
     case LOAD:
     case STORE:
-        if (node->group->route == BY_STACK)
-            return emit_stack_access(emitter, node);
-        return node->group->route == BY_ROWS ? emit_row_access(emitter, node)
-                                             : emit_lane_access(emitter, node);
+        return emit_access(emitter, node);
+    case TEXTURE ... TEXTURE_OUTPUT:
+        return emit_texture(emitter, node);
     case INTERPRET:
         return emit_interpreted(emitter, node);
     case EXPECT:

@@ -10,14 +10,18 @@
 
 #include <llvm-c/Types.h>
 
-#define MAX_BLOCKS 2048
-#define REGISTERS  (2 * ISA_REGISTERS)
+#define REGISTERS (2 * ISA_REGISTERS)
+
+/* Neighbouring words of a lane move this many bytes at a time. */
+#define CHUNK_SIZE 16
 
 #define FOR_EACH_BLOCK(block, graph)                                                               \
     for (struct block * (block) = (graph)->blocks[0]; block;                                       \
          (block) = (graph)->blocks[(block)->index + 1])
 #define FOR_EACH_NODE(node, block)                                                                 \
     for (struct node * (node) = (block)->first; node; (node) = (node)->next)
+#define FOR_EACH_PLACE(place, set)                                                                 \
+    for (const struct block_set *(place) = (set); place; (place) = (place)->rest)
 #define FOR_EACH_REGISTER(name, set)                                                               \
     for (uint64_t rest = (set), name; rest && ((name) = __builtin_ctzll(rest), 1); rest &= rest - 1)
 
@@ -25,6 +29,7 @@
 enum {
     ID_ARGUMENTS = 0x100,
     ID_CODE,
+    ID_STACK_TOP,
 };
 
 enum node_kind {
@@ -59,11 +64,15 @@ enum node_kind {
     CTZ,
     POPCOUNT,
     BYTE_SWAP,
-    FLOAT,     /* number is an enum float_operation */
-    LOAD,      /* bits at the input plus number, zero-extended */
-    STORE,     /* the second input */
-    INTERPRET, /* op, by the interpreter's handler */
-    EXPECT,    /* leaves translated code unless the input is 1 */
+    FLOAT,         /* number is an enum float_operation */
+    LOAD,          /* bits at the input plus number, zero-extended; see also stack.c */
+    STORE,         /* the second input */
+    INTERPRET,     /* op, by the interpreter's handler */
+    EXPECT,        /* leaves translated code unless the input is 1 */
+    TEXTURE,       /* op, with an image and a sampler, between the next two kinds */
+    TEXTURE_INPUT, /* number says which word */
+    TEXTURE_OUTPUT,
+    UNKNOWN, /* whatever the stack holds */
 };
 
 enum float_operation {
@@ -105,6 +114,8 @@ enum divergence {
 /* No guess: it is computed from sp, so lanes with the same address may each have their own bytes.
  */
 #define FROM_SP 0x8
+/* It comes from memory to which such an address may have been stored. */
+#define MAYBE_STACK 0x10
 
 struct range {
     int64_t min, max;
@@ -115,9 +126,15 @@ struct parts {
     LLVMValueRef of[JIT_MAX_ROWS];
 };
 
+/* What an access does to the stack: nothing, or anything, unless it has an offset there. */
+#define OFF_STACK         (-1)
+#define ANYWHERE_ON_STACK (-2)
+
 struct node {
     enum node_kind kind;
     struct node *in[3];
+    /* Of a phi for a slot of the stack: one for each predecessor. */
+    struct node **incoming;
     int64_t number;
     unsigned bits;
     unsigned result_bits;
@@ -141,6 +158,9 @@ struct node {
     unsigned zeros;
     unsigned hints;
 
+    /* stack.c */
+    int32_t stack_offset;
+
     /* demand.c: how many low bits matter. */
     unsigned demand;
 
@@ -152,16 +172,20 @@ struct node {
     bool is_spilled;
     unsigned recompute_depth;
 
-    /* The emitter. */
+    /* The emitter. A variable belongs to one function, and a slot to one layout of the state. */
     struct parts value;
     struct parts variable;
+    LLVMValueRef function;
     uint32_t slot;
+    uint32_t layout;
+    uint32_t saved_at;
 };
 
 enum route {
     BY_ROWS,
     BY_LANES,
     BY_STACK,
+    BY_WINDOW,
 };
 
 struct group {
@@ -169,12 +193,34 @@ struct group {
     struct node *address;
     struct node *members[JIT_MAX_MEMBERS];
     struct jit_access access;
-    /* The emitter's: where each row is. */
+    /* With a window: how far its lanes move in a turn, and the loop's next group with one. */
+    uint32_t step;
+    struct group *next_stream;
+
+    /* The emitter's: where each row is; variables for how far into its window it is, and may go. */
     struct parts rows;
+    LLVMValueRef position, limit;
 };
 
+/* In rank order; NULL is empty. A set is never changed, so sets share their tails. */
 struct block_set {
-    uint64_t words[MAX_BLOCKS / 64];
+    struct block *block;
+    const struct block_set *rest;
+};
+
+/* What an operation put in a register. */
+struct result {
+    uint32_t position;
+    unsigned name;
+    struct node *node;
+};
+
+/* Four or eight bytes of the stack, and what they hold at the start of each of a run of blocks. */
+struct stack_slot {
+    int32_t offset;
+    unsigned bits;
+    uint32_t first_block, block_count;
+    struct node **values;
 };
 
 enum ending {
@@ -200,25 +246,36 @@ struct block {
     unsigned predecessor_count;
     /* The latch of the innermost loop around it. */
     struct block *loop;
+    /* Of a latch: that of the next loop out, and whether lanes can come in past the header. */
+    struct block *outer;
+    bool has_side_door;
+    /* It ends with a jump that the interpreter has to follow. */
+    bool goes_anywhere;
     uint64_t live_in;
 
     struct node *entry[REGISTERS];
     struct node *exit[REGISTERS];
-    /* What each operation wrote. */
-    struct node **results;
+    struct result *results;
+    uint32_t result_count;
     struct node *first, *last;
     struct node *condition;
 
     /* schedule.c: where other lanes may be while it runs; whether it may have none itself; and
      * whether some may have exited. */
-    struct block_set waiting;
+    const struct block_set *waiting;
     bool reached;
     bool may_be_empty;
     bool may_lack_lanes;
 
-    /* The emitter. */
-    LLVMBasicBlockRef check, body;
-    LLVMValueRef lanes;
+    /* regions.c */
+    uint32_t region;
+
+    /* streams.c, for a latch. */
+    struct group *streams;
+
+    /* The emitter. Code resumes at the entrance, if any does. */
+    LLVMBasicBlockRef check, body, entrance;
+    LLVMValueRef lanes, function;
     uint32_t mask_slot;
 };
 
@@ -226,16 +283,25 @@ struct graph {
     const struct jit_request *request;
     const struct simt_code *code;
     /* Ends with NULL. */
-    struct block *blocks[MAX_BLOCKS + 1];
+    struct block **blocks;
     uint32_t block_count;
     uint32_t op_count;
     uint32_t node_count;
+    uint32_t region_count;
+    /* Some block goes anywhere. */
+    bool is_partial;
+
+    /* Some address on the stack is stored there; or in other memory. */
+    bool stacks_stack_address, leaks_stack_address;
+    struct stack_slot *stack_slots;
+    uint32_t stack_slot_count;
 
     unsigned row_lanes;
     unsigned row_count;
     /* The work-group's shape gives no rows, so local ids come from tables. */
     bool tabled_ids;
 
+    uint32_t gather_count;
     uint32_t site_count;
     uint32_t scratch_size;
 };
@@ -245,8 +311,12 @@ void find_blocks(struct graph *graph);
 void build_values(struct graph *graph);
 void find_ranges(struct graph *graph);
 void analyse_divergence(struct graph *graph);
+/* It repeats the two before. */
+void follow_stack(struct graph *graph);
 void find_demands(struct graph *graph);
 void group_accesses(struct graph *graph);
+void find_regions(struct graph *graph);
+void find_streams(struct graph *graph);
 void find_spills(struct graph *graph);
 
 /* blocks.c */
@@ -257,10 +327,8 @@ uint64_t live_before(const struct graph *graph, const struct block *block, uint3
 /* schedule.c. The first returns whether it learnt anything. */
 bool update_schedule(struct graph *graph);
 bool set_has(const struct block_set *set, const struct block *block);
-void set_add(struct block_set *set, const struct block *block);
-/* Takes out the first-ranked block; NULL if there is none. */
-struct block *set_take(const struct graph *graph, struct block_set *set);
-bool runs_whole_warp(const struct graph *graph, const struct block *block);
+/* The block may be NULL. */
+const struct block_set *set_with(const struct block_set *set, struct block *block);
 
 /* divergence.c: whether the card has asked not to speculate on the operation at a position. */
 bool is_deoptimised(const struct graph *graph, uint32_t position);
@@ -269,6 +337,23 @@ bool is_deoptimised(const struct graph *graph, uint32_t position);
 void choose_rows(struct graph *graph);
 struct range id_range(const struct graph *graph, int64_t id);
 void id_divergence(const struct graph *graph, struct node *id);
+
+static inline bool runs_whole_warp(const struct block *block)
+{
+    return !block->may_lack_lanes && !block->waiting;
+}
+
+static inline struct node *phi_input(const struct node *phi, unsigned predecessor)
+{
+    return phi->incoming ? phi->incoming[predecessor]
+                         : phi->block->predecessors[predecessor]->exit[phi->number];
+}
+
+/* Lanes may leave a loop in different turns, so a value needs a phi on its way out of one. */
+static inline bool is_in_scope(const struct node *node, const struct block *block)
+{
+    return node->kind == CONSTANT || !node->block->loop || loop_contains(node->block->loop, block);
+}
 
 /* The operation of a block that ends with a latch. */
 static inline const struct simt_op *latch_op(const struct graph *graph, const struct block *latch)
@@ -301,6 +386,12 @@ static inline bool extension_is_idle(const struct node *node)
 {
     return node->kind == SEXT ? fits_signed(node->in[0], node->bits)
                               : fits_unsigned(node->in[0], node->bits);
+}
+
+/* For a load whose second input is what was stored: whether it has every bit of that. */
+static inline bool holds_whole(const struct node *load)
+{
+    return load->bits == 64 || fits_unsigned(load->in[1], load->bits);
 }
 
 /* Whether it may leave translated code. */

@@ -9,7 +9,7 @@
 
 #define MAX_OPEN_GROUPS  16
 #define MAX_ROW_SPAN     2048
-#define MAX_LANE_MEMBERS 8
+#define MAX_LANE_MEMBERS 16
 
 struct open_groups {
     struct group *groups[MAX_OPEN_GROUPS];
@@ -70,6 +70,7 @@ static void join_group(struct graph *graph, struct open_groups *open, struct nod
     group->address = node->in[0];
     group->access.write = node->kind == STORE;
     group->access.low = (int32_t)node->number;
+    graph->gather_count += group->route != BY_ROWS && node->in[0]->divergence != UNIFORM;
     group->access.site = group->route == BY_STACK ? JIT_NO_SITE : graph->site_count++;
     add_member(group, node);
     if (node->kind == STORE || open->count == MAX_OPEN_GROUPS ||
@@ -78,13 +79,15 @@ static void join_group(struct graph *graph, struct open_groups *open, struct nod
     open->groups[open->count++] = group;
 }
 
-/* Loads take whole strides, or for single lanes whole words, and throw the rest away. */
+/* Loads take whole strides, or for single lanes whole chunks, and throw the rest away. */
 static void measure(const struct graph *graph, struct group *group)
 {
     struct jit_access *access = &group->access;
 
     if (group->route != BY_ROWS) {
-        access->extent = access->used + (access->write ? 0 : sizeof(uint32_t) - 1);
+        uint32_t spare = access->used > sizeof(uint64_t) ? CHUNK_SIZE : sizeof(uint32_t);
+
+        access->extent = access->used + (access->write ? 0 : spare - 1);
         return;
     }
     access->stride = (int32_t)group->address->stride;
@@ -113,7 +116,7 @@ static void group_block(struct graph *graph, struct block *block)
 
         if (node->kind == LOAD || node->kind == STORE)
             join_group(graph, &open, node);
-        else if (node->kind == INTERPRET || (storing && has_guard(node)))
+        else if (node->kind == INTERPRET || node->kind == TEXTURE || (storing && has_guard(node)))
             open.count = 0;
     }
     FOR_EACH_NODE (node, block) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What the shape of a launch says about its ids. A row is lanes that differ only in x. */
 #include "qemu-device/jit/translator/graph.h"
+#include "uapi/heddle_mmu.h"
 
 void choose_rows(struct graph *graph)
 {
@@ -8,7 +9,8 @@ void choose_rows(struct graph *graph)
     const uint32_t *size = shape->group_size;
     unsigned lanes = size[1] * size[2] == 1 ? HEDDLE_WARP_SIZE : size[0] & -size[0];
 
-    graph->tabled_ids = shape->packing > 1 || lanes < HEDDLE_WARP_SIZE / JIT_MAX_ROWS;
+    graph->tabled_ids = shape->packing > 1 || lanes < HEDDLE_WARP_SIZE / JIT_MAX_ROWS ||
+                        (shape->flags & JIT_EDGES && size[1] * size[2] > 1);
     graph->row_lanes = graph->tabled_ids ? HEDDLE_WARP_SIZE : lesser(lanes, HEDDLE_WARP_SIZE);
     graph->row_count = HEDDLE_WARP_SIZE / graph->row_lanes;
 }
@@ -23,7 +25,11 @@ struct range id_range(const struct graph *graph, int64_t id)
     case HEDDLE_ID_LOCAL:
         return (struct range){0, size - 1};
     case HEDDLE_ID_LOCAL_SIZE:
+        return (struct range){shape->flags & JIT_EDGES ? 1 : size, size};
     case HEDDLE_ID_ENQUEUED_SIZE:
+        return (struct range){size, size};
+    case ID_STACK_TOP:
+        size = (int64_t)HEDDLE_VA_PRIVATE + shape->private_size;
         return (struct range){size, size};
     case HEDDLE_ID_DIMENSIONS:
         return (struct range){1, 3};

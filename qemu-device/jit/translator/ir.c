@@ -184,6 +184,14 @@ LLVMValueRef new_variable(LLVMTypeRef type)
     return LLVMBuildAlloca(ir.prologue, type, "");
 }
 
+LLVMValueRef new_warp_variable(LLVMValueRef initial)
+{
+    LLVMValueRef variable = new_variable(LLVMTypeOf(initial));
+
+    LLVMBuildStore(ir.turn_start, initial, variable);
+    return variable;
+}
+
 LLVMValueRef get(LLVMValueRef variable)
 {
     return BUILD(Load2, LLVMGetAllocatedType(variable), variable);

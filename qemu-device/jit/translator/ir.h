@@ -15,6 +15,8 @@ extern struct ir {
     LLVMBuilderRef builder;
     /* Stays at the start of the function, for variables. */
     LLVMBuilderRef prologue;
+    /* Stays where a warp's turn starts. */
+    LLVMBuilderRef turn_start;
 } ir;
 
 #define BUILD(operation, ...) LLVMBuild##operation(ir.builder, __VA_ARGS__, "")
@@ -61,6 +63,8 @@ LLVMValueRef load_at(LLVMTypeRef type, LLVMValueRef pointer, int64_t offset);
 void store_at(LLVMValueRef value, LLVMValueRef pointer, int64_t offset);
 
 LLVMValueRef new_variable(LLVMTypeRef type);
+/* One that has this value again whenever a warp's turn starts. */
+LLVMValueRef new_warp_variable(LLVMValueRef initial);
 LLVMValueRef get(LLVMValueRef variable);
 void put(LLVMValueRef variable, LLVMValueRef value);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Lays out and relocates LLVM's object file, which has only one function and its constants. */
+/* Lays out and relocates LLVM's object file, which has only functions and constants. The first
+ * function is the entry. */
 #include "qemu-device/jit/translator/backend.h"
 #include "qemu-device/jit/translator/task.h"
 
@@ -17,7 +18,7 @@ struct object {
 static _Noreturn void refuse(const struct object *object, const char *reason)
 {
     elf_end(object->elf);
-    task_refuse(reason);
+    task_refuse(HEDDLE_REASON_LLVM, reason);
 }
 
 static Elf_Data *section_at(const struct object *object, size_t index, GElf_Shdr *header)

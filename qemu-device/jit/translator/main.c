@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: MIT
 /*
- * heddle-translator: answers one card's requests until its socket closes. It is a process of its
- * own so that no kernel can make LLVM crash, hang or swell QEMU, or an application's exit.
+ * heddle-translator --serve [CACHE_FOLDER MAX_BLOCKS]: answers one card's requests until its socket
+ * closes. It is a process of its own so that no kernel can make LLVM crash, hang or swell QEMU, or
+ * an application's exit.
  */
 #include "qemu-device/jit/stream.h"
 #include "qemu-device/jit/translator/backend.h"
 #include "qemu-device/jit/translator/emit.h"
 #include "qemu-device/jit/translator/task.h"
+#include "uapi/support/heddle_cache.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -15,8 +17,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define MAX_SECONDS 60
+#define MAX_SECONDS 300
 #define MAX_MEMORY  (UINT64_C(4) << 30)
+
+/* Its folder is empty if replies are not kept. */
+static struct heddle_cache cache = {.is_sealed = true};
 
 struct job {
     struct jit_request request;
@@ -40,13 +45,16 @@ static void translate(void *argument)
     build_values(graph);
     find_ranges(graph);
     analyse_divergence(graph);
+    follow_stack(graph);
     find_demands(graph);
     group_accesses(graph);
+    find_regions(graph);
+    find_streams(graph);
     find_spills(graph);
 
     job->emitter.graph = graph;
     job->emitter.has_masks = backend_open(job->request.narrow_vectors);
-    emit_function(&job->emitter);
+    emit_functions(&job->emitter);
     job->machine_code = backend_compile(job->dump_stem[0] ? job->dump_stem : NULL);
 
     reply->code_size = job->machine_code.size;
@@ -54,18 +62,38 @@ static void translate(void *argument)
     reply->site_count = graph->site_count;
     reply->scratch_size = graph->scratch_size;
     reply->row_lanes = graph->row_lanes;
+    reply->is_partial = graph->is_partial;
 }
 
-static bool send_reply(const struct tables *tables, const uint8_t *code)
+static uint8_t *append(uint8_t *end, const void *bytes, size_t size)
 {
-    const struct jit_reply *reply = &tables->reply;
+    return size ? mempcpy(end, bytes, size) : end;
+}
 
-    return stream_send(JIT_SOCKET, reply, sizeof(*reply)) &&
-           stream_send(JIT_SOCKET, tables->points, reply->point_count * sizeof(*tables->points)) &&
-           stream_send(JIT_SOCKET, tables->paths, reply->path_count * sizeof(*tables->paths)) &&
-           stream_send(JIT_SOCKET, tables->registers,
-                       reply->register_count * sizeof(*tables->registers)) &&
-           stream_send(JIT_SOCKET, code, reply->code_size);
+/* It goes to the disk first, since the card may have gone. */
+static bool deliver(const struct job *job)
+{
+    const struct tables *tables = &job->emitter.tables;
+    const struct jit_reply *reply = &tables->reply;
+    size_t size = jit_reply_size(reply);
+    uint8_t *message = malloc(size), *end = message;
+    struct heddle_cache_key key = {0};
+
+    if (!message)
+        return false;
+    end = append(end, reply, sizeof(*reply));
+    end = append(end, tables->registers, reply->register_count * sizeof(*tables->registers));
+    end = append(end, tables->points, reply->point_count * sizeof(*tables->points));
+    end = append(end, tables->paths, reply->path_count * sizeof(*tables->paths));
+    append(end, job->machine_code.bytes, reply->code_size);
+
+    memcpy(key.text, job->request.key, HEDDLE_CACHE_KEY_LENGTH);
+    if (heddle_cache_is_key(key.text) && reply->refusal != HEDDLE_REASON_CRASH)
+        heddle_cache_write(&cache, &key, message, size);
+
+    bool is_sent = stream_send(JIT_SOCKET, message, size);
+    free(message);
+    return is_sent;
 }
 
 static void name_dump(struct job *job)
@@ -94,20 +122,20 @@ static void dump_refusal(const struct job *job, const char *reason)
 static bool answer(struct job *job)
 {
     struct tables *tables = &job->emitter.tables;
-    const char *refusal = "memory ran out";
+    struct refusal refusal = {HEDDLE_REASON_CRASH, "memory ran out"};
 
     alarm(MAX_SECONDS);
     name_dump(job);
     if (simt_code_decode(&job->code, job->text))
         refusal = task_run(translate, job);
-    if (refusal) {
-        dump_refusal(job, refusal);
-        *tables = (struct tables){0};
-        snprintf(tables->reply.refusal, sizeof(tables->reply.refusal), "%s", refusal);
+    if (refusal.reason) {
+        dump_refusal(job, refusal.detail);
+        *tables = (struct tables){.reply.refusal = refusal.reason};
     }
+    tables->reply.deopts = job->request.deopts;
     alarm(0);
 
-    bool sent = send_reply(tables, job->machine_code.bytes);
+    bool sent = deliver(job);
     backend_close();
     task_release();
     simt_code_free(&job->code);
@@ -130,9 +158,13 @@ static bool serve_one(void)
 
 int main(int argc, char **argv)
 {
-    if (argc != 2 || strcmp(argv[1], "--serve") != 0) {
+    if ((argc != 2 && argc != 4) || strcmp(argv[1], "--serve") != 0) {
         fputs(JIT_PROGRAM ": the card starts this program by itself\n", stderr);
         return 2;
+    }
+    if (argc == 4) {
+        snprintf(cache.folder, sizeof(cache.folder), "%s", argv[2]);
+        cache.limit_blocks = strtoull(argv[3], NULL, 10);
     }
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     setrlimit(RLIMIT_DATA, &(struct rlimit){MAX_MEMORY, MAX_MEMORY});

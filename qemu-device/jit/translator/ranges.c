@@ -104,6 +104,10 @@ static struct range of_result(const struct node *node)
         return unsigned_bits(node->result_bits);
     if (node->kind == INTERPRET)
         return node->op.code >= ISA_LR_W && node->op.code < ISA_LR_D ? signed_bits(32) : anything;
+    if (node->kind == TEXTURE_OUTPUT)
+        return unsigned_bits(32);
+    if (node->kind == LOAD && node->in[1] && holds_whole(node))
+        return node->in[1]->range;
     if (node->kind >= CLZ && node->kind <= POPCOUNT)
         return (struct range){0, node->bits};
     return node->kind == LOAD || node->kind == ROTATE ? unsigned_bits(node->bits) : anything;
@@ -182,7 +186,7 @@ static bool update_phi(struct node *phi)
     struct range range = {INT64_MAX, INT64_MIN};
 
     for (unsigned i = 0; i < phi->block->predecessor_count; i++) {
-        const struct node *input = phi->block->predecessors[i]->exit[phi->number];
+        const struct node *input = phi_input(phi, i);
 
         if (input->growth)
             range = hull(range, input->range);

@@ -4,39 +4,40 @@
  * block, where other lanes may be waiting meanwhile. Where none can be, a jump is just a jump.
  */
 #include "qemu-device/jit/translator/graph.h"
-
-#define WORD_BITS 64
-#define SET_WORDS (MAX_BLOCKS / WORD_BITS)
+#include "qemu-device/jit/translator/task.h"
 
 bool set_has(const struct block_set *set, const struct block *block)
 {
-    return set->words[block->index / WORD_BITS] >> block->index % WORD_BITS & 1;
+    while (set && set->block->index < block->index)
+        set = set->rest;
+    return set && set->block == block;
 }
 
-void set_add(struct block_set *set, const struct block *block)
+static const struct block_set *prepend(struct block *block, const struct block_set *rest)
 {
-    if (block)
-        set->words[block->index / WORD_BITS] |= UINT64_C(1) << block->index % WORD_BITS;
+    struct block_set *set = task_allocate(1, sizeof(*set));
+
+    *set = (struct block_set){block, rest};
+    return set;
 }
 
-struct block *set_take(const struct graph *graph, struct block_set *set)
+/* The result is the first set itself if the second adds nothing. */
+static const struct block_set *unite(const struct block_set *set, const struct block_set *more)
 {
-    for (unsigned i = 0; i < SET_WORDS; i++) {
-        if (set->words[i]) {
-            unsigned bit = __builtin_ctzll(set->words[i]);
+    if (!more || set == more)
+        return set;
+    if (!set)
+        return more;
+    if (more->block->index < set->block->index)
+        return prepend(more->block, unite(set, more->rest));
 
-            set->words[i] &= set->words[i] - 1;
-            return graph->blocks[i * WORD_BITS + bit];
-        }
-    }
-    return NULL;
+    const struct block_set *rest = unite(set->rest, more->block == set->block ? more->rest : more);
+    return rest == set->rest ? set : prepend(set->block, rest);
 }
 
-bool runs_whole_warp(const struct graph *graph, const struct block *block)
+const struct block_set *set_with(const struct block_set *set, struct block *block)
 {
-    struct block_set waiting = block->waiting;
-
-    return !block->may_lack_lanes && !set_take(graph, &waiting);
+    return block && !set_has(set, block) ? unite(set, prepend(block, NULL)) : set;
 }
 
 static bool raise_flag(bool *flag, bool value)
@@ -48,47 +49,37 @@ static bool raise_flag(bool *flag, bool value)
 }
 
 /* Lanes may be at any of these places, and surely are at the occupied one. */
-static bool hand_over(struct graph *graph, struct block_set places, const struct block *occupied,
+static bool hand_over(const struct block_set *places, const struct block *occupied,
                       bool may_lack_lanes)
 {
-    struct block *next = set_take(graph, &places);
-
-    if (!next)
+    if (!places)
         return false;
 
+    struct block *next = places->block;
+    const struct block_set *before = next->waiting;
     bool changed = raise_flag(&next->reached, true);
     changed |= raise_flag(&next->may_be_empty, next != occupied);
     changed |= raise_flag(&next->may_lack_lanes, may_lack_lanes);
-    for (unsigned i = 0; i < SET_WORDS; i++) {
-        changed |= (places.words[i] & ~next->waiting.words[i]) != 0;
-        next->waiting.words[i] |= places.words[i];
-    }
-    return changed;
+    next->waiting = unite(before, places->rest);
+    return changed || next->waiting != before;
 }
 
-static bool leave(struct graph *graph, const struct block *block)
+static bool leave(const struct graph *graph, const struct block *block)
 {
     bool changed = false;
 
     /* Lanes that waited for this loop have been known to overtake it, and so to exit first. */
     if (is_preemptible(graph, block) && is_deoptimised(graph, block->next[0]->position))
         changed |= raise_flag(&block->next[0]->may_lack_lanes, true);
-    if (block->ending == BRANCH && block->condition->divergence > UNIFORM) {
-        struct block_set places = block->waiting;
-
-        set_add(&places, block->next[0]);
-        set_add(&places, block->next[1]);
-        return hand_over(graph, places, NULL,
+    if (block->ending == BRANCH && block->condition->divergence > UNIFORM)
+        return hand_over(set_with(set_with(block->waiting, block->next[0]), block->next[1]), NULL,
                          block->may_lack_lanes || !block->next[0] || !block->next[1]);
-    }
     for (unsigned i = 0; i < edge_count(block); i++) {
         /* A barrier that some lanes have not reached is left to the interpreter. */
         bool gathers = block->ending == BARRIER || block->ending == WARP_BARRIER;
-        struct block_set places = gathers ? (struct block_set){0} : block->waiting;
 
-        set_add(&places, block->next[i]);
-        changed |=
-            hand_over(graph, places, block->next[i], block->may_lack_lanes || !block->next[i]);
+        changed |= hand_over(set_with(gathers ? NULL : block->waiting, block->next[i]),
+                             block->next[i], block->may_lack_lanes || !block->next[i]);
     }
     return changed;
 }
@@ -100,12 +91,12 @@ bool update_schedule(struct graph *graph)
     bool changed = false;
 
     graph->blocks[0]->reached = true;
-    graph->blocks[0]->may_lack_lanes = items % HEDDLE_WARP_SIZE;
+    graph->blocks[0]->may_lack_lanes = items % HEDDLE_WARP_SIZE || shape->flags & JIT_EDGES;
     FOR_EACH_BLOCK (block, graph) {
         if (block->reached)
             changed |= leave(graph, block);
         if (block->may_be_empty)
-            changed |= hand_over(graph, block->waiting, NULL, block->may_lack_lanes);
+            changed |= hand_over(block->waiting, NULL, block->may_lack_lanes);
     }
     return changed;
 }

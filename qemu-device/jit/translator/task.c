@@ -12,19 +12,19 @@ struct allocation {
 
 static struct allocation *newest;
 static jmp_buf way_out;
-static const char *refusal;
+static struct refusal refusal;
 
-const char *task_run(void (*work)(void *argument), void *argument)
+struct refusal task_run(void (*work)(void *argument), void *argument)
 {
-    refusal = NULL;
+    refusal = (struct refusal){0};
     if (!setjmp(way_out))
         work(argument);
     return refusal;
 }
 
-void task_refuse(const char *reason)
+void task_refuse(enum heddle_reason reason, const char *detail)
 {
-    refusal = reason;
+    refusal = (struct refusal){reason, detail};
     longjmp(way_out, 1);
 }
 
@@ -33,7 +33,7 @@ void *task_allocate(size_t count, size_t size)
     struct allocation *allocation = calloc(1, sizeof(*allocation) + count * size);
 
     if (!allocation)
-        task_refuse("memory ran out");
+        task_refuse(HEDDLE_REASON_CRASH, "memory ran out");
     allocation->previous = newest;
     newest = allocation;
     return allocation->bytes;

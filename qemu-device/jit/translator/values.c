@@ -5,7 +5,6 @@
  */
 #include "qemu-device/jit/translator/lower.h"
 #include "qemu-device/jit/translator/task.h"
-#include "uapi/heddle_mmu.h"
 
 struct node *make(struct cursor *at, struct node node)
 {
@@ -103,6 +102,8 @@ static struct node *lower_control(struct cursor *at)
 {
     const struct simt_op *op = at->op;
 
+    if (at->block->ending == SIDE_EXIT)
+        return NULL;
     if (at->block->ending == BRANCH)
         at->block->condition = lower_condition(at);
     if (op->code == ISA_JALR)
@@ -127,6 +128,31 @@ static struct node *leave_to_interpreter(struct cursor *at)
     return make(at, node);
 }
 
+static void write_register(struct cursor *at, unsigned name, struct node *node)
+{
+    struct block *block = at->block;
+
+    block->exit[name] = node;
+    TASK_APPEND(block->results, block->result_count, (struct result){at->position, name, node});
+}
+
+static struct node *lower_texture(struct cursor *at)
+{
+    const struct simt_op *op = at->op;
+
+    for (unsigned i = 0; i < simt_texture_inputs(op); i++)
+        make(at, (struct node){.kind = TEXTURE_INPUT, .in = {read_f(at, op->rd + i)}, .number = i});
+    make(at, (struct node){
+                 .kind = TEXTURE, .in = {read_x(at, op->rs1), read_x(at, op->rs2)}, .op = *op});
+    for (unsigned i = 0; i < simt_texture_outputs(op); i++) {
+        struct node *word = make(at, (struct node){.kind = TEXTURE_OUTPUT, .number = i});
+
+        write_register(at, op->written + i, box(at, word, 32));
+    }
+    return NULL;
+}
+
+/* Returns what goes to rd, if anything still has to. */
 static struct node *lower(struct cursor *at)
 {
     const struct simt_op *op = at->op;
@@ -136,6 +162,8 @@ static struct node *lower(struct cursor *at)
         return lower_control(at);
     if (class == ISA_CLASS_LOAD || class == ISA_CLASS_STORE)
         return lower_access(at, class == ISA_CLASS_LOAD ? LOAD : STORE);
+    if (class == ISA_CLASS_TEXTURE)
+        return lower_texture(at);
     if (op->code == ISA_AUIPC)
         return code_address(at, (int64_t)op->pc + op->imm);
     if (op->code == ISA_HD_ID)
@@ -153,11 +181,23 @@ static struct node *first_value(struct cursor *at, unsigned name)
         return make(at, (struct node){.kind = ID, .number = ID_ARGUMENTS});
     if (name != ISA_SP)
         return make_constant(at, 0);
+    return make(at, (struct node){.kind = ID, .number = ID_STACK_TOP});
+}
 
-    struct node *top =
-        make_constant(at, HEDDLE_VA_PRIVATE + at->graph->request->shape.private_size);
-    top->hints = FROM_SP;
-    return top;
+/* Most would be replaced anyway, and a large kernel has many blocks. */
+static struct node *entry_value(struct cursor *at, unsigned name)
+{
+    const struct block *block = at->block;
+
+    if (!block->index)
+        return first_value(at, name);
+
+    struct node *first = block->predecessors[0]->exit[name];
+    bool is_plain = first && is_in_scope(first, block);
+    for (unsigned i = 0; is_plain && i < block->predecessor_count; i++)
+        is_plain =
+            block->predecessors[i]->ending != LATCH && block->predecessors[i]->exit[name] == first;
+    return is_plain ? first : make(at, (struct node){.kind = PHI, .number = name});
 }
 
 static void lower_block(struct graph *graph, struct block *block)
@@ -165,16 +205,13 @@ static void lower_block(struct graph *graph, struct block *block)
     struct cursor at = {graph, block, block->position, NULL};
 
     FOR_EACH_REGISTER (name, block->live_in)
-        block->entry[name] = block->exit[name] =
-            block->index ? make(&at, (struct node){.kind = PHI, .number = (int64_t)name})
-                         : first_value(&at, name);
-    block->results = (struct node **)task_allocate(block->length, sizeof(struct node *));
+        block->entry[name] = block->exit[name] = entry_value(&at, name);
     for (uint32_t i = 0; i < block->length; i++, at.position++) {
         at.op = &graph->code->ops[at.position];
 
         struct node *result = lower(&at);
-        if (simt_op_writes(at.op))
-            block->exit[at.op->written] = block->results[i] = result;
+        if (result && simt_op_writes(at.op))
+            write_register(&at, at.op->written, result);
     }
 }
 
@@ -198,9 +235,7 @@ static struct node *only_input(const struct node *phi)
             return NULL;
         only = input == phi ? only : input;
     }
-    if (!only || only->kind == CONSTANT || !only->block->loop)
-        return only;
-    return loop_contains(only->block->loop, block) ? only : NULL;
+    return only && is_in_scope(only, block) ? only : NULL;
 }
 
 static bool replace_phis(struct graph *graph)
@@ -228,7 +263,8 @@ static void drop_replaced(struct block *block)
 {
     resolve_all(block->entry, (size_t)REGISTERS);
     resolve_all(block->exit, (size_t)REGISTERS);
-    resolve_all(block->results, block->length);
+    for (uint32_t i = 0; i < block->result_count; i++)
+        resolve_all(&block->results[i].node, 1);
     for (struct node **link = &block->first; *link;) {
         resolve_all((*link)->in, 3);
         if ((*link)->replacement)

@@ -5,8 +5,7 @@
 
 #include <stdbool.h>
 
-#define CACHE_PROGRAMS "programs"
-#define CACHE_VENDORS  "vendors"
+#define CACHE_VENDORS "vendors"
 
 /* The cache that all of the user's programs share, or a folder in it. */
 char *user_cache(const char *suffix);

@@ -7,6 +7,7 @@
 #include "tools/heddle/common/cache.h"
 #include "tools/heddle/common/report.h"
 #include "tools/heddle/common/stage.h"
+#include "uapi/support/heddle_cache.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -74,7 +75,7 @@ static void share_named(struct buffer *plan, const char *directory, const char *
 static void protect_cache(struct buffer *plan, const char *directory)
 {
     char *names[] = {build_cache(), user_cache("/heddle/build"), cache_folder(CACHE_VENDORS),
-                     keeper_folder()};
+                     cache_folder(HEDDLE_CACHE_TRANSLATIONS), keeper_folder()};
 
     for (size_t i = 0; i < sizeof(names) / sizeof(names[0]); i++) {
         if (names[i]) {
@@ -90,7 +91,7 @@ static void protect_cache(struct buffer *plan, const char *directory)
 static void share_program_cache(struct buffer *plan)
 {
     char *name = cache_folder(""), *cache = resolve_folder(name);
-    char *programs = cache ? format("%s/" CACHE_PROGRAMS, cache) : NULL;
+    char *programs = cache ? format("%s/" HEDDLE_CACHE_PROGRAMS, cache) : NULL;
     char *found = programs && make_folders(programs, 0700) == 0 ? resolve_folder(programs) : NULL;
 
     /* An earlier guest may have made it a link. */

@@ -13,8 +13,8 @@ enum qemu_link {
     LINK_MESSAGES, /* from QEMU's own stdout and stderr */
     LINK_CONTROL,  /* from `heddle inject` in the guest */
     LINK_QMP,
-    LINK_FILES,   /* from its virtio-fs device, for the file server */
-    LINK_THREADS, /* between init and the file server */
+    LINK_FILES,    /* from its virtio-fs device, for the file server */
+    LINK_THREADS,  /* between init and the file server */
     LINK_COMPILER, /* the tunnel to the host's compilers */
     LINK_COUNT,
 };
