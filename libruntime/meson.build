@@ -18,7 +18,8 @@ runtime_sources = files(
   'opencl/platform.c', 'opencl/program.c', 'opencl/program_build.c', 'opencl/program_il.c',
   'opencl/program_info.c', 'opencl/queue.c', 'opencl/sampler.c', 'opencl/svm.c',
   'opencl/svm_commands.c',
-  'tools/checker.c', 'tools/findings.c', 'tools/inspection.c', 'tools/profiler.c', 'tools/tool.c',
+  'tools/checker.c', 'tools/findings.c', 'tools/inspection.c', 'tools/profiler.c', 'tools/stats.c',
+  'tools/tool.c',
 )
 runtime_libraries = [compiler_dep, dependency('libdrm'), dependency('dl'), threads_dep, math_dep]
 runtime_lib = static_library('heddle-runtime', runtime_sources,

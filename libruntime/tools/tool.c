@@ -134,4 +134,6 @@ __attribute__((constructor)) static void install_tool(void)
                                      .destroying = inspection_close};
         active->install();
     }
+    if (!active)
+        stats_install();
 }

@@ -44,6 +44,8 @@ void inspection_close(struct command *command);
 void profiler_install(void);
 void checker_install(void);
 void debugger_install(void);
+/* This one does nothing unless the environment asks for it. */
+void stats_install(void);
 
 /* Prints those of the checker's findings that no process of the run has printed yet. */
 void findings_report(const struct launch *launch, const struct heddle_inspection *inspection,

@@ -26,6 +26,8 @@ struct observer {
     /* A call into the API, or into the driver to submit a job, has returned. */
     void (*api_called)(const char *name, struct heddle_moment start);
     void (*driver_called)(struct heddle_moment start);
+    /* The host has done its part of a transfer: these bytes, or none if the card moves them. */
+    void (*host_copied)(uint64_t bytes, uint64_t start_ns);
 
     /* An allocation has been made with no contents, and may get a note. False if memory ran out. */
     bool (*allocated)(struct allocation *allocation);

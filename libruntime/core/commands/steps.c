@@ -52,7 +52,12 @@ static int run(struct node *node, int (*step)(struct command *command), bool is_
         return 0;
     if (is_timed && !times->started)
         times->started = monotonic_ns();
+
+    bool is_copy = node->command->kind == COMMAND_READ || node->command->kind == COMMAND_WRITE;
+    uint64_t start = is_copy && observer.host_copied ? monotonic_ns() : 0;
     int result = step(node->command);
+    if (start)
+        observer.host_copied(0, start);
     if (is_timed)
         times->ended = monotonic_ns();
     return result;

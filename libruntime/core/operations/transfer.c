@@ -10,7 +10,7 @@
  */
 #include "libruntime/core/operations/transfer.h"
 
-#include "libruntime/core/base/numbers.h"
+#include "libruntime/core/base/observer.h"
 #include "libruntime/core/commands/stream.h"
 
 #include <errno.h>
@@ -237,7 +237,11 @@ bool transfer_now(struct allocation *allocation, const void *bytes, size_t size)
         allocation_acquire(allocation, client, (struct interval){0, size}, USE_WRITE) < 0)
         return false;
     if (mapped != bytes) {
+        uint64_t start = monotonic_ns();
+
         memcpy(mapped, bytes, size);
+        if (observer.host_copied)
+            observer.host_copied(size, start);
         card_spend(client->card, allocation->host ? HOST_COPIES : HOST_WRITES_VRAM, size);
     }
     return true;

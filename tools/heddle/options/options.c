@@ -81,6 +81,8 @@ static const struct {
     const char *command;
     struct option_spec spec;
 } own_specs[] = {
+    {"run",
+     {"--stats", "", FIELD(stats), FLAG, false, 0, 0, "print where the time went, on stderr"}},
     {"prof",
      {"--output", "NAME", FIELD(output), TEXT, false, 0, 0,
       "of the three files, which are replaced (default: heddle-prof)"}},

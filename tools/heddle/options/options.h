@@ -45,6 +45,9 @@ struct run_options {
     const char *output;
     const char *socket;
     const char *debugger;
+    bool stats;
+    /* With that, where the time until the guest starts the command is left. */
+    uint64_t *boot_ns;
 
     uint32_t given; /* a bit for each option that the command line names */
     bool keep;      /* for `heddle up` */

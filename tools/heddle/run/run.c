@@ -8,6 +8,7 @@
 #include "tools/heddle/machine/kernel.h"
 #include "tools/heddle/run/program.h"
 #include "tools/heddle/run/session.h"
+#include "tools/heddle/run/stats.h"
 #include "tools/heddle/run/vendors.h"
 
 #include <errno.h>
@@ -117,5 +118,7 @@ int run_main(int argc, char **argv)
         "It may write in the current directory, the temporary folders and the cache.";
     struct run_options options;
 
-    return run_parse(&options, argc, argv, description) ? run_command(&options) : EXIT_SUCCESS;
+    if (!run_parse(&options, argc, argv, description))
+        return EXIT_SUCCESS;
+    return options.stats ? stats_run(&options) : run_command(&options);
 }

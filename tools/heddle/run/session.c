@@ -4,6 +4,7 @@
 
 #include "qemu-device/guest/protocol/path.h"
 #include "qemu-device/guest/protocol/stream.h"
+#include "tools/heddle/common/clock.h"
 #include "tools/heddle/common/report.h"
 #include "tools/heddle/keep/kept.h"
 #include "tools/heddle/machine/debugger.h"
@@ -36,6 +37,7 @@ struct session {
     const struct run_options *options;
     char *directory;
     enum phase phase;
+    uint64_t start_ns;
     int wait_status;
     enum trouble trouble;
     char *failure; /* what a keeper or the file server gave as its reason */
@@ -97,6 +99,8 @@ static void start_command(struct session *session)
         stream_init(&session->streams[i], &session->channel, i,
                     i == STDIN_FILENO ? STREAM_SOURCE : STREAM_SINK, i);
     session->phase = RUNNING;
+    if (session->options->boot_ns)
+        *session->options->boot_ns = clock_now_ns() - session->start_ns;
 }
 
 static void accept_ready(struct session *session, const struct frame *frame)
@@ -335,7 +339,7 @@ static void reach_guest(struct session *session, struct run_options *options)
 
 int session_run(struct run_options *options)
 {
-    struct session session = {.options = options, .phase = BOOTING};
+    struct session session = {.options = options, .phase = BOOTING, .start_ns = clock_now_ns()};
     watch_signals_and_time(&session);
     reach_guest(&session, options);
     while (!is_over(&session))

@@ -3,6 +3,7 @@
 
 #include "qemu-device/guest/protocol/path.h"
 #include "tools/heddle/common/report.h"
+#include "uapi/heddle_stats.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -82,8 +83,9 @@ static _Noreturn void become_command(struct run_options *options, enum heddle_to
     static const char *const names[HEDDLE_TOOL_COUNT] = HEDDLE_TOOL_NAMES;
 
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (setenv(HEDDLE_TOOL_VARIABLE, names[tool], 1) < 0 ||
-        setenv(HEDDLE_TOOL_FOLDER_VARIABLE, folder, 1) < 0)
+    if (tool ? setenv(HEDDLE_TOOL_VARIABLE, names[tool], 1) < 0 ||
+                   setenv(HEDDLE_TOOL_FOLDER_VARIABLE, folder, 1) < 0
+             : setenv(HEDDLE_STATS_VARIABLE, folder, 1) < 0)
         die(EXIT_HEDDLE, "cannot set the environment: %m");
     exit(run_command(options));
 }

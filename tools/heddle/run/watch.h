@@ -13,7 +13,10 @@ const char *watch_make_folder(void);
 /* The files in it whose names end so. Pass them to globfree(). */
 glob_t watch_find_files(const char *suffix);
 
-/* Returns a descriptor that becomes readable when the command ends. Signals go on to it. */
+/*
+ * Returns a descriptor that becomes readable when the command ends. Signals go on to it. With no
+ * tool, the folder is that of uapi/heddle_stats.h.
+ */
 int watch_start(struct run_options *options, enum heddle_tool tool);
 void watch_kill(void);
 /* Returns its wait status, however often it is called. */
