@@ -5,69 +5,10 @@
 
 /* These flush subnormal floats to zero. */
 
-/* Unlike clamp(), this keeps a NaN. */
-static float limit(float x, float low, float high)
-{
-    return __builtin_elementwise_minimum(__builtin_elementwise_maximum(x, low), high);
-}
-
-/* Adding this to a small float rounds it to an integer, which the sum's low bits then hold. */
-#define ROUNDER 0x1.8p23f
-
-/* e^r * 2^n, for |r| up to about ln(2) / 2, given n + ROUNDER. */
-static float scaled_exp(float r, float rounded)
-{
-    float p = fma(r, 1.0f / 5040, 1.0f / 720);
-    p = fma(r, p, 1.0f / 120);
-    p = fma(r, p, 1.0f / 24);
-    p = fma(r, p, 1.0f / 6);
-    p = fma(r, p, 0.5f);
-    p = fma(r, p, 1.0f);
-    p = fma(r, p, 1.0f);
-
-    /* 2^n may be out of range when the result is not, so apply it in two halves. */
-    uint biased = as_uint(rounded) - as_uint(ROUNDER) + 2 * 127;
-    return p * as_float(biased / 2 << 23) * as_float((biased - biased / 2) << 23);
-}
-
-BUILTIN float exp(float x)
-{
-    const float ln2_tail = -0x1.05c610p-29f;
-
-    x = limit(x, -110, 90);
-    float rounded = fma(x, M_LOG2E_F, ROUNDER);
-    float n = rounded - ROUNDER;
-    return scaled_exp(fma(n, -ln2_tail, fma(n, -M_LN2_F, x)), rounded);
-}
-
-BUILTIN float exp2(float x)
-{
-    x = limit(x, -160, 130);
-    float rounded = x + ROUNDER;
-    return scaled_exp((x - (rounded - ROUNDER)) * M_LN2_F, rounded);
-}
-
-BUILTIN float exp10(float x)
-{
-    const float log2_10 = 0x1.a934f0p+1f;
-    const float log10_2 = 0x1.344136p-2f;
-    const float log10_2_tail = -0x1.ec10c0p-27f;
-
-    x = limit(x, -48, 40);
-    float rounded = fma(x, log2_10, ROUNDER);
-    float n = rounded - ROUNDER;
-    return scaled_exp(fma(n, -log10_2_tail, fma(n, -log10_2, x)) * M_LN10_F, rounded);
-}
-
 /* The product is exact in double, so it is rounded only once. */
 BUILTIN float ldexp(float x, int n)
 {
     return x * as_double((long)(clamp(n, -300, 300) + 1023) << 52);
-}
-
-BUILTIN float erfc(float x)
-{
-    return erfc((double)x);
 }
 
 BUILTIN float rootn(float x, int n)

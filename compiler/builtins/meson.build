@@ -19,8 +19,9 @@ builtins_features = [
 # These take the whole of opencl-c.h: Clang's quicker declarations vanish once a name is defined.
 builtins_modules = []
 foreach name : [
-  'address_space', 'atomic', 'c11_atomic', 'convert', 'half', 'image_read', 'image_query',
-  'image_write', 'integer', 'math', 'math_vector', 'memory', 'native', 'pipe', 'printf',
+  'address_space', 'atomic', 'c11_atomic', 'convert', 'exponential', 'half', 'image_read',
+  'image_query', 'image_write',
+  'integer', 'math', 'math_vector', 'memory', 'native', 'pipe', 'printf',
   'remainder', 'shuffle', 'sub_group', 'support', 'trigonometry', 'wide', 'work_group', 'work_item',
 ]
   builtins_modules += custom_target(input: name + '.cl', output: name + '.bc', depfile: name + '.d',

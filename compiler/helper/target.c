@@ -31,6 +31,8 @@ static const char *const tuning[] = {
     "-enable-tail-merge=false",
     /* The optimiser may make a wide division after passes/routines.cpp has replaced the rest. */
     "-expand-div-rem-bits=64",
+    /* A loop's counter is the same in all lanes. The pointer that would stand in for it is not. */
+    "-opt-disable=Loop Terminator Folding",
     /* There is no pipeline to schedule for. */
     "-enable-misched=false",
     /* A kernel has no caller to save registers for, and other functions have only known ones. */

@@ -32,7 +32,8 @@ cl_int platform_find_devices(cl_device_type type, cl_device_id *devices, cl_uint
                                  CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
 
     *count = 0;
-    if (type != CL_DEVICE_TYPE_ALL && (!type || (type & ~known)))
+    /* Unknown bits may come with known ones: for all devices, OpenCV asks for 0xff. */
+    if (!(type & known))
         return CL_INVALID_DEVICE_TYPE;
     pthread_once(&once, find_cards);
     if (type & CL_DEVICE_TYPE_GPU)

@@ -73,9 +73,9 @@ static void count_launch(const struct command *command, uint64_t ns)
 {
     const struct heddle_effort *effort = &command->record->effort;
     struct heddle_kernel_stats *kernel = find_kernel(command->name);
-    double scale = (double)ns / (double)larger(effort->interpreted_ns + effort->translated_ns +
-                                                   effort->waiting_ns,
-                                               1);
+    double scale =
+        (double)ns /
+        (double)larger(effort->interpreted_ns + effort->translated_ns + effort->waiting_ns, 1);
 
     kernel->launches++;
     kernel->from_disk += effort->from_disk;

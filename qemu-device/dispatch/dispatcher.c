@@ -53,6 +53,7 @@ struct launch {
     struct simt_kernel *kernel;
     struct jit_launch jit;
     uint64_t group_count;
+    uint32_t packing;
     uint64_t next_group;
     _Atomic uint64_t unfinished_groups;
 
@@ -159,8 +160,13 @@ static uint64_t run_length(const struct dispatcher *dispatcher, const struct lau
     if (launch->group_count <= launch->max_units || launch->inspector)
         return 1;
 
-    uint64_t runs = RUNS_PER_THREAD * min_u64(dispatcher->threads, launch->max_units);
-    return 1 + (launch->group_count - launch->next_group - 1) / runs;
+    uint64_t threads = min_u64(dispatcher->threads, launch->max_units);
+    uint64_t left = launch->group_count - launch->next_group;
+    uint64_t length = 1 + (left - 1) / (RUNS_PER_THREAD * threads);
+    /* Work-groups that share a warp cost no more than one, so only spare threads part them. */
+    uint64_t step = min_u64(launch->packing, 1 + (launch->group_count - 1) / threads);
+
+    return min_u64((length + step - 1) / step * step, left);
 }
 
 static void give_run(const struct dispatcher *dispatcher, struct launch *launch,
@@ -259,6 +265,7 @@ static struct outcome load(struct dispatcher *dispatcher, struct launch *launch,
 
     if (!launch->kernel)
         return outcome;
+    launch->packing = simt_packing(&slot->packet.launch, launch->kernel->code.packable);
     if (is_timed(dispatcher->preset, &slot->packet.launch)) {
         launch->stopwatch = stopwatch_create(slot, port, launch->kernel, launch->group_count,
                                              launch->modelled_units);
@@ -300,7 +307,7 @@ static struct outcome run(void *opaque, struct slot *slot, void *work, struct po
     if (launch->inspector && !inspector_begin_slice(launch->inspector, unit->state, port))
         return (struct outcome){.status = HEDDLE_STATUS_PENDING};
 
-    struct simt_memory memory = {.opaque = port, .translate = translate};
+    struct simt_memory memory = {port, translate, port->mmu->vram.memory, port->mmu->vram.size};
     uint64_t began = host_real_ns();
     port_enter(port, slot->space);
     struct simt_slice slice = simt_unit_run(unit->state, &memory, &port->visit.yield);

@@ -76,6 +76,8 @@ struct jit_reply {
     uint32_t state_size;
     uint32_t scratch_size;
     uint32_t row_lanes;
+    /* It uses AVX-512. */
+    uint32_t has_masks;
     /* Some jump was left to the interpreter, after which lanes may be anywhere with any values. */
     uint32_t is_partial;
     /* Why it refused: an enum heddle_reason. */
@@ -206,7 +208,7 @@ enum jit_helper_name {
     JIT_REACH_ROWS,    /* an access: turns the addresses in rows into pointers */
     JIT_FLUSH_ROWS,    /* an access: stores what went to scratch memory */
     JIT_MOVE_LANES,    /* an access: between addresses and data */
-    JIT_FILL_WINDOW,   /* an access: from addresses; returns how many bytes each lane has */
+    JIT_FILL_WINDOW,   /* an access: from its addresses; returns how many bytes each lane has */
     JIT_INTERPRET,     /* an operation: on the registers of the interpreter's warp */
     JIT_TEXTURE,       /* an operation: on words, with one image and one sampler in rows */
     JIT_TEXTURE_LANES, /* the same, with the images in addresses and the samplers in data */
@@ -244,6 +246,8 @@ struct jit_frame {
     uint8_t *stacks[SIMT_MAX_WARPS];
     struct simt_warp *warps[SIMT_MAX_WARPS];
     jit_helper helpers[JIT_HELPERS];
+    /* Calls the helper in rax and preserves every register, so a rare call need save none. */
+    void (*trampoline)(void);
     void *runner;
     struct jit_site sites[];
 };

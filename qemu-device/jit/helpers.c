@@ -5,6 +5,7 @@
  * dropped.
  */
 #include "qemu-device/jit/runner.h"
+#include "qemu-device/jit/window.h"
 #include "qemu-device/simt/lanes.h"
 
 #include <string.h>
@@ -55,6 +56,7 @@ static struct simt_span aim_site(struct jit_frame *frame, const struct jit_acces
     if (has_faulted(frame) ||
         simt_find_span(context_of(frame), address, access->write, &span) != HEDDLE_STATUS_OK)
         return span;
+    jit_tally_clip(&runner_of(frame)->tally, address, access->write, &span);
 
     /* Local memory has slack for what is read and thrown away. */
     bool has_slack = span.start == HEDDLE_VA_LOCAL && !access->has_window;
@@ -71,7 +73,7 @@ static void move_member(struct jit_frame *frame, uint32_t number, const struct j
                         unsigned index, uint32_t mask)
 {
     const struct jit_member *member = &access->members[index];
-    const struct jit_runner *runner = runner_of(frame);
+    struct jit_runner *runner = runner_of(frame);
     struct simt_warp *warp = scratch_warp(frame, number);
     struct simt_op op = {.pc = member->pc};
     struct simt_access lanes = {&op, simt_site(warp, &op, access->write), frame->addresses,
@@ -80,6 +82,9 @@ static void move_member(struct jit_frame *frame, uint32_t number, const struct j
     if (has_faulted(frame) &&
         (access->write || number != runner->fault_warp || member->order >= runner->fault_order))
         return;
+    for (; runner->tally.end && mask; mask &= mask - 1)
+        jit_tally_watch(&runner->tally, frame->addresses[simt_first_lane(mask)] + member->offset,
+                        access->write);
     if (simt_access_lanes(warp, &lanes, member->size, access->write, frame->data[index]))
         note_fault(frame, number, member->order);
 }
@@ -204,8 +209,8 @@ static void read_exactly(struct jit_frame *frame, uint32_t warp, const struct ji
     }
 }
 
-/* Works for any lanes. Returns those that have only this turn's bytes. */
-__attribute__((noinline)) static uint32_t load_slowly(struct jit_frame *frame, uint32_t warp,
+/* Works for any lanes, and returns how many bytes each has. */
+__attribute__((noinline)) static uint32_t fill_slowly(struct jit_frame *frame, uint32_t warp,
                                                       const struct jit_access *access,
                                                       uint32_t mask, struct jit_window *window)
 {
@@ -213,6 +218,7 @@ __attribute__((noinline)) static uint32_t load_slowly(struct jit_frame *frame, u
     const uint8_t *rows[HEDDLE_WARP_SIZE];
     uint32_t short_lanes = 0;
 
+    memcpy(frame->addresses, window->addresses, sizeof(frame->addresses));
     for (unsigned lane = 0; lane < HEDDLE_WARP_SIZE; lane++) {
         bool is_active = mask >> lane & 1;
         const uint8_t *row = is_active ? find_ahead(frame, access, frame->addresses[lane]) : NULL;
@@ -223,39 +229,36 @@ __attribute__((noinline)) static uint32_t load_slowly(struct jit_frame *frame, u
     if (short_lanes)
         read_exactly(frame, warp, access, short_lanes, copies);
     jit_window_load(window, rows);
-    return short_lanes;
+    window->first = 0;
+    window->last = UINT64_MAX;
+    return short_lanes ? access->used : JIT_WINDOW_SIZE;
 }
 
-__attribute__((target("avx2"))) static uint32_t fill_window(struct jit_frame *frame, uint32_t warp,
-                                                            const void *what, uint32_t mask)
+static uint32_t fill_window(struct jit_frame *frame, uint32_t warp, const void *what, uint32_t mask)
 {
     const struct jit_access *access = what;
-    const struct jit_site site = frame->sites[access->site];
     struct jit_window *window = (struct jit_window *)(frame->scratch + access->scratch);
-    uint64_t any = frame->addresses[simt_first_lane(mask)], offsets[HEDDLE_WARP_SIZE];
-    uint64_t above = 0;
-    uint32_t least = UINT32_MAX, most = 0;
 
-    for (size_t lane = 0; lane < HEDDLE_WARP_SIZE; lane++) {
-        window->addresses[lane] = frame->addresses[lane];
-        offsets[lane] = ((uint64_t)mask >> lane & 1 ? frame->addresses[lane] : any) - site.start;
-        above |= offsets[lane];
-        least = (uint32_t)offsets[lane] < least ? offsets[lane] : least;
-        most = (uint32_t)offsets[lane] > most ? offsets[lane] : most;
-    }
-    if (above > UINT32_MAX || most >= site.room) {
-        window->first = 0;
-        window->last = UINT64_MAX;
-        return load_slowly(frame, warp, access, mask, window) ? access->used : JIT_WINDOW_SIZE;
-    }
+    if (jit_window_fill(window, &frame->sites[access->site], access->low, mask,
+                        runner_of(frame)->translation->reply.has_masks))
+        return JIT_WINDOW_SIZE;
+    return fill_slowly(frame, warp, access, mask, window);
+}
 
-    const uint8_t *rows[HEDDLE_WARP_SIZE];
-    for (size_t lane = 0; lane < HEDDLE_WARP_SIZE; lane++)
-        rows[lane] = (const uint8_t *)(site.start + site.bias + access->low + offsets[lane]);
-    window->first = site.start + access->low + least;
-    window->last = site.start + access->low + most + (JIT_WINDOW_SIZE - 1);
-    jit_window_load(window, rows);
-    return JIT_WINDOW_SIZE;
+/* True if that has carried out the operation. */
+static bool show_to_tally(struct jit_runner *runner, struct simt_warp *warp,
+                          const struct simt_op *op, uint32_t mask)
+{
+    enum jit_tallied tallied = JIT_NOT_TALLIED;
+
+    if (op->code == ISA_AMOADD_W && op->rd == ISA_ZERO)
+        tallied = jit_tally_add(&runner->tally, warp, op, mask);
+    else if (runner->tally.end &&
+             (simt_op_class(op) == ISA_CLASS_ATOMIC || simt_op_class(op) == ISA_CLASS_SYNC))
+        jit_tally_flush(&runner->tally);
+    if (tallied == JIT_TALLY_GREW)
+        jit_forget_sites(runner);
+    return tallied != JIT_NOT_TALLIED;
 }
 
 static uint32_t interpret(struct jit_frame *frame, uint32_t number, const void *what, uint32_t mask)
@@ -266,13 +269,16 @@ static uint32_t interpret(struct jit_frame *frame, uint32_t number, const void *
 
     warp->live = mask;
     warp->written |= scratch | scratch << SIMT_FLOAT_BIT;
-    if (!has_faulted(frame) && warp->context->lanes->handlers[op->code](warp, op, mask))
+    if (!has_faulted(frame) && !show_to_tally(runner_of(frame), warp, op, mask) &&
+        warp->context->lanes->handlers[op->code](warp, op, mask))
         note_fault(frame, number, 0);
     return 0;
 }
 
 static uint32_t texture(struct jit_frame *frame, uint32_t warp, const void *op, uint32_t mask)
 {
+    if (runner_of(frame)->tally.end)
+        jit_tally_end(&runner_of(frame)->tally);
     if (!has_faulted(frame) && simt_texture_run(scratch_warp(frame, warp), op, mask, frame->rows[0],
                                                 frame->rows[1], frame->words))
         note_fault(frame, warp, 0);
@@ -281,6 +287,8 @@ static uint32_t texture(struct jit_frame *frame, uint32_t warp, const void *op, 
 
 static uint32_t texture_lanes(struct jit_frame *frame, uint32_t warp, const void *op, uint32_t mask)
 {
+    if (runner_of(frame)->tally.end)
+        jit_tally_end(&runner_of(frame)->tally);
     if (!has_faulted(frame) &&
         simt_texture_run_lanes(scratch_warp(frame, warp), op, mask, frame->addresses,
                                frame->data[0], frame->words))

@@ -64,6 +64,8 @@ static bool lay_out_frame(struct jit_runner *runner)
     frame->local = context->local.host;
     frame->fuel_mask = -1;
     frame->runner = runner;
+    frame->trampoline =
+        runner->translation->reply.has_masks ? jit_trampoline_avx512 : jit_trampoline_avx2;
     memcpy((void *)frame->helpers, (const void *)jit_helpers, sizeof(frame->helpers));
     return true;
 }
@@ -112,11 +114,7 @@ static uint64_t count_like_batches(const struct simt_unit *unit)
     uint64_t whole_groups = batch->launch.global_size[0] / batch->launch.group_size[0];
     uint64_t groups = min_u64(unit->groups_left, whole_groups - batch->group[0]);
 
-    if (batch->packing == 1)
-        return groups ?: 1;
-    if (batch->group_counts[1] * batch->group_counts[2] > 1 || groups < batch->packing)
-        return 1;
-    return groups / batch->packing;
+    return groups / batch->packing ?: 1;
 }
 
 /* The frame's sets of warps have been filled in. */
@@ -177,9 +175,8 @@ static void call_back_deferred(struct jit_frame *frame)
 }
 
 /* Lets the other warps go first. */
-static void pass_turn(void *opaque)
+static void pass_turn(struct jit_runner *runner)
 {
-    struct jit_runner *runner = opaque;
     struct jit_frame *frame = runner->frame;
 
     if (!runner->running || !runner->paused)
@@ -276,8 +273,10 @@ static bool run(void *opaque)
     if (interprets != runner->is_interpreting)
         count_time(runner);
     runner->is_interpreting = interprets;
-    if (interprets)
+    if (interprets) {
+        jit_tally_flush(&runner->tally);
         return false;
+    }
 
     struct jit_frame *frame = runner->frame;
     if (!runner->running) {
@@ -290,8 +289,10 @@ static bool run(void *opaque)
     jit_function function =
         (jit_function)(runner->translation->code + runner->translation->reply.entry);
     runner->paused = function(frame, FUEL);
-    if (unit->context.status != HEDDLE_STATUS_PENDING)
+    if (unit->context.status != HEDDLE_STATUS_PENDING) {
+        jit_tally_flush(&runner->tally);
         return true;
+    }
 
     unit->groups_left -= (batches - frame->batches) * batch->groups;
     runner->running = frame->batches;
@@ -301,7 +302,17 @@ static bool run(void *opaque)
         call_back_deferred(frame);
     else if (unit->groups_left)
         simt_batch_advance(batch, unit->groups_left);
+    if (!unit->groups_left || unit->next_item)
+        jit_tally_flush(&runner->tally);
     return true;
+}
+
+static void end_slice(void *opaque)
+{
+    struct jit_runner *runner = opaque;
+
+    jit_tally_flush(&runner->tally);
+    pass_turn(runner);
 }
 
 struct jit_runner *jit_runner_create(void)
@@ -314,6 +325,7 @@ void jit_runner_destroy(struct jit_runner *runner)
     if (!runner)
         return;
     drop_translation(runner);
+    free(runner->tally.sums);
     free(runner->frame);
     free(runner);
 }
@@ -321,9 +333,12 @@ void jit_runner_destroy(struct jit_runner *runner)
 void jit_runner_attach(struct jit_runner *runner, struct simt_unit *unit, struct jit_launch *launch)
 {
     drop_translation(runner);
-    *runner = (struct jit_runner){
-        .unit = unit, .launch = launch, .frame = runner->frame, .capacity = runner->capacity};
-    simt_unit_accelerate(unit, (struct simt_accelerator){runner, begin_slice, run, pass_turn});
+    *runner = (struct jit_runner){.unit = unit,
+                                  .launch = launch,
+                                  .frame = runner->frame,
+                                  .capacity = runner->capacity,
+                                  .tally.sums = runner->tally.sums};
+    simt_unit_accelerate(unit, (struct simt_accelerator){runner, begin_slice, run, end_slice});
 }
 
 void jit_runner_note_slice(struct jit_runner *runner, uint64_t groups, uint64_t slices_left)

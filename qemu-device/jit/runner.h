@@ -4,6 +4,7 @@
 #define HEDDLE_JIT_RUNNER_H
 
 #include "qemu-device/jit/jit.h"
+#include "qemu-device/jit/tally.h"
 #include "qemu-device/jit/translation.h"
 
 struct jit_runner {
@@ -30,6 +31,7 @@ struct jit_runner {
     /* Slices left to the interpreter since it had to take over; twice as many each time. */
     uint32_t backoff;
     uint32_t last_backoff;
+    struct jit_tally tally;
     /* Which engine has been running since when, and what each has had of this slice. */
     bool is_interpreting;
     uint64_t since_ns;
@@ -44,8 +46,9 @@ struct jit_runner {
 extern const jit_helper jit_helpers[JIT_HELPERS];
 void jit_forget_sites(struct jit_runner *runner);
 
-/* window.c: copies from each lane's row, all of which must be readable. The host has AVX2. */
-void jit_window_load(struct jit_window *window, const uint8_t *const rows[HEDDLE_WARP_SIZE]);
+/* trampoline.c: see struct jit_frame. */
+void jit_trampoline_avx2(void);
+void jit_trampoline_avx512(void);
 
 /* handover.c: moves the batch in hand from the frame to the interpreter's warps, and back. */
 void jit_hand_to_interpreter(struct jit_runner *runner);

@@ -42,32 +42,29 @@ static void install_common(struct simt_lanes *lanes)
                                        ISA_HD_WBARRIER, SIMT_GOTO, SIMT_LATCH};
 
     for (unsigned op = 0; op < ISA_OP_COUNT; op++)
-        lanes->handlers[op] = isa_info(op)->timing == ISA_CLASS_ATOMIC ? simt_atomic : refuse;
+        lanes->handlers[op] = refuse;
     for (size_t i = 0; i < sizeof(leaving) / sizeof(*leaving); i++)
         lanes->handlers[leaving[i]] = leave;
     lanes->handlers[ISA_FENCE] = lanes->handlers[ISA_FENCE_TSO] = fence;
     lanes->handlers[ISA_HD_READ] = lanes->handlers[ISA_HD_WRITE] = simt_texture_handler;
 }
 
+#define INSTALL(file, build) simt_##file##_##build(lanes);
+
 static void install(void)
 {
-    install_common(&portable_lanes);
-    simt_integer_portable(&portable_lanes);
-    simt_float_portable(&portable_lanes);
-    simt_special_portable(&portable_lanes);
-    simt_transfer_portable(&portable_lanes);
-    simt_texture_portable(&portable_lanes);
+    struct simt_lanes *lanes = &portable_lanes;
+
+    install_common(lanes);
+    SIMT_LANES_FILES(INSTALL, portable)
 
     host_lanes = portable_lanes;
-    if (__builtin_cpu_supports("x86-64-v3")) {
-        simt_integer_avx2(&host_lanes);
-        simt_float_avx2(&host_lanes);
-        simt_special_avx2(&host_lanes);
-        simt_transfer_avx2(&host_lanes);
-        simt_texture_avx2(&host_lanes);
+    lanes = &host_lanes;
+    if (__builtin_cpu_supports("x86-64-v4")) {
+        SIMT_LANES_FILES(INSTALL, avx512)
+    } else if (__builtin_cpu_supports("x86-64-v3")) {
+        SIMT_LANES_FILES(INSTALL, avx2)
     }
-    if (__builtin_cpu_supports("x86-64-v4"))
-        simt_texture_avx512(&host_lanes);
 }
 
 const struct simt_lanes *simt_lanes(bool portable)

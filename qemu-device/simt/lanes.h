@@ -38,16 +38,14 @@ struct simt_lanes {
 /* The quickest build that this host can run, or else the one that any can. */
 const struct simt_lanes *simt_lanes(bool portable);
 
-void simt_integer_portable(struct simt_lanes *lanes);
-void simt_float_portable(struct simt_lanes *lanes);
-void simt_special_portable(struct simt_lanes *lanes);
-void simt_transfer_portable(struct simt_lanes *lanes);
-void simt_integer_avx2(struct simt_lanes *lanes);
-void simt_float_avx2(struct simt_lanes *lanes);
-void simt_special_avx2(struct simt_lanes *lanes);
-void simt_transfer_avx2(struct simt_lanes *lanes);
-void simt_texture_portable(struct simt_lanes *lanes);
-void simt_texture_avx2(struct simt_lanes *lanes);
-void simt_texture_avx512(struct simt_lanes *lanes);
+/* X(file, build): each file of lanes/ installs its handlers. */
+#define SIMT_LANES_FILES(X, build)                                                                 \
+    X(atomic, build)                                                                               \
+    X(float, build) X(integer, build) X(special, build) X(texture, build) X(transfer, build)
+#define SIMT_DECLARE_LANES(file, build) void simt_##file##_##build(struct simt_lanes *lanes);
+
+SIMT_LANES_FILES(SIMT_DECLARE_LANES, portable)
+SIMT_LANES_FILES(SIMT_DECLARE_LANES, avx2)
+SIMT_LANES_FILES(SIMT_DECLARE_LANES, avx512)
 
 #endif

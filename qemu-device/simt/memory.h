@@ -42,7 +42,4 @@ struct simt_access {
 uint32_t simt_access_lanes(struct simt_warp *warp, const struct simt_access *access, unsigned size,
                            bool write, void *data);
 
-/* The handler of every atomic instruction. */
-uint32_t simt_atomic(struct simt_warp *warp, const struct simt_op *op, uint32_t mask);
-
 #endif

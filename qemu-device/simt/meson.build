@@ -4,18 +4,19 @@
 lanes_args = ['-O2', '-ffp-contract=off', '-fno-math-errno', '-fno-strict-aliasing',
   '-Wno-pass-failed', '-Wno-psabi', '-mprefer-vector-width=512']
 lanes_sources = files(
-  'lanes/float.c', 'lanes/integer.c', 'lanes/special.c', 'lanes/texture.c', 'lanes/transfer.c',
+  'lanes/atomic.c', 'lanes/float.c', 'lanes/integer.c', 'lanes/special.c', 'lanes/texture.c',
+  'lanes/transfer.c',
 )
 lanes_targets = {'portable': 'x86-64', 'avx2': 'x86-64-v3', 'avx512': 'x86-64-v4'}
 lanes_builds = []
 foreach build, arch : lanes_targets
-  lanes_builds += static_library('lanes-' + build, build == 'avx512' ? files('lanes/texture.c') : lanes_sources,
+  lanes_builds += static_library('lanes-' + build, lanes_sources,
     c_args: [lanes_args, '-march=' + arch, '-DLANES_BUILD=' + build],
     include_directories: top_inc, pic: true, gnu_symbol_visibility: 'hidden')
 endforeach
 
 simt_sources = files(
-  'atomic.c', 'batch.c', 'cache.c', 'code.c', 'flow.c', 'image.c', 'lanes.c', 'lookahead.c',
+  'batch.c', 'cache.c', 'code.c', 'flow.c', 'image.c', 'lanes.c', 'lookahead.c',
   'loops.c', 'memory.c', 'quantum.c', 'rank.c', 'rounding.c', 'text.c', 'texture.c', 'unit.c',
   'warp.c',
 )

@@ -34,6 +34,9 @@ struct simt_memory {
     /* Finds a span around an address, as long as is cheap to find. A writable one is readable. */
     enum heddle_status (*translate)(void *opaque, uint64_t address, bool write,
                                     struct simt_span *span);
+    /* The host memory that nothing but the card uses while it runs a kernel; it may be empty. */
+    const uint8_t *vram;
+    uint64_t vram_size;
 };
 
 /* The state of the work-groups that one compute unit is running. One thread uses it at a time. */

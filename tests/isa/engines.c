@@ -51,7 +51,7 @@ static void trace(void *opaque, unsigned event, uint64_t entry, uint64_t bytes, 
     translations += event == HEDDLE_TRACE_TRANSLATION && bytes;
 }
 
-const struct simt_memory test_memory = {.translate = translate};
+const struct simt_memory test_memory = {NULL, translate, memory.bytes, MEMORY_SIZE};
 const struct heddle_model_host test_host = {.trace = trace};
 
 struct heddle_packet_launch line_launch(uint64_t items, uint32_t group_size)

@@ -358,9 +358,28 @@ static void exchange(void)
     emit_bare(ISA_HD_BARRIER);
 }
 
+/* In global memory or in local, with operations whose order does not show in the end. */
+static void count_up(void)
+{
+    static const enum isa_op updates[] = {ISA_AMOADD_W, ISA_AMOXOR_W, ISA_AMOMIN_W, ISA_AMOMAXU_W,
+                                          ISA_AMOOR_W};
+    unsigned kind = random_below(2) ? 0 : random_below(COUNT_OF(updates));
+    bool is_local = group_items() <= HEDDLE_WARP_SIZE && random_below(2);
+
+    emit_i(ISA_ANDI, ADDRESS, random_below(4) ? any_source() : 0, 60);
+    if (!is_local) {
+        add_base(ISA_A0, TOTALS + 256 + 64 * kind);
+        emit_r(updates[kind], 0, ADDRESS, any_x());
+        return;
+    }
+    add_base(0, HEDDLE_VA_LOCAL + 1024);
+    emit_store(ISA_SW, any_x(), ADDRESS, 0);
+    emit_r(ISA_AMOSWAP_W + random_below(ISA_LR_D - ISA_AMOSWAP_W), any_x(), ADDRESS, any_x());
+}
+
 static void socialise(struct scope scope)
 {
-    switch (random_below(scope.together ? 6 : 3)) {
+    switch (random_below(scope.together ? 7 : 4)) {
     case 0:
         emit_i(ISA_ANDI, ADDRESS, any_source(), 56);
         add_base(ISA_A0, TOTALS);
@@ -371,6 +390,9 @@ static void socialise(struct scope scope)
         break;
     case 2:
         emit_r(ISA_HD_VOTE, any_x(), any_x(), 0);
+        break;
+    case 3:
+        count_up();
         break;
     default:
         exchange();

@@ -360,6 +360,44 @@ START_TEST(an_address_on_the_stack_may_pass_through_shared_memory)
 }
 END_TEST
 
+/* The loop reads the word after the counters, and the end reads the counters themselves. */
+START_TEST(a_warp_sees_its_own_additions)
+{
+    begin();
+    emit_i(ISA_ANDI, A, ID, 3);
+    emit_r(ISA_SH2ADD, A, A, ISA_A0);
+    emit_constant(B, 5000);
+    uint32_t top = emit_r(ISA_AMOADD_W, 0, A, ID);
+    emit_i(ISA_LW, C, ISA_A0, 16);
+    emit_r(ISA_ADD, B, B, C);
+    aim(emit_r(ISA_BNE, 0, B, 0), top);
+    emit_i(ISA_LW, B, A, 0);
+    end_with(B);
+
+    memory.words[4] = -1;
+    run_on(_i, line_launch(32, 32));
+    for (unsigned item = 0; item < 32; item++)
+        ck_assert_uint_eq(result_of(item), 5000 * (112 + 8 * (item % 4)));
+}
+END_TEST
+
+/* Each lane gets the largest id below its own; then only the first one's reservation holds. */
+START_TEST(lanes_that_share_a_cell_take_it_in_turn)
+{
+    begin();
+    emit_r(ISA_AMOMAX_W, A, ISA_A0, ID);
+    emit_r(ISA_LR_W, B, ISA_A0, 0);
+    emit_r(ISA_SC_W, B, ISA_A0, ID);
+    emit_r(ISA_SH1ADD, A, A, B);
+    end_with(A);
+
+    run_on(_i, line_launch(32, 32));
+    ck_assert_uint_eq(memory.words[0], 0);
+    for (unsigned item = 0; item < 32; item++)
+        ck_assert_uint_eq(result_of(item), item ? 2 * item - 1 : 0);
+}
+END_TEST
+
 /* It sums the numbers up to the id. */
 START_TEST(a_function_may_call_itself)
 {
@@ -514,6 +552,8 @@ Suite *test_suite(void)
         a_return_goes_to_an_address_that_was_computed,
         a_function_may_call_itself,
         a_function_need_not_return,
+        a_warp_sees_its_own_additions,
+        lanes_that_share_a_cell_take_it_in_turn,
         an_address_on_the_stack_may_pass_through_shared_memory,
         work_groups_at_the_edges_know_their_size,
     };

@@ -6,6 +6,7 @@
 
 #include <limits.h>
 #include <llvm-c/Analysis.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -21,6 +22,9 @@
 static const char passes[] =
     "function(sroa,early-cse,adce,simplifycfg," COMBINE ",early-cse<memssa>,adce,simplifycfg,sink)";
 
+/* The host reorders instructions by itself. */
+static const char *const tuning[] = {"heddle-translator", "-post-RA-scheduler=false"};
+
 static LLVMTargetMachineRef machine;
 
 static LLVMTargetMachineRef create_machine(bool narrow_vectors)
@@ -29,6 +33,7 @@ static LLVMTargetMachineRef create_machine(bool narrow_vectors)
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
+    LLVMInitializeX86AsmParser();
 
     char *cpu = LLVMGetHostCPUName(), *host = LLVMGetHostCPUFeatures();
     size_t size = strlen(host) + sizeof(FEATURES ",");
@@ -47,6 +52,8 @@ bool backend_open(bool narrow_vectors)
 {
     static LLVMTargetMachineRef machines[2];
 
+    if (!machine)
+        LLVMParseCommandLineOptions(sizeof(tuning) / sizeof(*tuning), tuning, NULL);
     if (!machines[narrow_vectors])
         machines[narrow_vectors] = create_machine(narrow_vectors);
     machine = machines[narrow_vectors];
@@ -85,10 +92,14 @@ static void describe_function(LLVMValueRef function)
         /* A frame may be many pages, and must not step over the thread's guard page. */
         {"probe-stack", "inline-asm"},
     };
-    unsigned no_unwind = LLVMGetEnumAttributeKindForName("nounwind", strlen("nounwind"));
+    /* LLVM does not see the calls of the trampoline, which would overwrite a red zone. */
+    static const char *const flags[] = {"nounwind", "noredzone"};
 
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(ir.context, no_unwind, 0));
+    for (size_t i = 0; i < sizeof(flags) / sizeof(*flags); i++)
+        LLVMAddAttributeAtIndex(
+            function, LLVMAttributeFunctionIndex,
+            LLVMCreateEnumAttribute(
+                ir.context, LLVMGetEnumAttributeKindForName(flags[i], strlen(flags[i])), 0));
     for (size_t i = 0; i < sizeof(settings) / sizeof(*settings); i++)
         LLVMAddTargetDependentFunctionAttr(function, settings[i][0], settings[i][1]);
 }

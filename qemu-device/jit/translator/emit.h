@@ -67,6 +67,8 @@ LLVMValueRef frame_pointer(const struct emitter *emitter, int64_t field);
 /* The running warp's element of an array of pointers in the frame. */
 LLVMValueRef warp_pointer(const struct emitter *emitter, int64_t array);
 LLVMValueRef call_helper(struct emitter *emitter, enum jit_helper_name name, LLVMValueRef what);
+/* A slower call, with no result, that costs the code around it nothing. */
+void call_helper_rarely(struct emitter *emitter, enum jit_helper_name name, LLVMValueRef what);
 
 /* emit_flow.c: those of the region in hand. The first region's start where the builder is. */
 void emit_blocks(struct emitter *emitter);
@@ -114,6 +116,9 @@ struct parts emit_row_access(struct emitter *emitter, struct node *node);
 struct parts emit_lane_access(struct emitter *emitter, struct node *node);
 struct parts emit_stack_access(struct emitter *emitter, struct node *node);
 struct parts emit_window_load(struct emitter *emitter, struct node *node);
+/* The first says whether the second takes a node that would be interpreted. */
+bool is_local_atomic(const struct node *node);
+struct parts emit_local_atomic(struct emitter *emitter, struct node *node);
 struct parts emit_texture(struct emitter *emitter, struct node *node);
 
 /* emit_windows.c: for an edge into a block, for the end of a turn, and for a group of stores. */
@@ -138,6 +143,19 @@ void store_rows(struct emitter *emitter, const struct row_layout *layout,
                 const struct group *group);
 
 /* emit_gather.c */
+
+/* Writes its body for each lane of a constant mask; or once, as a loop over the lanes. */
+struct lane_loop {
+    uint32_t known;
+    LLVMValueRef left, rest;
+    LLVMBasicBlockRef body, done;
+};
+
+/* Over the block's active lanes. */
+LLVMValueRef first_lane(const struct emitter *emitter, struct lane_loop *loop);
+LLVMValueRef next_lane(struct lane_loop *loop);
+/* One element of a vector that has been stored. */
+LLVMValueRef spilled(LLVMValueRef spill, LLVMTypeRef type, LLVMValueRef index, size_t size);
 
 /*
  * Each lane's memory is at a base plus its index times the scale; or, with no indexes, in rows.

@@ -91,6 +91,10 @@ static LLVMValueRef on_reals(const struct node *node, LLVMValueRef *in)
         return INTRINSIC("minimumnum", (type), in[0], in[1]);
     case FLOAT_MAX:
         return INTRINSIC("maximumnum", (type), in[0], in[1]);
+    case FLOAT_MINIMUM:
+        return INTRINSIC("minimum", (type), in[0], in[1]);
+    case FLOAT_MAXIMUM:
+        return INTRINSIC("maximum", (type), in[0], in[1]);
     case FLOAT_EQUAL ... FLOAT_AT_MOST:
         return BUILD(FCmp, predicates[node->number - FLOAT_EQUAL], in[0], in[1]);
     case FLOAT_ROUND:

@@ -9,20 +9,14 @@
 #include "qemu-device/jit/translator/emit.h"
 
 #define MAX_UNROLLED_GATHERS 12
-
-/* Writes its body for each lane of a constant mask; or once, as a loop over the lanes. */
-struct lane_loop {
-    uint32_t known;
-    LLVMValueRef left, rest;
-    LLVMBasicBlockRef body, done;
-};
+#define MAX_SPARSE_LANES     10
 
 static bool is_terse(const struct emitter *emitter)
 {
     return emitter->graph->gather_count > MAX_UNROLLED_GATHERS;
 }
 
-static LLVMValueRef next_lane(struct lane_loop *loop)
+LLVMValueRef next_lane(struct lane_loop *loop)
 {
     uint32_t known = loop->known;
 
@@ -34,10 +28,11 @@ static LLVMValueRef next_lane(struct lane_loop *loop)
     return known ? number32(__builtin_ctz(known)) : NULL;
 }
 
-/* The mask is not empty. */
-static LLVMValueRef first_lane(struct lane_loop *loop, LLVMValueRef mask, bool may_unroll)
+LLVMValueRef first_lane(const struct emitter *emitter, struct lane_loop *loop)
 {
-    if (may_unroll && LLVMIsAConstantInt(mask)) {
+    LLVMValueRef mask = emitter->mask;
+
+    if (!is_terse(emitter) && LLVMIsAConstantInt(mask)) {
         *loop = (struct lane_loop){.known = LLVMConstIntGetZExtValue(mask)};
         return next_lane(loop);
     }
@@ -52,7 +47,7 @@ static LLVMValueRef first_lane(struct lane_loop *loop, LLVMValueRef mask, bool m
 }
 
 /* Through memory, as loads are quicker than taking a vector apart. LLVM must not undo that. */
-static LLVMValueRef spilled(LLVMValueRef spill, LLVMTypeRef type, LLVMValueRef index, size_t size)
+LLVMValueRef spilled(LLVMValueRef spill, LLVMTypeRef type, LLVMValueRef index, size_t size)
 {
     LLVMValueRef element = load_at(type, index_by(spill, index, size), 0);
 
@@ -92,8 +87,8 @@ static LLVMValueRef lane_pointer(const struct lane_pointers *pointers, LLVMValue
         start, BUILD(Mul, BUILD(URem, lane, number32(rows->lanes)), number32(rows->stride)), 1);
 }
 
-LLVMValueRef gather(const struct emitter *emitter, struct lane_pointers *pointers, int32_t offset,
-                    unsigned bits)
+static LLVMValueRef gather_all(const struct emitter *emitter, struct lane_pointers *pointers,
+                               int32_t offset, unsigned bits)
 {
     LLVMValueRef values = LLVMGetPoison(vector_type(bits, LANES));
 
@@ -114,6 +109,35 @@ LLVMValueRef gather(const struct emitter *emitter, struct lane_pointers *pointer
     return values;
 }
 
+/* In a loop with ragged trip counts, most turns may be for a few lanes. */
+LLVMValueRef gather(const struct emitter *emitter, struct lane_pointers *pointers, int32_t offset,
+                    unsigned bits)
+{
+    if (pointers->rows || is_terse(emitter) || !emitter->block->loop || !emitter->block->waiting)
+        return gather_all(emitter, pointers, offset, bits);
+
+    LLVMValueRef values = new_variable(vector_type(bits, LANES));
+    LLVMValueRef spill = offset_by(emitter->frame, FRAME(data));
+    LLVMBasicBlockRef few = new_block(), many = new_block(), done = new_block();
+    struct lane_loop loop;
+
+    prepare(emitter, pointers, true);
+    branch(BUILD(ICmp, LLVMIntULE, INTRINSIC("ctpop", (integer_type(32)), emitter->mask),
+                 number32(MAX_SPARSE_LANES)),
+           few, many);
+    begin(few);
+    for (LLVMValueRef lane = first_lane(emitter, &loop); lane; lane = next_lane(&loop))
+        store_at(load_at(integer_type(bits), lane_pointer(pointers, lane), offset),
+                 index_by(spill, lane, bits / 8), 0);
+    put(values, load_at(vector_type(bits, LANES), spill, 0));
+    go_to(done);
+
+    begin(many);
+    put(values, gather_all(emitter, pointers, offset, bits));
+    rejoin(done);
+    return get(values);
+}
+
 void scatter(const struct emitter *emitter, struct lane_pointers *pointers, int32_t offset,
              LLVMValueRef values)
 {
@@ -123,8 +147,7 @@ void scatter(const struct emitter *emitter, struct lane_pointers *pointers, int3
 
     prepare(emitter, pointers, true);
     store_at(values, spill, 0);
-    for (LLVMValueRef lane = first_lane(&loop, emitter->mask, !is_terse(emitter)); lane;
-         lane = next_lane(&loop))
+    for (LLVMValueRef lane = first_lane(emitter, &loop); lane; lane = next_lane(&loop))
         store_at(spilled(spill, integer_type(bits), lane, bits / 8), lane_pointer(pointers, lane),
                  offset);
 }
@@ -190,8 +213,7 @@ void scatter_chunks(const struct emitter *emitter, struct lane_pointers *pointer
         for (unsigned i = 0; i < CHUNK_WORDS; i++)
             store_at(vectors[i], spill, (first + i) * vector_size);
     }
-    for (LLVMValueRef lane = first_lane(&loop, emitter->mask, !is_terse(emitter)); lane;
-         lane = next_lane(&loop)) {
+    for (LLVMValueRef lane = first_lane(emitter, &loop); lane; lane = next_lane(&loop)) {
         LLVMValueRef to = lane_pointer(pointers, lane);
         LLVMValueRef vector = BUILD(URem, lane, number32(CHUNK_WORDS));
         LLVMValueRef from = index_by(spill, vector, vector_size);

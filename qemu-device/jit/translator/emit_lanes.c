@@ -17,8 +17,6 @@ struct places {
     LLVMValueRef inside;
     /* An index that is inside, if any is. */
     LLVMValueRef safe;
-    /* How far apart neighbouring lanes are likely to be. */
-    uint32_t likely_stride;
 };
 
 /* An address that is a uniform value plus a shifted word, which keeps the vectors narrow. */
@@ -55,6 +53,11 @@ static struct indexed take_apart(struct emitter *emitter, struct node *address)
     return parts;
 }
 
+static bool is_narrow(struct indexed parts)
+{
+    return fits_signed(parts.index, 32) || fits_unsigned(parts.index, 32);
+}
+
 static LLVMValueRef bound(const char *extreme, LLVMValueRef value, int64_t limit)
 {
     return call_intrinsic(extreme, (LLVMTypeRef[]){integer_type(64), NULL},
@@ -79,12 +82,9 @@ static struct places check_indexes(struct emitter *emitter, struct site site, st
     LLVMValueRef inside =
         BUILD(ICmp, LLVMIntULE, BUILD(Sub, index, splat(resize(low, 32, false), LANES)),
               splat(resize(BUILD(Sub, high, low), 32, false), LANES));
-    return (struct places){BUILD(IntToPtr, BUILD(Add, base, site.bias), pointer_type()),
-                           index,
-                           1U << parts.shift,
-                           BUILD(Select, possible, to_mask(inside), number32(0)),
-                           resize(low, 32, false),
-                           0};
+    return (struct places){BUILD(IntToPtr, BUILD(Add, base, site.bias), pointer_type()), index,
+                           1U << parts.shift, BUILD(Select, possible, to_mask(inside), number32(0)),
+                           resize(low, 32, false)};
 }
 
 /* A site's room is below 2^31. */
@@ -95,28 +95,9 @@ static struct places check_addresses(struct emitter *emitter, struct site site,
         BUILD(Sub, BUILD(Freeze, as_vector(emitter, address, 64)), splat(site.start, LANES));
 
     return (struct places){BUILD(IntToPtr, BUILD(Add, site.start, site.bias), pointer_type()),
-                           resize(offsets, 32, false),
-                           1,
+                           resize(offsets, 32, false), 1,
                            to_mask(BUILD(ICmp, LLVMIntULT, offsets, splat(site.room, LANES))),
-                           number32(0),
-                           0};
-}
-
-static struct places find_places(struct emitter *emitter, const struct group *group)
-{
-    struct site site = read_site(emitter, group);
-    struct indexed parts = take_apart(emitter, group->address);
-    struct places places = fits_signed(parts.index, 32) || fits_unsigned(parts.index, 32)
-                               ? check_indexes(emitter, site, parts)
-                               : check_addresses(emitter, site, group->address);
-
-    /* The members are neighbouring elements of an array, or else the parts of one. */
-    places.likely_stride = 1U << parts.shift;
-    for (unsigned i = 0; i < group->access.member_count; i++) {
-        if (group->access.members[i].size != 1U << parts.shift || !parts.shift)
-            places.likely_stride = group->access.used;
-    }
-    return places;
+                           number32(0)};
 }
 
 static struct lane_pointers pointers_to(struct places places)
@@ -180,30 +161,56 @@ static void gather_members(struct emitter *emitter, const struct group *group, s
     }
 }
 
-/* Clamped indexes, and those that have been spilled or divided, are mostly in a row anyway. */
-static void try_rows(struct emitter *emitter, const struct group *group, struct places places,
+/* How far apart lanes are likely to be: the members are neighbours in an array, or parts of one. */
+static uint32_t likely_stride(const struct jit_access *access, unsigned shift)
+{
+    for (unsigned i = 0; i < access->member_count; i++) {
+        if (access->members[i].size != 1U << shift || !shift)
+            return access->used;
+    }
+    return 1U << shift;
+}
+
+/* Clamped indexes, and those that have been divided, are mostly in a row anyway. */
+static void try_rows(struct emitter *emitter, const struct group *group, struct indexed parts,
                      const LLVMValueRef *results, LLVMBasicBlockRef done)
 {
     const struct jit_access *access = &group->access;
-    unsigned lanes = emitter->graph->row_lanes;
-    struct row_layout layout = {{0}, lanes, (int32_t)places.likely_stride, access->low};
+    unsigned lanes = emitter->graph->row_lanes, bits = is_narrow(parts) ? 32 : 64;
+    uint32_t stride = likely_stride(access, parts.shift);
+    struct row_layout layout = {{0}, lanes, (int32_t)stride, access->low};
 
     if (group->address->hints & IRREGULAR || group->address->divergence != VARYING ||
-        places.likely_stride % places.scale || places.likely_stride > CHUNK_SIZE)
+        stride % (1U << parts.shift) || stride > CHUNK_SIZE)
         return;
 
-    LLVMValueRef rise = steps(32, LANES, lanes, places.likely_stride / places.scale);
+    struct site site = read_site(emitter, group);
+    LLVMValueRef index = BUILD(Freeze, as_vector(emitter, parts.index, bits));
+    LLVMValueRef rise = steps(bits, LANES, lanes, stride >> parts.shift);
     LLVMValueRef starts = BUILD(Sub, steps(32, LANES, LANES, 1), steps(32, LANES, lanes, 1));
-    LLVMValueRef firsts = BUILD(ShuffleVector, places.index, places.index, starts);
-    LLVMValueRef even = to_mask(BUILD(ICmp, LLVMIntEQ, places.index, BUILD(Add, firsts, rise)));
-    LLVMBasicBlockRef in_rows = new_block(), otherwise = new_block();
-    branch(is_zero(BUILD(Not, BUILD(And, even, places.inside))), in_rows, otherwise);
+    LLVMValueRef firsts = BUILD(ShuffleVector, index, index, starts);
+    LLVMValueRef fits = is_zero(to_mask(BUILD(ICmp, LLVMIntNE, index, BUILD(Add, firsts, rise))));
+    int64_t reach = (int64_t)stride * (lanes - 1);
+    LLVMValueRef room = INTRINSIC("usub.sat", (integer_type(64)), site.room, number64(reach));
 
+    for (unsigned row = 0; row < LANES / lanes; row++) {
+        LLVMValueRef first = BUILD(ExtractElement, index, number32((int64_t)row * lanes));
+        int64_t most = fits_signed(parts.index, 32) ? INT32_MAX : UINT32_MAX;
+
+        first = resize(first, 64, fits_signed(parts.index, 32));
+        /* A word must not wrap within the row. */
+        if (bits == 32)
+            fits = BUILD(And, fits, BUILD(ICmp, LLVMIntSLE, first, number64(most - reach)));
+
+        LLVMValueRef address =
+            BUILD(Freeze, BUILD(Add, parts.base, BUILD(Shl, first, number64(parts.shift))));
+        fits = BUILD(And, fits, BUILD(ICmp, LLVMIntULT, BUILD(Sub, address, site.start), room));
+        layout.pointers[row] = BUILD(IntToPtr, BUILD(Add, address, site.bias), pointer_type());
+    }
+
+    LLVMBasicBlockRef in_rows = new_block(), otherwise = new_block();
+    branch(fits, in_rows, otherwise);
     begin(in_rows);
-    for (unsigned row = 0; row < LANES / lanes; row++)
-        layout.pointers[row] = index_by(
-            places.base, BUILD(ExtractElement, places.index, number32((int64_t)row * lanes)),
-            places.scale);
     if (access->write)
         store_rows(emitter, &layout, group);
     for (unsigned i = 0; i < access->member_count && !access->write; i++)
@@ -216,14 +223,17 @@ static void try_rows(struct emitter *emitter, const struct group *group, struct 
 static void access_group(struct emitter *emitter, const struct group *group)
 {
     const struct jit_access *access = &group->access;
-    struct places places = find_places(emitter, group);
+    struct indexed parts = take_apart(emitter, group->address);
     LLVMValueRef results[JIT_MAX_MEMBERS] = {0};
     LLVMBasicBlockRef done = new_block();
 
     for (unsigned i = 0; i < access->member_count && !access->write; i++)
         results[i] = new_variable(part_type(group->members[i]));
-    try_rows(emitter, group, places, results, done);
+    try_rows(emitter, group, parts, results, done);
 
+    struct site site = read_site(emitter, group);
+    struct places places = is_narrow(parts) ? check_indexes(emitter, site, parts)
+                                            : check_addresses(emitter, site, group->address);
     LLVMBasicBlockRef usual =
         rarely_if(is_nonzero(BUILD(And, BUILD(Not, places.inside), emitter->mask)));
     move_lanes(emitter, group, results);

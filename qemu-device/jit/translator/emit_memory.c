@@ -122,7 +122,7 @@ void move_lanes(struct emitter *emitter, const struct group *group, const LLVMVa
     for (unsigned i = 0; i < access->member_count && access->write; i++)
         store_at(as_vector(emitter, group->members[i]->in[1], group->members[i]->bits),
                  emitter->frame, FRAME(data) + i * row_size);
-    call_helper(emitter, JIT_MOVE_LANES, describe_access(group));
+    call_helper_rarely(emitter, JIT_MOVE_LANES, describe_access(group));
     for (unsigned i = 0; i < access->member_count && !access->write; i++) {
         LLVMValueRef loaded = load_at(vector_type(group->members[i]->bits, LANES), emitter->frame,
                                       FRAME(data) + i * row_size);

@@ -9,6 +9,9 @@
 #include "qemu-device/jit/translator/emit.h"
 #include "qemu-device/jit/translator/task.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #define MAX_WARP_COST 256
 
 /* A compute unit holds a state for each warp, and the scratch memory. */
@@ -48,6 +51,25 @@ LLVMValueRef call_helper(struct emitter *emitter, enum jit_helper_name name, LLV
 
     put(emitter->fuel, BUILD(And, get(emitter->fuel), frame_word(emitter, FRAME(fuel_mask))));
     return result;
+}
+
+void call_helper_rarely(struct emitter *emitter, enum jit_helper_name name, LLVMValueRef what)
+{
+    static const char registers[] = "{di},{si},{dx},{cx},{ax},~{memory},~{flags}";
+    LLVMTypeRef parameters[] = {pointer_type(), integer_type(32), pointer_type(), integer_type(32),
+                                pointer_type()};
+    LLVMValueRef arguments[] = {
+        emitter->frame, emitter->warp, what, emitter->mask,
+        frame_pointer(emitter, FRAME(helpers) + name * (int64_t)sizeof(jit_helper))};
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(ir.context), parameters, 5, false);
+    char text[32];
+
+    snprintf(text, sizeof(text), "call *%d(%%rdi)", (int)FRAME(trampoline));
+    BUILD(Call2, type,
+          LLVMGetInlineAsm(type, text, strlen(text), registers, strlen(registers), true, false,
+                           LLVMInlineAsmDialectATT, false),
+          arguments, 5);
+    put(emitter->fuel, BUILD(And, get(emitter->fuel), frame_word(emitter, FRAME(fuel_mask))));
 }
 
 static unsigned warp_count(const struct graph *graph)

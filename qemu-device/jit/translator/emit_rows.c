@@ -10,7 +10,6 @@
 
 #define LINE_AHEAD    2048
 #define TILES_AHEAD   2
-#define MAX_PREFETCH  512
 #define NEAREST_CACHE 3
 
 /* NULL if the lanes are too far apart. */
@@ -206,10 +205,10 @@ static void prefetch(const struct emitter *emitter, const struct group *group)
     const struct jit_access *access = &group->access;
     const uint32_t *size = emitter->graph->request->shape.group_size;
     int64_t bytes = (int64_t)access->stride * access->row_lanes;
-    int64_t ahead =
-        size[1] * size[2] == 1 ? LINE_AHEAD : TILES_AHEAD * (int64_t)size[0] * access->stride;
+    int64_t ahead = size[1] * size[2] == 1 ? greater(LINE_AHEAD, 2 * bytes)
+                                           : TILES_AHEAD * (int64_t)size[0] * access->stride;
 
-    if (emitter->block->loop || group->address->hints & FROM_LOCAL || bytes > MAX_PREFETCH)
+    if (emitter->block->loop || group->address->hints & FROM_LOCAL)
         return;
     for (unsigned row = 0; row < LANES / access->row_lanes; row++) {
         for (int64_t line = 0; line < bytes; line += CACHE_LINE)
@@ -238,7 +237,7 @@ static LLVMValueRef reach(struct emitter *emitter, struct group *group)
     LLVMBasicBlockRef usual = rarely_if(missed);
     for (unsigned row = 0; row < count; row++)
         store_at(addresses.of[row], emitter->frame, FRAME(rows) + row * INT64_C(8));
-    call_helper(emitter, JIT_REACH_ROWS, describe_access(group));
+    call_helper_rarely(emitter, JIT_REACH_ROWS, describe_access(group));
     for (unsigned row = 0; row < count; row++)
         put(pointers.of[row], frame_pointer(emitter, FRAME(rows) + row * INT64_C(8)));
     rejoin(usual);
@@ -267,7 +266,7 @@ static void store_group(struct emitter *emitter, struct group *group)
     store_rows(emitter, &layout, group);
 
     LLVMBasicBlockRef usual = rarely_if(missed);
-    call_helper(emitter, JIT_FLUSH_ROWS, describe_access(group));
+    call_helper_rarely(emitter, JIT_FLUSH_ROWS, describe_access(group));
     rejoin(usual);
 }
 

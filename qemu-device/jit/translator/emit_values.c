@@ -12,10 +12,27 @@ LLVMTypeRef part_type(const struct node *node)
     return node->divergence == VARYING ? vector_type(lane_bits(node), LANES) : integer_type(64);
 }
 
+/* A scalar that goes round a loop in a floating-point register stays in one on the host. */
+static LLVMTypeRef variable_type(const struct node *node)
+{
+    if (node->divergence == VARYING || node->stride || node->kind != PHI ||
+        node->number < SIMT_FLOAT_BIT)
+        return part_type(node);
+    return node->demand <= 32 ? LLVMFloatTypeInContext(ir.context)
+                              : LLVMDoubleTypeInContext(ir.context);
+}
+
+/* The integers that have the bits of its variable. */
+static LLVMTypeRef bits_type(const struct node *node)
+{
+    return LLVMGetTypeKind(variable_type(node)) == LLVMFloatTypeKind ? integer_type(32)
+                                                                     : part_type(node);
+}
+
 static struct parts variable_of(struct emitter *emitter, struct node *node)
 {
     for (unsigned i = 0; node->function != ir.function && i < part_count(emitter, node); i++)
-        node->variable.of[i] = new_warp_variable(LLVMGetUndef(part_type(node)));
+        node->variable.of[i] = new_warp_variable(LLVMGetUndef(variable_type(node)));
     node->function = ir.function;
     return node->variable;
 }
@@ -25,20 +42,23 @@ struct parts read_variable(struct emitter *emitter, struct node *node)
     struct parts value = variable_of(emitter, node);
 
     for (unsigned i = 0; i < part_count(emitter, node); i++)
-        value.of[i] = get(value.of[i]);
+        value.of[i] = BUILD(ZExtOrBitCast, BUILD(BitCast, get(value.of[i]), bits_type(node)),
+                            part_type(node));
     return value;
 }
 
 void write_variable(struct emitter *emitter, struct node *node, struct parts value)
 {
     for (unsigned i = 0; i < part_count(emitter, node); i++)
-        put(variable_of(emitter, node).of[i], value.of[i]);
+        put(variable_of(emitter, node).of[i],
+            BUILD(BitCast, BUILD(TruncOrBitCast, value.of[i], bits_type(node)),
+                  variable_type(node)));
 }
 
 void clear_variable(struct emitter *emitter, struct node *node)
 {
     for (unsigned i = 0; i < part_count(emitter, node); i++)
-        put(variable_of(emitter, node).of[i], LLVMGetUndef(part_type(node)));
+        put(variable_of(emitter, node).of[i], LLVMGetUndef(variable_type(node)));
 }
 
 uint32_t new_slot(struct emitter *emitter, uint32_t size)
@@ -131,7 +151,8 @@ static struct parts compute(struct emitter *emitter, struct node *node)
     case TEXTURE ... TEXTURE_OUTPUT:
         return emit_texture(emitter, node);
     case INTERPRET:
-        return emit_interpreted(emitter, node);
+        return is_local_atomic(node) ? emit_local_atomic(emitter, node)
+                                     : emit_interpreted(emitter, node);
     case EXPECT:
         return emit_expectation(emitter, node);
     default:

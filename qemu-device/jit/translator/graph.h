@@ -88,6 +88,9 @@ enum float_operation {
     FLOAT_NMADD,
     FLOAT_MIN,
     FLOAT_MAX,
+    /* These two give a NaN if either input is one. */
+    FLOAT_MINIMUM,
+    FLOAT_MAXIMUM,
     FLOAT_EQUAL,
     FLOAT_LESS,
     FLOAT_AT_MOST,

@@ -39,6 +39,8 @@ enum method {
     [ISA_FNMADD_##F] = {COMPUTE, FLOAT_NMADD, bits, bits},                                         \
     [ISA_FMIN_##F] = {COMPUTE, FLOAT_MIN, bits, bits},                                             \
     [ISA_FMAX_##F] = {COMPUTE, FLOAT_MAX, bits, bits},                                             \
+    [ISA_FMINM_##F] = {COMPUTE, FLOAT_MINIMUM, bits, bits},                                        \
+    [ISA_FMAXM_##F] = {COMPUTE, FLOAT_MAXIMUM, bits, bits},                                        \
     [ISA_FEQ_##F] = {COMPUTE, FLOAT_EQUAL, bits, 1},                                               \
     [ISA_FLT_##F] = {COMPUTE, FLOAT_LESS, bits, 1},                                                \
     [ISA_FLTQ_##F] = {COMPUTE, FLOAT_LESS, bits, 1},                                               \

@@ -62,6 +62,7 @@ static void translate(void *argument)
     reply->site_count = graph->site_count;
     reply->scratch_size = graph->scratch_size;
     reply->row_lanes = graph->row_lanes;
+    reply->has_masks = job->emitter.has_masks;
     reply->is_partial = graph->is_partial;
 }
 

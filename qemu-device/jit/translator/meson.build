@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 translator = executable('heddle-translator',
-  'backend.c', 'blocks.c', 'demand.c', 'divergence.c', 'emit_division.c', 'emit_float.c',
+  'backend.c', 'blocks.c', 'demand.c', 'divergence.c', 'emit_atomic.c', 'emit_division.c',
+  'emit_float.c',
   'emit_flow.c', 'emit_gather.c', 'emit_ids.c', 'emit_integer.c', 'emit_interpret.c',
   'emit_lanes.c', 'emit_memory.c', 'emit_points.c', 'emit_rounds.c', 'emit_rows.c',
   'emit_stack.c', 'emit_texture.c', 'emit_values.c', 'emit_windows.c', 'groups.c', 'ids.c', 'ir.c',

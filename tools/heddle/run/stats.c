@@ -131,9 +131,9 @@ static void print_parts(const struct heddle_stats *total, double boot_ns, double
     print_part("interpreted kernels", interpreted_ns(kernels), all_ns, "");
     print_part("translated kernels", (double)kernels->translated_ns, all_ns,
                label("launches of both: %llu", kernels->launches).text);
-    print_part("copies", (double)total->copying_ns, all_ns,
-               label("%s in %llu", label_bytes((double)total->copied_bytes).text, total->copies)
-                   .text);
+    print_part(
+        "copies", (double)total->copying_ns, all_ns,
+        label("%s in %llu", label_bytes((double)total->copied_bytes).text, total->copies).text);
     print_part("the rest", rest > 0 ? rest : 0, all_ns, "the program's own work, and its calls");
 }
 
@@ -145,7 +145,8 @@ static const char *main_reason(const struct heddle_kernel_stats *kernel)
     unsigned dearest = 0;
 
     for (unsigned reason = 1; reason < HEDDLE_REASON_COUNT; reason++)
-        dearest = kernel->interpreted_ns[reason] > kernel->interpreted_ns[dearest] ? reason : dearest;
+        dearest =
+            kernel->interpreted_ns[reason] > kernel->interpreted_ns[dearest] ? reason : dearest;
     return descriptions[dearest];
 }
 
@@ -154,7 +155,8 @@ static void print_kernels(const struct heddle_kernel_stats *kernels, size_t coun
     fprintf(stderr, "\n  %-28s %8s %11s %11s\n", "kernel", "launches", "translated", "interpreted");
     for (const struct heddle_kernel_stats *kernel = kernels; kernel < kernels + count; kernel++) {
         double interpreted = interpreted_ns(kernel);
-        bool needs_reason = interpreted >= COSTLY_INTERPRETED || interpreted >= COSTLY_SHARE * all_ns;
+        bool needs_reason =
+            interpreted >= COSTLY_INTERPRETED || interpreted >= COSTLY_SHARE * all_ns;
 
         if (needs_reason || time_of(kernel) >= COSTLY_SHARE * all_ns)
             fprintf(stderr, "  %-28s %8llu %11s %11s%s%s\n",
