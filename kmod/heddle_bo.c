@@ -95,6 +95,7 @@ struct drm_gem_object *heddle_bo_create_vram(struct heddle_device *hdev, u64 siz
 /* Fails with -EINVAL unless @sgt is whole pages that cover the buffer: an exporter may be odd. */
 int heddle_bo_set_host_spans(struct heddle_bo *bo, struct sg_table *sgt)
 {
+	struct heddle_span *last = NULL;
 	struct scatterlist *sg;
 	unsigned int i;
 	u64 start = 0;
@@ -107,11 +108,11 @@ int heddle_bo_set_host_spans(struct heddle_bo *bo, struct sg_table *sgt)
 		if (!sg_dma_len(sg) || !PAGE_ALIGNED(sg_dma_address(sg) | sg_dma_len(sg)))
 			return -EINVAL;
 
-		bo->spans[bo->span_count++] = (struct heddle_span){
-			.start = start,
-			.address = sg_dma_address(sg),
-			.size = sg_dma_len(sg),
-		};
+		if (!last || last->address + last->size != sg_dma_address(sg)) {
+			last = &bo->spans[bo->span_count++];
+			*last = (struct heddle_span){ .start = start, .address = sg_dma_address(sg) };
+		}
+		last->size += sg_dma_len(sg);
 		start += sg_dma_len(sg);
 	}
 	return start < bo->shmem.base.size ? -EINVAL : 0;

@@ -10,6 +10,10 @@
  * In-fences stay out of drm_sched_job_add_dependency(), which keeps only the
  * latest fence of each context and so would lose an earlier one's error.
  *
+ * Waking the scheduler's worker takes longer than a small job. So a job that has
+ * nothing to wait for, in a queue whose scheduler holds none, goes straight to
+ * the ring. A few of the ring's slots are kept out of the credits for that.
+ *
  * A job may end before its elders, by being cancelled. Its fence still signals
  * in turn, so the head of heddle_queue.jobs is always the oldest unended job.
  */
@@ -249,6 +253,38 @@ static void free_job(struct drm_sched_job *base)
 		wake_up(&queue->drained);
 }
 
+static bool has_obstacle(struct heddle_queue *queue, struct heddle_job *job)
+{
+	for (u32 i = 0; i < job->wait_count; i++) {
+		if (!sibling_job(queue, job->waits[i]) && !dma_fence_is_signaled(job->waits[i]))
+			return true;
+	}
+	return false;
+}
+
+/* Says whether the job has bypassed the scheduler. fw_lock keeps a recovery from starting. */
+static bool run_directly(struct heddle_queue *queue, struct heddle_job *job)
+{
+	struct heddle_device *hdev = queue->hdev;
+	bool may_run, is_on_ring;
+
+	if (atomic_read(&queue->job_count) || has_obstacle(queue, job) ||
+	    !mutex_trylock(&hdev->fw_lock))
+		return false;
+
+	spin_lock_irq(&hdev->job_lock);
+	may_run = !hdev->error && !hdev->outages &&
+		  heddle_ring_pending(&queue->ring) < HEDDLE_DIRECT_SLOTS;
+	is_on_ring = may_run && put_on_ring(queue, job);
+	spin_unlock_irq(&hdev->job_lock);
+
+	if (is_on_ring)
+		heddle_write(hdev, HEDDLE_REG_DOORBELL(queue->index), 1);
+
+	mutex_unlock(&hdev->fw_lock);
+	return may_run;
+}
+
 const struct drm_sched_backend_ops heddle_sched_ops = {
 	.prepare_job = prepare_job,
 	.run_job = run_job,
@@ -313,6 +349,13 @@ struct dma_fence *heddle_job_push(struct heddle_job *job, struct heddle_queue *q
 		list_add_tail(&job->link, &queue->jobs);
 		if (queue->error)
 			end_job(queue, job, queue->error);
+	}
+
+	if (run_directly(queue, job)) {
+		drm_sched_job_cleanup(&job->base);
+		put_waits(job);
+		dma_fence_put(fence);
+		return fence;
 	}
 
 	atomic_inc(&queue->job_count);

@@ -117,7 +117,7 @@ static int init_scheduler(struct heddle_queue *queue)
 		.ops = &heddle_sched_ops,
 		.submit_wq = queue->hdev->wq,
 		.num_rqs = 1,
-		.credit_limit = HEDDLE_RING_SLOTS,
+		.credit_limit = HEDDLE_RING_SLOTS - HEDDLE_DIRECT_SLOTS,
 		/* Its timer cannot tell long from hung: see heddle_watchdog.c. */
 		.timeout = MAX_SCHEDULE_TIMEOUT,
 		.name = DRM_HEDDLE_NAME,

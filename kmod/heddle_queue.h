@@ -8,6 +8,9 @@
 #include "heddle_watchdog.h"
 #include "uapi/heddle_regs.h"
 
+/* Of the ring's slots, those for jobs that bypass the scheduler. */
+#define HEDDLE_DIRECT_SLOTS	2
+
 struct heddle_device;
 struct heddle_file;
 

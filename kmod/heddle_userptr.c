@@ -15,9 +15,9 @@
  * struct heddle_userptr - such a buffer. Freeing one undoes as much as has been done.
  * @bo: the base object
  * @mm: whose pinned_vm is charged
- * @pages: the pages
- * @pinned: how many of them are pinned
- * @sgt: their bus addresses
+ * @pages: the pages, until @sgt has them
+ * @pinned: how many of those are pinned
+ * @sgt: runs of pinned pages, and their bus addresses
  */
 struct heddle_userptr {
 	struct heddle_bo bo;
@@ -37,13 +37,25 @@ static enum dma_data_direction direction(const struct heddle_userptr *userptr)
 	return userptr->bo.read_only ? DMA_TO_DEVICE : DMA_BIDIRECTIONAL;
 }
 
+/* A run is unpinned a folio at a time, which for huge pages is far quicker than by its pages. */
+static void unpin_pages(struct heddle_userptr *userptr)
+{
+	bool dirty = !userptr->bo.read_only;
+	struct scatterlist *run;
+	unsigned int i;
+
+	unpin_user_pages_dirty_lock(userptr->pages, userptr->pinned, dirty);
+	for_each_sgtable_sg(&userptr->sgt, run, i)
+		unpin_user_page_range_dirty_lock(sg_page(run), run->length >> PAGE_SHIFT, dirty);
+}
+
 static void userptr_free(struct drm_gem_object *gem)
 {
 	struct heddle_userptr *userptr = container_of(to_heddle_bo(gem), struct heddle_userptr, bo);
 
 	heddle_dma_release(to_heddle_device(gem->dev), &userptr->bo.dma);
+	unpin_pages(userptr);
 	sg_free_table(&userptr->sgt);
-	unpin_user_pages_dirty_lock(userptr->pages, userptr->pinned, !userptr->bo.read_only);
 	atomic64_sub(page_total(userptr), &userptr->mm->pinned_vm);
 	mmdrop(userptr->mm);
 
@@ -108,19 +120,49 @@ static void unmap_pages(struct heddle_dma *dma)
 			  MAP_ATTRS);
 }
 
+/* How many pages from the first on are neighbours. Only within a folio is that as simple. */
+static unsigned long run_length(struct page **pages, unsigned long most)
+{
+	struct folio *folio = page_folio(pages[0]);
+	unsigned long count = 1;
+
+	most = min_t(unsigned long, most, folio_nr_pages(folio) - folio_page_idx(folio, pages[0]));
+	while (count < most && pages[count] == pages[0] + count)
+		count++;
+
+	return count;
+}
+
+/* sg_alloc_table_from_pages() looks at every struct page, twice. */
+static int gather_runs(struct heddle_userptr *userptr)
+{
+	struct device *dev = userptr->bo.shmem.base.dev->dev;
+	unsigned long longest = min_t(size_t, dma_max_mapping_size(dev), SZ_2G) >> PAGE_SHIFT;
+	unsigned long done, length;
+	struct scatterlist *run;
+	unsigned int count = 0;
+	struct sg_table sgt;
+
+	for (done = 0; done < userptr->pinned; done += length, count++)
+		length = run_length(userptr->pages + done, min(userptr->pinned - done, longest));
+
+	if (sg_alloc_table(&sgt, count, GFP_KERNEL_ACCOUNT))
+		return -ENOMEM;
+
+	for (done = 0, run = sgt.sgl; done < userptr->pinned; done += length, run = sg_next(run)) {
+		length = run_length(userptr->pages + done, min(userptr->pinned - done, longest));
+		sg_set_page(run, userptr->pages[done], length << PAGE_SHIFT, 0);
+	}
+	userptr->sgt = sgt;
+	userptr->pinned = 0;
+	return 0;
+}
+
 static int map_pages(struct heddle_userptr *userptr)
 {
 	struct drm_gem_object *gem = &userptr->bo.shmem.base;
-	unsigned int max_segment = min_t(size_t, dma_max_mapping_size(gem->dev->dev), SZ_2G);
-	struct sg_table sgt;
 	int err;
 
-	err = sg_alloc_table_from_pages_segment(&sgt, userptr->pages, userptr->pinned, 0, gem->size,
-						max_segment, GFP_KERNEL_ACCOUNT);
-	if (err)
-		return err;
-
-	userptr->sgt = sgt;
 	err = dma_map_sgtable(gem->dev->dev, &userptr->sgt, direction(userptr), MAP_ATTRS);
 	if (err)
 		return err;
@@ -148,7 +190,8 @@ struct drm_gem_object *heddle_bo_create_userptr(struct heddle_device *hdev, u64 
 	drm_gem_private_object_init(&hdev->drm, gem, size);
 	userptr->bo.read_only = read_only;
 
-	err = charge_pages(userptr) ?: pin_pages(userptr, address) ?: map_pages(userptr);
+	err = charge_pages(userptr) ?: pin_pages(userptr, address) ?: gather_runs(userptr) ?:
+	      map_pages(userptr);
 	if (err) {
 		drm_gem_object_put(gem);
 		return ERR_PTR(err);

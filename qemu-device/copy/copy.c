@@ -7,7 +7,8 @@
 
 /* Work is measured in bytes, and each piece of a row costs this many on top of its own. */
 #define PIECE_COST 256
-#define CHUNK_COST (UINT64_C(4) << 20)
+#define CHUNK_COST (UINT64_C(8) << 20)
+#define LARGE_SIZE (UINT64_C(16) << 20)
 #define SHORT_COST (UINT64_C(32) << 10)
 
 /* Repeats the pattern over memory that starts this far into a row. */
@@ -52,9 +53,10 @@ static bool advance(struct transfer *transfer, uint64_t bytes)
 }
 
 /* Moves up to *size bytes: as many of this row as are contiguous on both sides. */
-static struct outcome move_piece(struct transfer *transfer, const struct slot *slot,
+static struct outcome move_piece(struct copy_engine *copier, const struct slot *slot,
                                  struct port *port, uint64_t *size)
 {
+    struct transfer *transfer = &copier->transfers[slot->index];
     uint64_t src = address_at(&transfer->src, transfer->at);
     uint64_t dst = address_at(&transfer->dst, transfer->at);
     uint8_t *from = NULL, *to = NULL;
@@ -70,7 +72,9 @@ static struct outcome move_piece(struct transfer *transfer, const struct slot *s
     if (status != HEDDLE_STATUS_OK)
         return fault_at(status, dst);
 
-    if (from)
+    if (transfer->is_large && *size >= HEDDLE_PAGE_SIZE)
+        crew_add(&copier->crew, port->mmu->link->host, to, from, *size);
+    else if (from)
         memmove(to, from, *size);
     else
         fill_piece(to, *size, &slot->packet.fill, transfer->at[0]);
@@ -89,9 +93,11 @@ static struct outcome run_chunk(void *unit, struct slot *slot, void *work, struc
     do {
         uint64_t size = CHUNK_COST;
 
-        outcome = move_piece(&copier->transfers[slot->index], slot, port, &size);
+        outcome = move_piece(copier, slot, port, &size);
         cost += size + PIECE_COST;
     } while (outcome.status == HEDDLE_STATUS_PENDING && cost < CHUNK_COST && !port->visit.yield);
+    if (copier->transfers[slot->index].is_large)
+        crew_flush(&copier->crew, port->mmu->link->host);
     port_leave(port);
 
     if (outcome.status == HEDDLE_STATUS_PENDING || outcome.status == HEDDLE_STATUS_OK)
@@ -172,6 +178,8 @@ struct outcome copy_engine_prepare(struct copy_engine *copier, struct slot *slot
 
     uint64_t rows = transfer->size[1] * transfer->size[2];
     uint64_t bytes = rows * transfer->size[0];
+    /* Rows that overlap one another are written in order. */
+    transfer->is_large = !is_fill && rows == 1 && bytes >= LARGE_SIZE;
     host_trace(port->mmu->link->host, HEDDLE_TRACE_COPY, slot->index, transfer->dst.address, bytes);
     if (port->mmu->link->preset->is_modelled)
         slot->record.cost_ns = model_cost(transfer, slot, port);
@@ -187,6 +195,7 @@ bool copy_engine_init(struct copy_engine *copier, unsigned kind, struct mmu *mmu
 {
     static const struct engine_ops ops = {.run = run_chunk};
 
+    crew_init(&copier->crew);
     copier->engine = engine_create(&(struct engine_config){
         .kind = kind, .threads = 1, .ops = &ops, .unit = copier, .mmu = mmu, .listener = listener});
     return copier->engine;
@@ -195,4 +204,5 @@ bool copy_engine_init(struct copy_engine *copier, unsigned kind, struct mmu *mmu
 void copy_engine_finish(struct copy_engine *copier)
 {
     engine_destroy(copier->engine);
+    crew_finish(&copier->crew);
 }

@@ -3,11 +3,13 @@
 #ifndef HEDDLE_COPY_H
 #define HEDDLE_COPY_H
 
+#include "qemu-device/copy/crew.h"
 #include "qemu-device/engine/engine.h"
 
 /* A copy or a fill in progress. */
 struct transfer {
     bool is_fill;
+    bool is_large;
     struct heddle_surface dst;
     struct heddle_surface src;
     uint64_t dst_last;
@@ -19,6 +21,7 @@ struct transfer {
 
 struct copy_engine {
     struct engine *engine;
+    struct crew crew;
     struct transfer transfers[HEDDLE_MAX_QUEUES];
 };
 

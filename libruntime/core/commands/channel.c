@@ -17,10 +17,12 @@
 #include "libruntime/core/base/numbers.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 
 /* No interrupt tells of a command in the middle of a job, so its record is polled. */
 #define POLL_NS     (NS_PER_SECOND / 1000)
+#define SPIN_NS     (NS_PER_SECOND / 8000)
 #define MAX_IDLE_NS (2 * NS_PER_SECOND)
 
 #define MAX_BATCH_SIZE 64
@@ -135,9 +137,30 @@ static void sleep_on_job(struct job *job, int64_t patience_ns)
     job_release(job);
 }
 
+/* Says whether the job's last record has come. Others get the lock and the core meanwhile. */
+static bool spin_on_job(struct job *job, uint64_t deadline_ns)
+{
+    do {
+        pthread_mutex_unlock(&scheduler.lock);
+        __builtin_ia32_pause();
+        sched_yield();
+        scheduler_lock();
+        channels_reap();
+    } while (!list_is_empty(&job->nodes) && monotonic_ns() < deadline_ns);
+    return list_is_empty(&job->nodes);
+}
+
+/* A short job ends sooner than an interrupt could wake its waiter, so after one it spins first. */
 void channel_wait(struct node *node)
 {
-    sleep_on_job(node->job, node->job->last == node ? 0 : POLL_NS);
+    struct job *job = job_hold(node->job);
+    bool is_last = job->last == node;
+    uint64_t start = monotonic_ns();
+
+    if (!is_last || job->set->last_wait_ns > 2 * SPIN_NS || !spin_on_job(job, start + SPIN_NS))
+        sleep_on_job(job, is_last ? 0 : POLL_NS);
+    job->set->last_wait_ns = monotonic_ns() - start;
+    job_release(job);
 }
 
 /* Submitting. */

@@ -16,6 +16,7 @@ struct channel_set {
     unsigned channel_count;
     /* Jobs that are not in use are kept for their syncobjs. */
     struct list spare_jobs;
+    uint64_t last_wait_ns;
     size_t jobs_in_use;
     bool is_closing;
     /* The commands in the channels, and the memory that prepared ones have. */

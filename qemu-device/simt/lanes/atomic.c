@@ -221,8 +221,8 @@ LANES_INLINE uint32_t run_atomic(struct simt_warp *warp, const struct simt_op *o
 
 #define ATOMICS(X)                                                                                 \
     X(LR)                                                                                          \
-    X(SC) X(AMOSWAP) X(AMOADD) X(AMOXOR) X(AMOAND) X(AMOOR) X(AMOMIN) X(AMOMAX) X(AMOMINU)         \
-        X(AMOMAXU)
+    X(SC)                                                                                          \
+    X(AMOSWAP) X(AMOADD) X(AMOXOR) X(AMOAND) X(AMOOR) X(AMOMIN) X(AMOMAX) X(AMOMINU) X(AMOMAXU)
 
 #define DEFINE_FORM(name, form, wide)                                                              \
     static uint32_t run_##name(struct simt_warp *warp, const struct simt_op *op, uint32_t mask)    \
