@@ -56,23 +56,23 @@ BUILTIN float exp10(float x)
     return scaled_exp(fma(n, -log10_2_tail, fma(n, -log10_2, x)) * M_LN10_F, rounded);
 }
 
-/* For x of 0 or more, erfc(x) is e^(-x^2) P(u) / (x + 4), with u = x / (x + 4) and a fitted P. */
+/* For x of 0 or more, erfc(x) is e^(-x^2) P(t) / (x + 4), with a fitted P and t centred on zero. */
 BUILTIN float erfc(float x)
 {
     float size = __builtin_elementwise_minimum(fabs(x), 10.5f);
     float square = size * size;
     float inverse = 1 / (size + 4);
-    float u = size * inverse;
-    float p = fma(u, 0x1.9f6d7ep-1f, -0x1.b709d2p+0f);
+    float t = (size - 2.25f) * inverse;
+    float p = fma(t, 0x1.c0a3f8p-7f, 0x1.a79cc6p-6f);
 
-    p = fma(u, p, -0x1.edd640p+1f);
-    p = fma(u, p, 0x1.5d60d8p+4f);
-    p = fma(u, p, -0x1.69aa22p+5f);
-    p = fma(u, p, 0x1.cceffcp+5f);
-    p = fma(u, p, -0x1.960b0cp+5f);
-    p = fma(u, p, 0x1.fe490ap+4f);
-    p = fma(u, p, -0x1.c1bb14p+3f);
-    p = fma(u, p, 4.0f) * inverse;
+    p = fma(t, p, -0x1.c23cd6p-3f);
+    p = fma(t, p, 0x1.3f17f6p-1f);
+    p = fma(t, p, -0x1.36cdc0p+0f);
+    p = fma(t, p, 0x1.d82ec8p+0f);
+    p = fma(t, p, -0x1.23f486p+1f);
+    p = fma(t, p, 0x1.2bc678p+1f);
+    p = fma(t, p, -0x1.019014p+1f);
+    p = fma(t, p, 0x1.71bd56p+0f) * inverse;
 
     /* The exponential would magnify what the square rounds away. */
     float tail = fma(p, fma(-size, size, square), p) * exp(-square);

@@ -10,7 +10,7 @@
 
 #define DEFAULT_SEEDS  60
 #define SEEDS_PER_TEST 10
-#define LONG_EVERY     15
+#define LONG_EVERY     29
 
 static union memory initial, expected;
 

@@ -7,6 +7,9 @@ foreach name : ['agreement', 'encoding', 'float', 'integer', 'tiering', 'warp']
   test('isa-' + name,
     executable(name + '_test', name + '_test.c', link_with: isa_test_lib,
       dependencies: isa_test_deps, c_args: '-frounding-math', build_by_default: false),
-    env: {'HEDDLE_TRANSLATOR': translator.full_path()}, depends: translator,
+    env: {
+      'HEDDLE_TRANSLATOR': translator.full_path(),
+      'HEDDLE_SILENT_TRANSLATOR': meson.current_source_dir() / 'silent-translator.sh',
+    }, depends: translator,
     protocol: 'tap', suite: 'isa', timeout: 1800, priority: name == 'agreement' ? 10 : 0)
 endforeach

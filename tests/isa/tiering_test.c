@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* When kernels are translated, and what becomes of their translations. */
 #include "qemu-device/jit/runner.h"
+#include "qemu-device/jit/variant.h"
 #include "tests/isa/engines.h"
 
 #include <sched.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define SECOND 1000000000
 
@@ -178,6 +181,34 @@ START_TEST(an_endless_loop_is_taken_over_and_still_yields)
 }
 END_TEST
 
+/* On one core, where the first kernel's translator never answers. */
+START_TEST(a_long_translation_holds_up_no_other)
+{
+    char *real = strdup(getenv("HEDDLE_TRANSLATOR"));
+    cpu_set_t one_core;
+
+    CPU_ZERO(&one_core);
+    CPU_SET(sched_getcpu(), &one_core);
+    ck_assert_int_eq(sched_setaffinity(0, sizeof(one_core), &one_core), 0);
+    setenv("HEDDLE_TRANSLATOR", getenv("HEDDLE_SILENT_TRANSLATOR"), true);
+    write_store_of(1);
+    struct jit_variant *stuck = load();
+    jit_variant_note_slice(stuck, 1, SECOND, 0);
+    while (!__atomic_load_n(&jit->workers[0].busy_since_ns, __ATOMIC_ACQUIRE) ||
+           __atomic_load_n(&jit->workers[0].socket, __ATOMIC_ACQUIRE) < 0)
+        sched_yield();
+
+    setenv("HEDDLE_TRANSLATOR", real, true);
+    free(real);
+    write_store_of(2);
+    struct jit_variant *other = load();
+    while (!translations)
+        jit_variant_note_slice(other, 1, SECOND, 0);
+    ck_assert(is_translated(other));
+    ck_assert(!is_translated(stuck));
+}
+END_TEST
+
 /* Extending id - 1 wraps in the first lane of every work-group. */
 START_TEST(a_guard_that_keeps_failing_is_given_up)
 {
@@ -216,6 +247,7 @@ Suite *test_suite(void)
     tcase_add_test(tiers, many_kernels_of_one_module_stay_decoded);
     tcase_add_test(tiers, old_translations_are_dropped);
     tcase_add_test(tiers, an_endless_loop_is_taken_over_and_still_yields);
+    tcase_add_test(tiers, a_long_translation_holds_up_no_other);
     tcase_add_test(tiers, a_guard_that_keeps_failing_is_given_up);
     suite_add_tcase(suite, tiers);
     return suite;

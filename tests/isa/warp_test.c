@@ -2,6 +2,8 @@
 /* What lanes can see of one another: reconvergence, barriers, waiting, and the ways to fail. */
 #include "tests/isa/engines.h"
 
+#include <string.h>
+
 enum {
     ID = 5,
     A,
@@ -360,6 +362,48 @@ START_TEST(an_address_on_the_stack_may_pass_through_shared_memory)
 }
 END_TEST
 
+/* Each lane stores a run of words, and one word further on than its neighbour or the row above. */
+static void check_overlapping_stores(enum engine engine, int32_t words, bool in_rows)
+{
+    struct heddle_packet_launch launch = line_launch(32, 32);
+    uint32_t expected[64] = {0};
+
+    if (in_rows) {
+        launch.global_size[0] = launch.group_size[0] = 8;
+        launch.global_size[1] = launch.group_size[1] = 4;
+        launch.dimensions = 2;
+    }
+    program.count = 0;
+    begin();
+    emit_i(ISA_HD_ID, B, 0, HEDDLE_ID_GLOBAL + 1);
+    emit_constant(A, in_rows ? words : 1);
+    emit_r(ISA_MUL, A, A, ID);
+    emit_i(ISA_XORI, A, A, !in_rows);
+    emit_r(ISA_ADD, A, A, B);
+    emit_r(ISA_SH2ADD, A, A, ISA_A0);
+    for (int32_t word = 0; word < words; word++) {
+        emit_i(ISA_ADDI, C, ID, 100 * word);
+        emit_store(ISA_SW, C, A, 4 * word);
+        for (int32_t lane = 0; lane < 32; lane++)
+            expected[(in_rows ? lane % 8 * words + lane / 8 : lane ^ 1) + word] =
+                100 * word + (in_rows ? lane % 8 : lane);
+    }
+    emit_bare(ISA_HD_EXIT);
+
+    memset(memory.words, 0, sizeof(expected));
+    ck_assert_uint_eq(run_on(engine, launch).status, HEDDLE_STATUS_OK);
+    ck_assert_mem_eq(memory.words, expected, sizeof(expected));
+}
+
+START_TEST(stores_that_overlap_keep_their_order)
+{
+    for (int32_t words = 2; words <= 4; words++) {
+        check_overlapping_stores(_i, words, false);
+        check_overlapping_stores(_i, words, true);
+    }
+}
+END_TEST
+
 /* The loop reads the word after the counters, and the end reads the counters themselves. */
 START_TEST(a_warp_sees_its_own_additions)
 {
@@ -552,6 +596,7 @@ Suite *test_suite(void)
         a_return_goes_to_an_address_that_was_computed,
         a_function_may_call_itself,
         a_function_need_not_return,
+        stores_that_overlap_keep_their_order,
         a_warp_sees_its_own_additions,
         lanes_that_share_a_cell_take_it_in_turn,
         an_address_on_the_stack_may_pass_through_shared_memory,

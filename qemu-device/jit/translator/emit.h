@@ -194,6 +194,12 @@ LLVMValueRef describe_access(const struct group *group);
 /* Stores a group as whole words or chunks if it can, and otherwise a member at a time. */
 void scatter_members(struct emitter *emitter, const struct group *group,
                      struct lane_pointers *pointers);
+/*
+ * Storing a lane at a time gives the interpreter's result unless lanes overlap in part. This stores
+ * the group a member at a time where they might, and returns the block that it then goes to.
+ */
+LLVMBasicBlockRef divert_overlaps(struct emitter *emitter, const struct group *group,
+                                  const struct lane_pointers *pointers, uint32_t size);
 /* Whether a group's stores fill `size` bytes, each once, from the first member's in order. */
 bool members_tile(const struct jit_access *access, uint32_t size, unsigned order[JIT_MAX_MEMBERS]);
 /* Their values side by side in each lane, which then has at most 64 bits. */

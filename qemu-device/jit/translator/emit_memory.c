@@ -88,29 +88,98 @@ static LLVMValueRef word_at(struct emitter *emitter, const struct group *group,
     return word;
 }
 
+/* Lanes that are whole multiples of their size apart overlap entirely, or not at all. */
+static LLVMValueRef are_out_of_step(const struct emitter *emitter,
+                                    const struct lane_pointers *pointers, uint32_t size)
+{
+    const struct row_layout *rows = pointers->rows;
+
+    if (rows) {
+        LLVMValueRef rests = number64(0);
+
+        for (unsigned row = 1; row < LANES / rows->lanes; row++) {
+            LLVMValueRef distance =
+                BUILD(Sub, BUILD(PtrToInt, rows->pointers[row], integer_type(64)),
+                      BUILD(PtrToInt, rows->pointers[0], integer_type(64)));
+
+            rests = BUILD(Or, rests,
+                          size & (size - 1) ? BUILD(SRem, distance, number64(size))
+                                            : BUILD(And, distance, number64(size - 1)));
+        }
+        return is_nonzero(rests);
+    }
+
+    uint32_t period = size / lesser(size & -size, pointers->scale);
+    if (period == 1)
+        return LLVMConstNull(integer_type(1));
+
+    LLVMValueRef lane =
+        INTRINSIC("cttz", (integer_type(32)), BUILD(Or, emitter->mask, number32(INT32_MIN)),
+                  LLVMConstAllOnes(integer_type(1)));
+    LLVMValueRef distances =
+        BUILD(Sub, pointers->indexes, splat(BUILD(ExtractElement, pointers->indexes, lane), LANES));
+    LLVMValueRef rests = period & (period - 1)
+                             ? BUILD(SRem, distances, number_like(distances, period))
+                             : BUILD(And, distances, number_like(distances, period - 1));
+    return is_nonzero(
+        BUILD(And, to_mask(BUILD(ICmp, LLVMIntNE, rests, number_like(rests, 0))), emitter->mask));
+}
+
+static void scatter_each(struct emitter *emitter, const struct group *group,
+                         struct lane_pointers pointers)
+{
+    for (unsigned i = 0; i < group->access.member_count; i++)
+        scatter(emitter, &pointers, group->access.members[i].offset,
+                as_vector(emitter, group->members[i]->in[1], group->members[i]->bits));
+}
+
+LLVMBasicBlockRef divert_overlaps(struct emitter *emitter, const struct group *group,
+                                  const struct lane_pointers *pointers, uint32_t size)
+{
+    LLVMValueRef diverts = are_out_of_step(emitter, pointers, size), mask = emitter->mask;
+    LLVMBasicBlockRef done = new_block();
+
+    if (!LLVMIsNull(diverts)) {
+        LLVMBasicBlockRef usual = rarely_if(diverts);
+
+        /* With a mask that is no constant, the lanes' stores are a short loop. */
+        emitter->mask = BUILD(Freeze, mask);
+        scatter_each(emitter, group, *pointers);
+        emitter->mask = mask;
+        go_to(done);
+        begin(usual);
+    }
+    return done;
+}
+
 void scatter_members(struct emitter *emitter, const struct group *group,
                      struct lane_pointers *pointers)
 {
     const struct jit_access *access = &group->access;
     uint32_t size = access->member_count * access->members[0].size;
+    bool packs = size <= sizeof(uint64_t) && !(size & (size - 1));
     unsigned order[JIT_MAX_MEMBERS];
-    bool tiles = size <= JIT_MAX_STRIDE && members_tile(access, size, order);
 
-    if (tiles && size <= sizeof(uint64_t) && !(size & (size - 1))) {
+    if (access->member_count == 1 || size > JIT_MAX_STRIDE || !members_tile(access, size, order) ||
+        (!packs && size % sizeof(uint32_t))) {
+        scatter_each(emitter, group, *pointers);
+        return;
+    }
+
+    LLVMBasicBlockRef done = divert_overlaps(
+        emitter, group, pointers, pointers->rows ? (uint32_t)pointers->rows->stride : size);
+    if (packs) {
         scatter(emitter, pointers, access->members[order[0]].offset,
                 pack_members(emitter, group, order));
-    } else if (tiles && size % sizeof(uint32_t) == 0) {
+    } else {
         LLVMValueRef words[JIT_MAX_STRIDE / sizeof(uint32_t)];
 
         for (unsigned i = 0; i < size / sizeof(uint32_t); i++)
             words[i] = word_at(emitter, group, order, i * sizeof(uint32_t));
         scatter_chunks(emitter, pointers, access->members[order[0]].offset, words,
                        size / sizeof(uint32_t));
-    } else {
-        for (unsigned i = 0; i < access->member_count; i++)
-            scatter(emitter, pointers, access->members[i].offset,
-                    as_vector(emitter, group->members[i]->in[1], group->members[i]->bits));
     }
+    rejoin(done);
 }
 
 void move_lanes(struct emitter *emitter, const struct group *group, const LLVMValueRef *results)

@@ -188,6 +188,9 @@ void store_rows(struct emitter *emitter, const struct row_layout *layout, const 
         scatter_members(emitter, group, &(struct lane_pointers){.rows = layout});
         return;
     }
+
+    LLVMBasicBlockRef done =
+        divert_overlaps(emitter, group, &(struct lane_pointers){.rows = layout}, layout->stride);
     for (unsigned row = 0; row < LANES / lanes; row++) {
         LLVMValueRef values = packs
                                   ? pick(pack_members(emitter, group, order), row * lanes, 1, lanes)
@@ -197,6 +200,7 @@ void store_rows(struct emitter *emitter, const struct row_layout *layout, const 
                      offset_by(layout->pointers[row], group->members[order[0]]->number),
                      row_mask(emitter, lanes, row), packs ? 1 : count);
     }
+    rejoin(done);
 }
 
 /* Later warps and work-groups will go on along the row, in steps that the host does not follow. */
