@@ -262,6 +262,18 @@ static bool has_obstacle(struct heddle_queue *queue, struct heddle_job *job)
 	return false;
 }
 
+static bool is_full(struct heddle_queue *queue)
+{
+	u64 oldest;
+
+	scoped_guard(spinlock_irq, &queue->hdev->job_lock)
+		oldest = heddle_jobs_oldest_seqno(queue);
+
+	/* The scheduler may hold jobs that have ended, and knows nothing of those that bypassed it. */
+	return atomic_read(&queue->job_count) >= DRM_HEDDLE_MAX_JOBS ||
+	       (oldest && queue->last_seqno - oldest + 1 >= DRM_HEDDLE_MAX_JOBS);
+}
+
 /* Says whether the job has bypassed the scheduler. fw_lock keeps a recovery from starting. */
 static bool run_directly(struct heddle_queue *queue, struct heddle_job *job)
 {
@@ -326,7 +338,7 @@ struct dma_fence *heddle_job_push(struct heddle_job *job, struct heddle_queue *q
 
 	lockdep_assert_held(&queue->file->lock);
 
-	if (atomic_read(&queue->job_count) >= DRM_HEDDLE_MAX_JOBS)
+	if (is_full(queue))
 		return ERR_PTR(-EBUSY);
 
 	err = READ_ONCE(queue->error) ?:
