@@ -39,6 +39,33 @@ START_TEST(a_copy_goes_to_vram_and_back)
 }
 END_TEST
 
+/* Two threads share such a copy, in whole lines where they can. */
+START_TEST(a_large_copy_has_exact_ends)
+{
+    const uint64_t size = 20 * MIB + 77;
+
+    dma_by_page = _i;
+    randomize(guest_ram + INPUT, size + 2);
+    ck_assert_uint_eq(run(copy_packet(RAM_VA + OUTPUT + 5, RAM_VA + INPUT + 1, size)),
+                      HEDDLE_STATUS_OK);
+    check_same(guest_ram + OUTPUT + 5, guest_ram + INPUT + 1, size);
+    ck_assert_uint_eq(guest_ram[OUTPUT + 4] | guest_ram[OUTPUT + 5 + size], 0);
+}
+END_TEST
+
+START_TEST(a_large_copy_moves_all_that_comes_before_its_fault)
+{
+    const uint64_t size = 16 * MIB - 3;
+    union heddle_packet packet = copy_packet(VRAM_VA + 3, RAM_VA + INPUT, size + MIB);
+
+    randomize(guest_ram + INPUT, size + MIB);
+    ck_assert_uint_eq(run(packet), HEDDLE_STATUS_WRITE_FAULT);
+    ck_assert_uint_eq(record_of(packet)->fault.address, VRAM_VA + 16 * MIB);
+    check_same(vram + VRAM_DATA + 3, guest_ram + INPUT, size);
+    ck_assert_uint_eq(vram[VRAM_DATA + 16 * MIB], 0);
+}
+END_TEST
+
 START_TEST(a_copy_gathers_scattered_pages)
 {
     const uint64_t pages = 1500, page = HEDDLE_PAGE_SIZE;
@@ -170,6 +197,8 @@ Suite *test_suite(void)
     TCase *tests = add_running_case(suite, "copy");
 
     tcase_add_loop_test(tests, a_copy_goes_to_vram_and_back, 0, 2 * COUNT_OF(sizes));
+    tcase_add_loop_test(tests, a_large_copy_has_exact_ends, 0, 2);
+    tcase_add_test(tests, a_large_copy_moves_all_that_comes_before_its_fault);
     tcase_add_test(tests, a_copy_gathers_scattered_pages);
     tcase_add_test(tests, boxes_are_copied);
     tcase_add_test(tests, boxes_are_filled);

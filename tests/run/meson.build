@@ -18,3 +18,6 @@ foreach name : ['cards', 'command', 'developing', 'failures', 'files', 'kept', '
   test('run-' + name, find_program(name + '.sh'), args: name == 'files' ? file_users : [],
     protocol: 'tap', env: test_env, suite: 'run', timeout: 600)
 endforeach
+
+test('run-translations', find_program('translations.sh'), args: launcher,
+  protocol: 'tap', env: test_env, suite: 'run', timeout: 600)

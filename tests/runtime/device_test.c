@@ -44,6 +44,18 @@ START_TEST(a_buffer_follows_its_commands_from_card_to_card)
 }
 END_TEST
 
+START_TEST(a_device_type_needs_one_known_bit)
+{
+    cl_uint count = 0;
+
+    SUCCEEDS(clGetDeviceIDs(NULL, 0xff, 0, NULL, &count));
+    ck_assert_uint_eq(count, 2);
+    ck_assert_int_eq(clGetDeviceIDs(NULL, 0xe0, 0, NULL, &count), CL_INVALID_DEVICE_TYPE);
+    ck_assert_int_eq(clGetDeviceIDs(NULL, CL_DEVICE_TYPE_CPU | 0xe0, 0, NULL, &count),
+                     CL_DEVICE_NOT_FOUND);
+}
+END_TEST
+
 static cl_int split_equally(cl_device_partition_property units, cl_device_id *parts)
 {
     return clCreateSubDevices(
@@ -147,6 +159,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("device");
 
     add_test(suite, a_buffer_follows_its_commands_from_card_to_card, 1);
+    add_test(suite, a_device_type_needs_one_known_bit, 1);
     add_test(suite, a_build_for_a_device_serves_its_sub_devices, 1);
     add_test(suite, a_program_may_fork_after_asking_about_devices, 1);
     add_test(suite, absent_features_are_refused, 1);

@@ -141,6 +141,26 @@ START_TEST(binaries_of_every_released_version_still_run)
 }
 END_TEST
 
+/* Both are built from version-3.cl: one samples with plain code, the other with the texture unit.
+ */
+START_TEST(stored_binaries_read_images)
+{
+    float texels[2][4] = {{0, 8, 0, 0}, {0, 16, 0, 0}}, out = 0;
+    char path[4096];
+    cl_mem image = clCreateImage(
+        device_context(), CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_RGBA, CL_FLOAT},
+        &(cl_image_desc){.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 2, .image_height = 1},
+        texels, NULL);
+
+    snprintf(path, sizeof(path), "%s/tests/stable/samples/binaries/version-%s",
+             getenv("HEDDLE_SOURCE"), _i ? "3.executable" : "2.images");
+    cl_program program = from_file(read_file(path), NULL);
+    SUCCEEDS(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    run_kernel(program, "blend", 1, 1, (struct argument[]){BUFFER(out), HANDLE(image), {0}});
+    ck_assert_float_eq(out, 10);
+}
+END_TEST
+
 START_TEST(objects_link_with_headers_and_libraries)
 {
     cl_program header = from_source("int twice(int n);\n#define HALF 21");
@@ -242,6 +262,7 @@ Suite *test_suite(void)
     add_test(suite, a_damaged_binary_is_refused, 1);
     add_test(suite, a_foreign_binary_is_refused, 1);
     add_test(suite, binaries_of_every_released_version_still_run, 2 * (HEDDLE_BINARY_VERSION - 1));
+    add_test(suite, stored_binaries_read_images, 2);
     add_test(suite, objects_link_with_headers_and_libraries, 1);
     add_test(suite, arguments_are_described_if_the_build_asks, 2);
     add_test(suite, each_program_has_its_own_variables_and_keeps_them, 1);

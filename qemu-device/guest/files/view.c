@@ -199,16 +199,16 @@ char *view_grant(unsigned slot, const struct buffer *plan)
         if (folder)
             folder->read_only |= 1U << slot;
     }
-    for (const char *path = NULL; (path = plan_next(plan, PLAN_VISIBLE, path));) {
-        struct node *folder = mark_path(path, slot, false);
-        if (folder && view_rights(folder).is_hidden)
-            folder->read_only |= 1U << slot;
-    }
     for (const char *path = NULL; (path = plan_next(plan, PLAN_WRITABLE, path));) {
         struct node *folder = mark_path(path, slot, false);
         if (!folder)
             return format("cannot share %s: %m", path);
-        folder->writable |= 1U << slot;
+        folder->writable |= (1U << slot) & ~folder->read_only;
+    }
+    for (const char *path = NULL; (path = plan_next(plan, PLAN_VISIBLE, path));) {
+        struct node *folder = mark_path(path, slot, false);
+        if (folder && view_rights(folder).is_hidden)
+            folder->read_only |= 1U << slot;
     }
     return NULL;
 }

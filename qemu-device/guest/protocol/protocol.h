@@ -42,10 +42,10 @@
 #define PLAN_DEBUGGER    "debugger"    /* present if READY is to say where the driver lies */
 
 /* The keys of a command's own part. The first four may be repeated. */
-#define PLAN_WRITABLE  "writable"  /* a folder, with its links resolved */
-#define PLAN_VISIBLE   "visible"   /* one that the guest must see even within its own folders */
-#define PLAN_READ_ONLY "read-only" /* one that stays so within a writable one; it is pinned too */
-#define PLAN_PINNED    "pinned"    /* a path that must go on leading where it does */
+#define PLAN_WRITABLE       "writable" /* a folder, with its links resolved */
+#define PLAN_VISIBLE        "visible"  /* one that the guest must see even within its own folders */
+#define PLAN_READ_ONLY      "read-only" /* one that stays so, even if shared; it is pinned too */
+#define PLAN_PINNED         "pinned"    /* a path that must go on leading where it does */
 #define PLAN_RUNTIME_FOLDER "runtime-folder" /* $XDG_RUNTIME_DIR, if the guest is to make it */
 #define PLAN_USER           "user"           /* "UID:GID", who then owns it */
 

@@ -155,10 +155,12 @@ static void print_kernels(const struct heddle_kernel_stats *kernels, size_t coun
     fprintf(stderr, "\n  %-28s %8s %11s %11s\n", "kernel", "launches", "translated", "interpreted");
     for (const struct heddle_kernel_stats *kernel = kernels; kernel < kernels + count; kernel++) {
         double interpreted = interpreted_ns(kernel);
-        bool needs_reason =
-            interpreted >= COSTLY_INTERPRETED || interpreted >= COSTLY_SHARE * all_ns;
+        bool is_costly = time_of(kernel) >= COSTLY_SHARE * all_ns;
+        bool needs_reason = interpreted >= COSTLY_INTERPRETED ||
+                            interpreted >= COSTLY_SHARE * all_ns ||
+                            (is_costly && interpreted > (double)kernel->translated_ns);
 
-        if (needs_reason || time_of(kernel) >= COSTLY_SHARE * all_ns)
+        if (is_costly || needs_reason)
             fprintf(stderr, "  %-28s %8llu %11s %11s%s%s\n",
                     kernel->name[0] ? kernel->name : "(others)", kernel->launches,
                     label_time((double)kernel->translated_ns).text, label_time(interpreted).text,
