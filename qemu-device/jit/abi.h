@@ -34,6 +34,8 @@ _Static_assert((HEDDLE_WARP_SIZE + 1) * JIT_MAX_STRIDE <= SIMT_LOCAL_SLACK, "a r
 #define JIT_LONE_ITEM 0x4
 /* It is for the smaller work-groups at the launch's edges, whatever their size. */
 #define JIT_EDGES 0x8
+/* With that: the launch's own work-groups may be narrower than the shape's too. */
+#define JIT_ANY_WIDTH 0x10
 
 /* What a translation assumes of a launch. */
 struct jit_shape {
@@ -210,6 +212,7 @@ enum jit_helper_name {
     JIT_MOVE_LANES,    /* an access: between addresses and data */
     JIT_FILL_WINDOW,   /* an access: from its addresses; returns how many bytes each lane has */
     JIT_INTERPRET,     /* an operation: on the registers of the interpreter's warp */
+    JIT_CALL,          /* the position of a leaf: on the same */
     JIT_TEXTURE,       /* an operation: on words, with one image and one sampler in rows */
     JIT_TEXTURE_LANES, /* the same, with the images in addresses and the samplers in data */
     JIT_HELPERS,

@@ -275,6 +275,19 @@ static uint32_t interpret(struct jit_frame *frame, uint32_t number, const void *
     return 0;
 }
 
+static uint32_t call(struct jit_frame *frame, uint32_t number, const void *entry, uint32_t mask)
+{
+    struct simt_warp *warp = scratch_warp(frame, number);
+
+    warp->live = mask;
+    warp->written = UINT64_MAX;
+    if (runner_of(frame)->tally.end)
+        jit_tally_end(&runner_of(frame)->tally);
+    if (!has_faulted(frame) && !simt_warp_run_leaf(warp, *(const uint32_t *)entry, mask))
+        note_fault(frame, number, 0);
+    return 0;
+}
+
 static uint32_t texture(struct jit_frame *frame, uint32_t warp, const void *op, uint32_t mask)
 {
     if (runner_of(frame)->tally.end)
@@ -300,5 +313,5 @@ const jit_helper jit_helpers[JIT_HELPERS] = {
     [JIT_REACH_ROWS] = reach_rows,       [JIT_FLUSH_ROWS] = flush_rows,
     [JIT_MOVE_LANES] = move_lanes,       [JIT_FILL_WINDOW] = fill_window,
     [JIT_INTERPRET] = interpret,         [JIT_TEXTURE] = texture,
-    [JIT_TEXTURE_LANES] = texture_lanes,
+    [JIT_TEXTURE_LANES] = texture_lanes, [JIT_CALL] = call,
 };

@@ -9,6 +9,9 @@
  *      │                its guards fail: deoptimise   └─────────┘  │
  *      └───────────────────────── on disk ─────────────────────────┘
  *
+ * A program that tunes itself tries many widths of work-group, and other ones in each run. So from
+ * the third on, a variant for any width stands in, until a width has been used enough for its own.
+ *
  * Launches go on meanwhile with what there is. Kernels are told apart by serial number, so the
  * variants of code that has changed are never found, and age out.
  */
@@ -22,6 +25,10 @@
 
 /* A translation on disk also serves later runs, so it is made before it pays in this one. */
 #define EXPECTED_RUNS 10
+
+#define MANY_WIDTHS 3
+/* A translation for one width saves about this fraction of the time of one for any. */
+#define GAIN_DIVISOR 16
 
 #define WAIT_NS 5000000
 
@@ -219,6 +226,42 @@ static enum heddle_reason why_never(const struct jit *jit, const struct simt_ker
                                                                  : HEDDLE_REASON_NONE;
 }
 
+static bool lacks_answer(struct jit_variant *variant)
+{
+    pthread_mutex_lock(&variant->jit->lock);
+    bool is_answered = variant->is_answered;
+    pthread_mutex_unlock(&variant->jit->lock);
+    return !is_answered;
+}
+
+static void try_any_width(struct jit_launch *launch, struct jit_variant *exact,
+                          struct simt_kernel *kernel)
+{
+    struct jit_shape shape = exact->request.shape;
+    struct jit *jit = exact->jit;
+
+    if (jit->settings.policy == JIT_ALWAYS || shape.packing > 1 ||
+        shape.group_size[1] * shape.group_size[2] > 1 || !lacks_answer(exact))
+        return;
+    shape.group_size[0] = SIMT_MAX_GROUP_SIZE;
+    shape.flags = (shape.flags & ~JIT_LONE_ITEM) | JIT_EDGES | JIT_ANY_WIDTH;
+
+    struct jit_variant *any = get_variant(jit, kernel, shape, &launch->from_disk);
+    if (!any)
+        return;
+    pthread_mutex_lock(&jit->lock);
+    any->widths += !exact->widths;
+    exact->widths = 1;
+    if (any->is_answered ? any->translation != NULL
+                         : any->widths >= MANY_WIDTHS && exact->stage == JIT_IDLE) {
+        launch->exact = exact;
+        launch->variants[JIT_WHOLE_GROUPS] = any;
+    } else {
+        any->users--;
+    }
+    pthread_mutex_unlock(&jit->lock);
+}
+
 void jit_launch_open(struct jit_launch *launch, struct jit *jit, struct simt_kernel *kernel,
                      const struct heddle_packet_launch *packet)
 {
@@ -237,21 +280,28 @@ void jit_launch_open(struct jit_launch *launch, struct jit *jit, struct simt_ker
     shape.flags |= JIT_EDGES;
     if (has_edges)
         launch->variants[JIT_EDGE_GROUPS] = get_variant(jit, kernel, shape, &launch->from_disk);
+    if (launch->variants[JIT_WHOLE_GROUPS])
+        try_any_width(launch, launch->variants[JIT_WHOLE_GROUPS], kernel);
+}
+
+static void put_variant(struct jit_variant *variant)
+{
+    if (!variant)
+        return;
+
+    struct jit *jit = variant->jit;
+    pthread_mutex_lock(&jit->lock);
+    variant->users--;
+    pthread_mutex_unlock(&jit->lock);
 }
 
 void jit_launch_close(struct jit_launch *launch)
 {
-    for (unsigned part = 0; part < JIT_PARTS; part++) {
-        struct jit_variant *variant = launch->variants[part];
-
-        if (!variant)
-            continue;
-
-        struct jit *jit = variant->jit;
-        pthread_mutex_lock(&jit->lock);
-        variant->users--;
-        pthread_mutex_unlock(&jit->lock);
-    }
+    if (launch->exact)
+        jit_variant_note_slice(launch->exact, 0, launch->translated_ns / GAIN_DIVISOR, 0);
+    put_variant(launch->exact);
+    for (unsigned part = 0; part < JIT_PARTS; part++)
+        put_variant(launch->variants[part]);
 }
 
 /* Asks for those that are missing, and says whether there are none. */
@@ -290,11 +340,18 @@ bool jit_launch_may_run(struct jit_launch *launch)
     return may_run;
 }
 
+static bool is_hot(const struct jit_variant *variant, uint64_t remaining_ns)
+{
+    return variant->interpreted_ns + remaining_ns >=
+           jit_cost_ns(variant) / (variant->jit->store ? EXPECTED_RUNS : 1);
+}
+
 static enum heddle_reason why_interpreted(const struct jit_variant *variant)
 {
     if (variant->is_answered)
         return variant->refusal;
-    return variant->stage == JIT_IDLE ? HEDDLE_REASON_COLD : HEDDLE_REASON_PENDING;
+    return variant->stage == JIT_IDLE && !is_hot(variant, 0) ? HEDDLE_REASON_COLD
+                                                             : HEDDLE_REASON_PENDING;
 }
 
 struct heddle_effort jit_launch_effort(struct jit_launch *launch)
@@ -340,8 +397,7 @@ void jit_variant_note_slice(struct jit_variant *variant, uint64_t groups, uint64
     pthread_mutex_lock(&jit->lock);
     variant->groups += groups;
     variant->interpreted_ns += spent_ns;
-    if (!variant->is_answered && variant->interpreted_ns + remaining_ns >=
-                                     jit_cost_ns(variant) / (jit->store ? EXPECTED_RUNS : 1))
+    if (!variant->is_answered && is_hot(variant, remaining_ns))
         jit_queue_add(variant);
     pthread_mutex_unlock(&jit->lock);
 }

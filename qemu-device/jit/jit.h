@@ -44,6 +44,8 @@ enum jit_part {
 struct jit_launch {
     /* NULL if there are no such work-groups, or if they are for the interpreter alone. */
     struct jit_variant *variants[JIT_PARTS];
+    /* If a variant for any width stands in for that of the whole groups: the latter. */
+    struct jit_variant *exact;
     /* What the launch has cost so far. */
     _Atomic uint64_t interpreted_ns[JIT_PARTS];
     _Atomic uint64_t translated_ns;

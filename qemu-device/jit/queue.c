@@ -4,6 +4,7 @@
  *
  * A worker is started when a variant would otherwise wait, up to one for each of the host's cores.
  * One that has been busy for long no longer counts, so large kernels hold up no others.
+ * A program that tries a large kernel in many shapes must not get a worker for each, though.
  */
 #include "qemu-device/jit/variant.h"
 
@@ -92,6 +93,7 @@ static void serve_queue(void *argument)
 
         struct jit_variant *variant = take_hottest(jit);
         variant->stage = JIT_TRANSLATING;
+        worker->serial = variant->serial;
         worker->busy_since_ns = variant->counted_until_ns = host_real_ns();
         translate(worker, variant);
         jit_count_translating(variant);
@@ -121,6 +123,19 @@ static bool needs_worker(const struct jit *jit)
     return sched_getaffinity(0, sizeof(cores), &cores) || quick < (unsigned)CPU_COUNT(&cores);
 }
 
+static bool is_long_in_translation(const struct jit *jit, uint64_t serial)
+{
+    uint64_t now = host_real_ns();
+
+    for (const struct jit_worker *worker = jit->workers; worker < jit->workers + jit->worker_count;
+         worker++) {
+        if (worker->busy_since_ns && now - worker->busy_since_ns >= LONG_NS &&
+            worker->serial == serial)
+            return true;
+    }
+    return false;
+}
+
 static void start_worker(struct jit *jit)
 {
     struct jit_worker *worker = &jit->workers[jit->worker_count];
@@ -140,7 +155,8 @@ void jit_queue_add(struct jit_variant *variant)
         jit_variant_answer(variant, NULL, HEDDLE_REASON_NO_TRANSLATOR);
         return;
     }
-    if (variant->stage == JIT_IDLE) {
+    /* If this shape is still in use afterwards, it will ask again. */
+    if (variant->stage == JIT_IDLE && !is_long_in_translation(jit, variant->serial)) {
         variant->stage = JIT_QUEUED;
         variant->users++;
         variant->kernel->references++;

@@ -32,6 +32,8 @@ struct jit_variant {
     /* Why an answer brought no translation. */
     enum heddle_reason refusal;
 
+    /* Of one for any width: how many widths have lacked a translation; else whether it is one. */
+    unsigned widths;
     uint64_t interpreted_ns;
     uint64_t groups;
     uint64_t failures;
@@ -47,6 +49,8 @@ struct jit_worker {
     int socket;
     /* When it took its variant; zero while it has none. */
     uint64_t busy_since_ns;
+    /* Of the kernel that it is busy with. */
+    uint64_t serial;
 };
 
 struct jit {

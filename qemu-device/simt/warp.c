@@ -322,3 +322,24 @@ enum simt_stop simt_warp_run(struct simt_warp *warp)
     }
     return SIMT_FINISHED;
 }
+
+bool simt_warp_run_leaf(struct simt_warp *warp, uint32_t entry, uint32_t mask)
+{
+    const struct simt_context *context = warp->context;
+    struct simt_path others[HEDDLE_WARP_SIZE];
+    unsigned other_count = take_paths(warp, others);
+
+    simt_warp_park(warp, SIMT_READY, entry, mask);
+    while (warp->path_count && context->status == HEDDLE_STATUS_PENDING) {
+        struct simt_path path = warp->paths[--warp->path_count];
+        uint32_t taken;
+        const struct simt_op *op =
+            run_straight(warp, &context->code->ops[path.key], path.mask, false, &taken);
+
+        if (context->status == HEDDLE_STATUS_PENDING && !simt_op_is_return(op))
+            divert(warp, op, path.mask, taken);
+    }
+    memcpy(warp->paths, others, other_count * sizeof(*others));
+    warp->path_count = other_count;
+    return context->status == HEDDLE_STATUS_PENDING;
+}

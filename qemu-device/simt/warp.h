@@ -101,6 +101,8 @@ void simt_warp_enter(struct simt_warp *warp);
 void simt_warp_park(struct simt_warp *warp, enum simt_wait wait, uint32_t position, uint32_t mask);
 void simt_warp_release(struct simt_warp *warp, enum simt_wait wait);
 enum simt_stop simt_warp_run(struct simt_warp *warp);
+/* Runs lanes through a function with no call, loop or barrier. False if one faults. */
+bool simt_warp_run_leaf(struct simt_warp *warp, uint32_t entry, uint32_t mask);
 /* Makes the ready lanes yield, but for those that simt_quantum_expire() found starved. */
 void simt_warp_switch(struct simt_warp *warp, uint32_t starved);
 

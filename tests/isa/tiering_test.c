@@ -96,6 +96,46 @@ START_TEST(changed_code_and_other_shapes_have_their_own_translations)
 }
 END_TEST
 
+static void run_to_end(uint64_t groups)
+{
+    simt_unit_start(unit, code, &launch, 0, groups);
+    jit_runner_attach(runner, unit, &opened);
+    while (simt_unit_run(unit, &test_memory, &yield).status == HEDDLE_STATUS_PENDING)
+        continue;
+}
+
+START_TEST(one_translation_serves_a_program_that_tries_many_widths)
+{
+    static const uint32_t widths[] = {32, 64, 96, 33, 200, 1024};
+
+    emit_i(ISA_HD_ID, 5, 0, HEDDLE_ID_GLOBAL);
+    emit_i(ISA_HD_ID, 6, 0, HEDDLE_ID_ENQUEUED_SIZE);
+    emit_i(ISA_HD_ID, 7, 0, HEDDLE_ID_LOCAL);
+    emit_r(ISA_SH2ADD, 5, 5, ISA_A0);
+    emit_store(ISA_SH, 6, 5, 0);
+    emit_store(ISA_SH, 7, 5, 2);
+    emit_bare(ISA_HD_EXIT);
+    for (unsigned i = 0; i < COUNT_OF(widths); i++) {
+        const uint32_t width = widths[i];
+
+        launch = line_launch(UINT64_C(3) * width, width);
+        ck_assert_int_eq(is_translated(i == 2 ? load_hot() : load()), i >= 2);
+        memset(memory.words, 0, 4 * sizeof(uint32_t) * width);
+        run_to_end(3);
+        for (uint32_t item = 0; item <= 3 * width; item++)
+            ck_assert_uint_eq(memory.words[item],
+                              item < 3 * width ? item % width << 16 | width : 0);
+    }
+    ck_assert_uint_eq(translations, 1);
+
+    opened.translated_ns = SECOND;
+    jit_launch_close(&opened);
+    await_translations(2);
+    ck_assert(is_translated(load()));
+    ck_assert_ptr_null(opened.exact);
+}
+END_TEST
+
 /* The kernel calls the last of two functions, and another kernel follows those. */
 static void write_module(int32_t unused, int32_t used, unsigned others)
 {
@@ -223,10 +263,7 @@ START_TEST(a_guard_that_keeps_failing_is_given_up)
     load_hot();
     for (unsigned round = 0; round < 2; round++) {
         memory.longs[0] = memory.longs[31] = 0;
-        simt_unit_start(unit, code, &launch, 0, 100);
-        jit_runner_attach(runner, unit, &opened);
-        while (simt_unit_run(unit, &test_memory, &yield).status == HEDDLE_STATUS_PENDING)
-            continue;
+        run_to_end(100);
         ck_assert_uint_eq(memory.longs[0], UINT32_MAX);
         ck_assert_uint_eq(memory.longs[31], 30);
         await_translations(2);
@@ -243,6 +280,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(tiers, open_card, NULL);
     tcase_add_test(tiers, only_a_hot_kernel_is_translated);
     tcase_add_test(tiers, changed_code_and_other_shapes_have_their_own_translations);
+    tcase_add_test(tiers, one_translation_serves_a_program_that_tries_many_widths);
     tcase_add_test(tiers, a_kernel_is_only_the_code_that_it_reaches);
     tcase_add_test(tiers, many_kernels_of_one_module_stay_decoded);
     tcase_add_test(tiers, old_translations_are_dropped);

@@ -404,6 +404,83 @@ START_TEST(stores_that_overlap_keep_their_order)
 }
 END_TEST
 
+#define CASES       32
+#define CASE_LENGTH 50
+#define CALLS       16
+
+/*
+ * Adds CASE_LENGTH * (A + 1) to the word at sp, and to B too if A is odd. The kernel calls it
+ * CALLS times, which makes it worth leaving to the interpreter. Returns where it starts.
+ */
+static uint32_t write_large_switch(bool faults)
+{
+    uint32_t entry = emit_i(ISA_ADDI, ISA_SP, ISA_SP, -16), branches[CASES];
+
+    for (int32_t i = 0; i < CASES; i++) {
+        emit_i(ISA_ADDI, C, 0, i);
+
+        uint32_t other = emit_r(ISA_BNE, 0, A, C);
+        branches[i] = emit_bare(ISA_JAL);
+        land(other);
+    }
+    for (int32_t i = 0; i < CASES; i++) {
+        land(branches[i]);
+        emit_i(ISA_LW, C, faults && i == 7 ? 0 : ISA_SP, 16);
+        for (unsigned step = 0; step < CASE_LENGTH; step++)
+            emit_i(ISA_ADDI, C, C, i + 1);
+        emit_store(ISA_SW, C, ISA_SP, 16);
+        emit_i(ISA_ADDI, i % 2 ? B : 0, B, CASE_LENGTH * (i + 1));
+        emit_i(ISA_ADDI, ISA_SP, ISA_SP, 16);
+        emit_i(ISA_JALR, 0, ISA_RA, 0);
+    }
+    return entry;
+}
+
+static struct simt_slice run_large_switch(enum engine engine, bool faults)
+{
+    struct heddle_packet_launch launch = line_launch(64, 64);
+    uint32_t start = emit_bare(ISA_JAL), entry = write_large_switch(faults);
+
+    land(start);
+    begin();
+    emit_i(ISA_ADDI, ISA_SP, ISA_SP, -16);
+    emit_store(ISA_SW, 0, ISA_SP, 0);
+    emit_i(ISA_ADDI, B, 0, 3);
+    emit_i(ISA_ANDI, A, ID, CASES - 1);
+
+    uint32_t skip = emit_r(ISA_BEQ, 0, A, B);
+    for (unsigned call = 0; call < CALLS; call++)
+        aim(emit_i(ISA_JAL, ISA_RA, 0, 0), entry);
+    land(skip);
+    emit_i(ISA_LW, C, ISA_SP, 0);
+    emit_r(ISA_ADD, B, B, C);
+    end_with(B);
+    launch.private_size = 32;
+    return run_on(engine, launch);
+}
+
+START_TEST(a_large_switch_is_called_from_many_places)
+{
+    ck_assert_uint_eq(run_large_switch(_i, false).status, HEDDLE_STATUS_OK);
+    for (unsigned item = 0; item < 64; item++) {
+        unsigned added = item % CASES == 3 ? 0 : CALLS * CASE_LENGTH * (item % CASES + 1);
+
+        ck_assert_uint_eq(result_of(item), 3 + added + item % 2 * added);
+    }
+}
+END_TEST
+
+START_TEST(a_fault_in_a_large_switch_names_its_lane)
+{
+    struct simt_slice slice = run_large_switch(_i, true);
+
+    ck_assert_uint_eq(slice.status, HEDDLE_STATUS_READ_FAULT);
+    ck_assert_uint_eq(slice.fault.address, 16);
+    ck_assert_uint_eq(slice.fault.global_id[0], 7);
+    ck_assert_uint_eq(result_of(0), 0);
+}
+END_TEST
+
 /* The loop reads the word after the counters, and the end reads the counters themselves. */
 START_TEST(a_warp_sees_its_own_additions)
 {
@@ -597,6 +674,8 @@ Suite *test_suite(void)
         a_function_may_call_itself,
         a_function_need_not_return,
         stores_that_overlap_keep_their_order,
+        a_large_switch_is_called_from_many_places,
+        a_fault_in_a_large_switch_names_its_lane,
         a_warp_sees_its_own_additions,
         lanes_that_share_a_cell_take_it_in_turn,
         an_address_on_the_stack_may_pass_through_shared_memory,

@@ -11,6 +11,8 @@
 /* After inlining. Calls that would go beyond either are left to the interpreter. */
 #define MAX_OPS        500000
 #define MAX_CALL_DEPTH 64
+/* Beyond this, which takes some seconds to translate, sparse leaves are not inlined. */
+#define MANY_OPS 20000
 
 struct finder {
     struct graph *graph;
@@ -18,8 +20,11 @@ struct finder {
     struct start {
         struct block *block;
         uint32_t instance;
+        bool is_examined;
+        const struct leaf *leaf;
     } *starts;
     uint32_t instance_count;
+    bool spares_leaves;
 };
 
 /* One copy of a function. */
@@ -73,7 +78,8 @@ static struct block *block_at(struct instance *instance, uint32_t position)
     for (block->length = 1; !ends_block(last_op(graph, block));)
         block->length++;
     graph->op_count += block->length;
-    *start = (struct start){block, instance->number};
+    start->block = block;
+    start->instance = instance->number;
     return TASK_APPEND(instance->blocks, instance->count, block);
 }
 
@@ -156,6 +162,17 @@ static bool may_inline(const struct instance *instance, uint32_t entry)
     return depth < MAX_CALL_DEPTH && instance->finder->graph->op_count < MAX_OPS;
 }
 
+static const struct leaf *leaf_at(struct finder *finder, uint32_t entry)
+{
+    struct start *start = &finder->starts[entry];
+
+    if (finder->spares_leaves && !start->is_examined) {
+        start->leaf = find_sparse_leaf(finder->graph, entry);
+        start->is_examined = true;
+    }
+    return start->leaf;
+}
+
 /* Places a copy of a function, and returns its first block. */
 static struct block *expand(struct instance instance)
 {
@@ -177,6 +194,9 @@ static struct block *expand(struct instance instance)
         if (block->ending == BARRIER || block->ending == WARP_BARRIER)
             block->next[0] = place_empty(graph, block->position + block->length, block->next[0]);
         if (block->ending != JUMP || !simt_op_is_call(op))
+            continue;
+        block->leaf = op->rd == ISA_RA ? leaf_at(instance.finder, op->target) : NULL;
+        if (block->leaf)
             continue;
         if (may_inline(&instance, op->target))
             block->next[0] = expand((struct instance){.finder = instance.finder,
@@ -244,17 +264,26 @@ static void mark_loop(struct graph *graph, struct block *latch)
     }
 }
 
+uint64_t live_after(const struct block *block)
+{
+    uint64_t live = 0;
+
+    for (unsigned i = 0; i < edge_count(block); i++)
+        live |= block->next[i] ? block->next[i]->live_in : 0;
+    return live;
+}
+
 uint64_t live_before(const struct graph *graph, const struct block *block, uint32_t position)
 {
     uint32_t end = block->position + block->length;
-    uint64_t live = 0;
+    uint64_t live = live_after(block);
 
     if (block->goes_anywhere) {
         live = ~(UINT64_C(1) << ISA_ZERO);
         end--;
     }
-    for (unsigned i = 0; i < edge_count(block); i++)
-        live |= block->next[i] ? block->next[i]->live_in : 0;
+    if (block->leaf)
+        live = (live & block->leaf->keeps) | block->leaf->reads;
     for (uint32_t at = end; at-- > position;) {
         const struct simt_op *op = &graph->code->ops[at];
 
@@ -277,12 +306,26 @@ static void find_liveness(struct graph *graph)
     }
 }
 
+static void expand_kernel(struct finder *finder)
+{
+    struct graph *graph = finder->graph;
+
+    graph->blocks = NULL;
+    graph->block_count = graph->op_count = 0;
+
+    struct block *start = place_empty(graph, graph->code->entry, NULL);
+    start->next[0] = expand((struct instance){.finder = finder, .entry = graph->code->entry});
+}
+
 void find_blocks(struct graph *graph)
 {
-    struct finder finder = {graph, task_allocate(graph->code->op_count, sizeof(struct start)), 0};
-    struct block *start = place_empty(graph, graph->code->entry, NULL);
+    struct finder finder = {.graph = graph,
+                            .starts = task_allocate(graph->code->op_count, sizeof(struct start))};
 
-    start->next[0] = expand((struct instance){.finder = &finder, .entry = graph->code->entry});
+    expand_kernel(&finder);
+    finder.spares_leaves = graph->op_count > MANY_OPS;
+    if (finder.spares_leaves)
+        expand_kernel(&finder);
     number_reachable(graph);
     FOR_EACH_BLOCK (block, graph) {
         for (unsigned i = 0; i < edge_count(block); i++) {

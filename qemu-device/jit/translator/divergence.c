@@ -191,6 +191,7 @@ static unsigned hints_of(const struct node *node, enum divergence divergence)
     case FLOAT:
     case INTERPRET:
     case TEXTURE_OUTPUT:
+    case CALL_OUTPUT:
         return fresh;
     default:
         return irregular;
@@ -213,7 +214,8 @@ static void describe_constant(struct node *node)
 static bool varies_by_itself(const struct graph *graph, const struct node *node)
 {
     if (node->kind != LOAD)
-        return node->kind == INTERPRET || node->kind == TEXTURE_OUTPUT || node->kind == UNKNOWN;
+        return node->kind == INTERPRET || node->kind == TEXTURE_OUTPUT ||
+               node->kind == CALL_OUTPUT || node->kind == UNKNOWN;
     /* An address on the stack must not pass for a uniform one: each lane has its own bytes there.
      */
     return !node->in[1] &&
@@ -303,6 +305,8 @@ static unsigned stack_origin(const struct graph *graph, const struct node *node)
 
     if (node->kind == ID)
         return node->number == ID_STACK_TOP ? FROM_SP : 0;
+    if (node->kind == CALL_OUTPUT)
+        return MAYBE_STACK;
     if (node->kind == UNKNOWN)
         return graph->stacks_stack_address ? MAYBE_STACK : 0;
     if (node->kind == LOAD && !node->in[1]) {
@@ -379,6 +383,10 @@ static bool note_stored_addresses(struct graph *graph, bool leaking)
 
 void analyse_divergence(struct graph *graph)
 {
+    FOR_EACH_BLOCK (block, graph) {
+        if (block->leaf && block->leaf->may_store_address)
+            graph->stacks_stack_address = graph->leaks_stack_address = true;
+    }
     while (update_all(graph) || note_stored_addresses(graph, false) ||
            note_stored_addresses(graph, true))
         continue;

@@ -128,6 +128,7 @@ void empty_touched_windows(struct emitter *emitter, const struct group *stores);
 
 /* emit_interpret.c: gives a vector of 64 bits a lane, and takes those; or of 32, for floats. */
 LLVMValueRef interpret(struct emitter *emitter, struct simt_op op, const LLVMValueRef inputs[3]);
+struct parts emit_call(struct emitter *emitter, struct node *node);
 
 /* emit_rows.c: a member of a group, in rows of `lanes` that lie `stride` apart. */
 struct row_layout {

@@ -44,13 +44,26 @@ static LLVMValueRef group_id(const struct emitter *emitter, unsigned axis, const
                          BATCH(group_steps) + axis * (int64_t)sizeof(uint64_t[LANES])));
 }
 
+static LLVMValueRef enqueued_size(const struct emitter *emitter, unsigned axis)
+{
+    const struct jit_shape *shape = &emitter->graph->request->shape;
+
+    if (axis || !(shape->flags & JIT_ANY_WIDTH))
+        return number64(shape->group_size[axis]);
+    return resize(
+        load_at(integer_type(32), frame_pointer(emitter, FRAME(batch)), BATCH(launch.group_size)),
+        64, false);
+}
+
 static LLVMValueRef global_id(const struct emitter *emitter, unsigned axis, const unsigned *row)
 {
     LLVMValueRef group = group_id(emitter, axis, row);
     LLVMValueRef offset = read_batch(emitter, BATCH(launch.global_offset), axis);
-    LLVMValueRef size = number_like(group, emitter->graph->request->shape.group_size[axis]);
+    LLVMValueRef size = enqueued_size(emitter, axis);
 
-    return BUILD(Add, BUILD(Add, BUILD(Mul, group, size), row ? offset : splat(offset, LANES)),
+    return BUILD(Add,
+                 BUILD(Add, BUILD(Mul, group, row ? size : splat(size, LANES)),
+                       row ? offset : splat(offset, LANES)),
                  local_id(emitter, axis, row));
 }
 
@@ -71,6 +84,8 @@ static LLVMValueRef read_id(const struct emitter *emitter, int64_t id, const uns
         return resize(load_at(integer_type(32), frame_pointer(emitter, FRAME(batch)),
                               BATCH(size) + axis * (int64_t)sizeof(uint32_t)),
                       64, false);
+    case HEDDLE_ID_ENQUEUED_SIZE:
+        return enqueued_size(emitter, axis);
     case HEDDLE_ID_GROUP_COUNT:
         return read_batch(emitter, BATCH(group_counts), axis);
     case HEDDLE_ID_GLOBAL_OFFSET:

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Has the interpreter run one instruction, on a few registers of the warp that it is not using. */
+/* Has the interpreter run an instruction or a leaf, on the registers of its idle warp. */
 #include "qemu-device/jit/translator/emit.h"
 
 #include <string.h>
@@ -52,4 +52,19 @@ LLVMValueRef interpret(struct emitter *emitter, struct simt_op op, const LLVMVal
     }
     call_helper(emitter, JIT_INTERPRET, constant_data(&op, sizeof(op)));
     return take(warp, op.rd, gives_float);
+}
+
+struct parts emit_call(struct emitter *emitter, struct node *node)
+{
+    LLVMValueRef warp = warp_pointer(emitter, FRAME(warps));
+    unsigned row = node->number % ISA_REGISTERS;
+    bool is_float = node->number >= SIMT_FLOAT_BIT;
+
+    if (node->kind == CALL_OUTPUT)
+        return (struct parts){{resize(take(warp, row, is_float), lane_bits(node), false)}};
+    if (node->kind == CALL_INPUT)
+        pass(warp, row, is_float, as_vector(emitter, node->in[0], 64));
+    else
+        call_helper(emitter, JIT_CALL, constant_data(&node->block->leaf->entry, sizeof(uint32_t)));
+    return (struct parts){0};
 }

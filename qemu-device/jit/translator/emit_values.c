@@ -150,6 +150,8 @@ static struct parts compute(struct emitter *emitter, struct node *node)
         return emit_access(emitter, node);
     case TEXTURE ... TEXTURE_OUTPUT:
         return emit_texture(emitter, node);
+    case CALL ... CALL_OUTPUT:
+        return emit_call(emitter, node);
     case INTERPRET:
         return is_local_atomic(node) ? emit_local_atomic(emitter, node)
                                      : emit_interpreted(emitter, node);

@@ -72,6 +72,9 @@ enum node_kind {
     TEXTURE,       /* op, with an image and a sampler, between the next two kinds */
     TEXTURE_INPUT, /* number says which word */
     TEXTURE_OUTPUT,
+    CALL,       /* of the block's leaf, between the next two kinds */
+    CALL_INPUT, /* number names the register */
+    CALL_OUTPUT,
     UNKNOWN, /* whatever the stack holds */
 };
 
@@ -226,6 +229,14 @@ struct stack_slot {
     struct node **values;
 };
 
+/* A function that the interpreter runs for translated code. The sets are of registers. */
+struct leaf {
+    uint32_t entry;
+    /* It may read them first; it may change them; it may leave them as they were. */
+    uint64_t reads, writes, keeps;
+    bool may_store_address;
+};
+
 enum ending {
     JUMP,
     BRANCH, /* to next[0] if the condition is 1 */
@@ -254,6 +265,8 @@ struct block {
     bool has_side_door;
     /* It ends with a jump that the interpreter has to follow. */
     bool goes_anywhere;
+    /* It ends with a call of this. */
+    const struct leaf *leaf;
     uint64_t live_in;
 
     struct node *entry[REGISTERS];
@@ -293,6 +306,7 @@ struct graph {
     uint32_t region_count;
     /* Some block goes anywhere. */
     bool is_partial;
+    struct leaf_step *leaf_steps;
 
     /* Some address on the stack is stored there; or in other memory. */
     bool stacks_stack_address, leaks_stack_address;
@@ -325,7 +339,11 @@ void find_spills(struct graph *graph);
 /* blocks.c */
 unsigned edge_count(const struct block *block);
 bool loop_contains(const struct block *latch, const struct block *block);
+uint64_t live_after(const struct block *block);
 uint64_t live_before(const struct graph *graph, const struct block *block, uint32_t position);
+
+/* leaves.c: NULL unless the function at a position is one. It may be asked once for each. */
+const struct leaf *find_sparse_leaf(struct graph *graph, uint32_t entry);
 
 /* schedule.c. The first returns whether it learnt anything. */
 bool update_schedule(struct graph *graph);

@@ -116,7 +116,8 @@ static void group_block(struct graph *graph, struct block *block)
 
         if (node->kind == LOAD || node->kind == STORE)
             join_group(graph, &open, node);
-        else if (node->kind == INTERPRET || node->kind == TEXTURE || (storing && has_guard(node)))
+        else if (node->kind == INTERPRET || node->kind == TEXTURE || node->kind == CALL ||
+                 (storing && has_guard(node)))
             open.count = 0;
     }
     FOR_EACH_NODE (node, block) {

@@ -27,7 +27,7 @@ struct range id_range(const struct graph *graph, int64_t id)
     case HEDDLE_ID_LOCAL_SIZE:
         return (struct range){shape->flags & JIT_EDGES ? 1 : size, size};
     case HEDDLE_ID_ENQUEUED_SIZE:
-        return (struct range){size, size};
+        return (struct range){shape->flags & JIT_ANY_WIDTH ? 1 : size, size};
     case ID_STACK_TOP:
         size = (int64_t)HEDDLE_VA_PRIVATE + shape->private_size;
         return (struct range){size, size};
@@ -54,7 +54,8 @@ static void x_divergence(const struct graph *graph, struct node *id)
 {
     const struct jit_shape *shape = &graph->request->shape;
     bool aligned = id->number == HEDDLE_ID_LOCAL ||
-                   (shape->flags & JIT_PLAIN_IDS && shape->group_size[0] % graph->row_lanes == 0);
+                   (shape->flags & JIT_PLAIN_IDS && !(shape->flags & JIT_ANY_WIDTH) &&
+                    shape->group_size[0] % graph->row_lanes == 0);
 
     if (!graph->tabled_ids)
         set(id, AFFINE, 1, aligned ? __builtin_ctz(graph->row_lanes) : 0);

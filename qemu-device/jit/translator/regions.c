@@ -19,7 +19,7 @@ static uint32_t weigh(const struct block *block)
 
     FOR_EACH_NODE (node, block) {
         bool is_free = is_constant(node) || node->kind == SEXT || node->kind == ZEXT;
-        bool calls = node->kind == INTERPRET || node->kind == TEXTURE;
+        bool calls = node->kind == INTERPRET || node->kind == TEXTURE || node->kind == CALL;
         bool is_checked = node->group && node->group->members[0] == node &&
                           (node->group->route != BY_STACK || !is_constant(node->in[0]));
 

@@ -67,7 +67,7 @@ static void collect(struct follower *follower)
     follower->access_count = follower->clobber_count = 0;
     FOR_EACH_BLOCK (block, follower->graph) {
         FOR_EACH_NODE (node, block) {
-            if (node->kind != LOAD && node->kind != STORE)
+            if (node->kind != LOAD && node->kind != STORE && node->kind != CALL)
                 continue;
             if (node->stack_offset >= 0)
                 TASK_APPEND(follower->accesses, follower->access_count, node);
@@ -154,7 +154,7 @@ static struct node *take_event(struct events *cell, struct events *clobbers,
 
 static bool changes_slot(const struct node *event, const struct stack_slot *slot)
 {
-    return event->kind == STORE && (event->stack_offset < 0 || overlaps(event, slot));
+    return event->kind != LOAD && (event->stack_offset < 0 || overlaps(event, slot));
 }
 
 static void follow_slot(struct follower *follower, struct stack_slot *slot, struct events cell,

@@ -89,7 +89,7 @@ static bool orders_memory(const struct node *node)
     enum isa_class class = simt_op_class(&node->op);
 
     return (node->kind == INTERPRET && (class == ISA_CLASS_ATOMIC || class == ISA_CLASS_SYNC)) ||
-           (node->kind == TEXTURE && node->op.code == ISA_HD_WRITE);
+           (node->kind == TEXTURE && node->op.code == ISA_HD_WRITE) || node->kind == CALL;
 }
 
 static bool may_read_early(const struct graph *graph, const struct block *latch)

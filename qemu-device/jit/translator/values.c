@@ -200,6 +200,20 @@ static struct node *entry_value(struct cursor *at, unsigned name)
     return is_plain ? first : make(at, (struct node){.kind = PHI, .number = name});
 }
 
+/* A register that the leaf may or may not change goes in, so that it comes out either way. */
+static void lower_call(struct cursor *at, const struct leaf *leaf)
+{
+    uint64_t outputs = live_after(at->block) & leaf->writes;
+
+    FOR_EACH_REGISTER (name, leaf->reads | (outputs & leaf->keeps))
+        make(at, (struct node){
+                     .kind = CALL_INPUT, .in = {at->block->exit[name]}, .number = (int64_t)name});
+    make(at, (struct node){.kind = CALL, .stack_offset = ANYWHERE_ON_STACK});
+    FOR_EACH_REGISTER (name, outputs)
+        write_register(at, name,
+                       make(at, (struct node){.kind = CALL_OUTPUT, .number = (int64_t)name}));
+}
+
 static void lower_block(struct graph *graph, struct block *block)
 {
     struct cursor at = {graph, block, block->position, NULL};
@@ -212,6 +226,8 @@ static void lower_block(struct graph *graph, struct block *block)
         struct node *result = lower(&at);
         if (result && simt_op_writes(at.op))
             write_register(&at, at.op->written, result);
+        if (block->leaf && i + 1 == block->length)
+            lower_call(&at, block->leaf);
     }
 }
 
