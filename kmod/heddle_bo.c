@@ -110,7 +110,10 @@ int heddle_bo_set_host_spans(struct heddle_bo *bo, struct sg_table *sgt)
 
 		if (!last || last->address + last->size != sg_dma_address(sg)) {
 			last = &bo->spans[bo->span_count++];
-			*last = (struct heddle_span){ .start = start, .address = sg_dma_address(sg) };
+			*last = (struct heddle_span){
+				.start = start,
+				.address = sg_dma_address(sg),
+			};
 		}
 		last->size += sg_dma_len(sg);
 		start += sg_dma_len(sg);

@@ -269,7 +269,7 @@ static bool is_full(struct heddle_queue *queue)
 	scoped_guard(spinlock_irq, &queue->hdev->job_lock)
 		oldest = heddle_jobs_oldest_seqno(queue);
 
-	/* The scheduler may hold jobs that have ended, and knows nothing of those that bypassed it. */
+	/* The scheduler may hold jobs that have ended, and lacks those that bypassed it. */
 	return atomic_read(&queue->job_count) >= DRM_HEDDLE_MAX_JOBS ||
 	       (oldest && queue->last_seqno - oldest + 1 >= DRM_HEDDLE_MAX_JOBS);
 }

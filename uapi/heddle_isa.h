@@ -22,7 +22,7 @@
 #define HEDDLE_FUNCT3_SHUFFLE		2	/* hd.shuffle rd, rs1, rs2 */
 #define HEDDLE_FUNCT3_VOTE		3	/* hd.vote rd, rs1 */
 #define HEDDLE_FUNCT3_SFU		4	/* fd, fs1; funct7 is a HEDDLE_SFU_* */
-#define HEDDLE_FUNCT3_READ		5	/* hd.read fd, rs1, rs2; funct7 is HEDDLE_TEXTURE_* */
+#define HEDDLE_FUNCT3_READ		5	/* hd.read fd, rs1, rs2; funct7: HEDDLE_TEXTURE_* */
 #define HEDDLE_FUNCT3_WRITE		6	/* hd.write fd, rs1; likewise */
 
 /*

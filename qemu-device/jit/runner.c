@@ -129,7 +129,7 @@ static void enter(struct jit_runner *runner)
         frame->stacks[i] = unit->warps[i]->stack;
     }
     frame->deferred = 0;
-    frame->all_warps = UINT32_MAX >> (SIMT_MAX_WARPS - warps);
+    frame->all_warps = (UINT64_C(1) << warps) - 1;
     frame->last_lanes = simt_lanes_from(&unit->context.batch, (warps - 1) * HEDDLE_WARP_SIZE);
     frame->batches = count_like_batches(unit);
     runner->running = true;

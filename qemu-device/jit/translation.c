@@ -70,29 +70,33 @@ void jit_store_name(const struct jit_store *store, struct jit_request *request,
     memcpy(request->key, key.text, sizeof(key.text));
 }
 
+static void *map_code(const void *bytes, size_t size)
+{
+    void *code =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+    if (code == MAP_FAILED)
+        return NULL;
+    if (mprotect(memcpy(code, bytes, size), size, PROT_READ | PROT_EXEC) == 0)
+        return code;
+    munmap(code, size);
+    return NULL;
+}
+
 /* Takes over a whole reply. */
 static struct jit_translation *unpack(struct jit_reply *reply)
 {
-    struct jit_translation *made = calloc(1, sizeof(*made));
+    struct jit_translation *made = malloc(sizeof(*made));
     size_t size = jit_reply_size(reply), tables = size - reply->code_size;
+    void *code =
+        made && reply->code_size ? map_code((uint8_t *)reply + tables, reply->code_size) : NULL;
 
-    if (!made) {
+    if (!made || (reply->code_size && !code)) {
+        free(made);
         free(reply);
         return NULL;
     }
-    *made = (struct jit_translation){.references = 1, .reply = *reply, .bytes = size};
-    if (reply->code_size) {
-        void *code = mmap(NULL, reply->code_size, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-
-        if (code != MAP_FAILED)
-            made->code = memcpy(code, (uint8_t *)reply + tables, reply->code_size);
-        if (!made->code || mprotect(code, reply->code_size, PROT_READ | PROT_EXEC) != 0) {
-            made->message = reply;
-            jit_translation_put(made);
-            return NULL;
-        }
-    }
+    *made = (struct jit_translation){.references = 1, .reply = *reply, .code = code, .bytes = size};
     made->message = realloc(reply, tables) ?: reply;
     made->registers = (const struct jit_register *)((struct jit_reply *)made->message + 1);
     made->points = (const struct jit_safepoint *)(made->registers + made->reply.register_count);

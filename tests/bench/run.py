@@ -42,7 +42,8 @@ def everyday(choices: Choices) -> None:
         for own in results.values():
             speeds = {kernel: peer[kernel] / own[kernel] for kernel in own}
             worst = min(speeds, key=speeds.__getitem__)
-            rows[-1] += [f"{geometric_mean(speeds.values()):.2f}x", f"{worst}, {speeds[worst]:.2f}x"]
+            rows[-1] += [f"{geometric_mean(speeds.values()):.2f}x",
+                         f"{worst}, {speeds[worst]:.2f}x"]
     print_table("Their geometric mean, and the worst of them",
                 ["Against", *(title for own in results for title in (own, "its worst"))], rows)
 

@@ -224,13 +224,14 @@ END_TEST
 /* On one core, where the first kernel's translator never answers. */
 START_TEST(a_long_translation_holds_up_no_other)
 {
-    char *real = strdup(getenv("HEDDLE_TRANSLATOR"));
+    const char *real = getenv("HEDDLE_TRANSLATOR"), *silent = getenv("HEDDLE_SILENT_TRANSLATOR");
     cpu_set_t one_core;
 
+    ck_assert(real && silent);
     CPU_ZERO(&one_core);
     CPU_SET(sched_getcpu(), &one_core);
     ck_assert_int_eq(sched_setaffinity(0, sizeof(one_core), &one_core), 0);
-    setenv("HEDDLE_TRANSLATOR", getenv("HEDDLE_SILENT_TRANSLATOR"), true);
+    setenv("HEDDLE_TRANSLATOR", silent, true);
     write_store_of(1);
     struct jit_variant *stuck = load();
     jit_variant_note_slice(stuck, 1, SECOND, 0);
@@ -239,7 +240,6 @@ START_TEST(a_long_translation_holds_up_no_other)
         sched_yield();
 
     setenv("HEDDLE_TRANSLATOR", real, true);
-    free(real);
     write_store_of(2);
     struct jit_variant *other = load();
     while (!translations)

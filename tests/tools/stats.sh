@@ -27,7 +27,7 @@ kernel void lopsided(global int *out, int n)
 END
 
 stats() {
-    "$heddle" run --stats --hosted "$@" 2>&1 >stdout
+    { "$heddle" run --stats --hosted "$@" >stdout; } 2>&1
 }
 
 # Of the named kernel's row: its launches, and any reason.

@@ -172,7 +172,8 @@ static inline bool heddle_cache_may_read(const struct heddle_cache *cache, const
 {
 	if (cache->is_sealed && (!heddle_is_sealed(file->st_mode) || file->st_uid != geteuid()))
 		return false;
-	return file->st_size >= (off_t)sizeof(uint64_t) && heddle_cache_admits(cache, file->st_size);
+	return file->st_size >= (off_t)sizeof(uint64_t) &&
+	       heddle_cache_admits(cache, file->st_size);
 }
 
 /* Returns an entry's contents and a zero byte, for free(); or NULL if it is absent or damaged. */

@@ -14,7 +14,7 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
-#define HEDDLE_SEALED_MODE (S_ISVTX | S_IRUSR)
+#define HEDDLE_SEALED_MODE (S_ISVTX | 0400)
 
 static inline bool heddle_is_sealed(mode_t mode)
 {

@@ -183,7 +183,7 @@ static struct block *expand(struct instance instance)
     struct block *entry = block_at(&instance, instance.entry);
     for (size_t i = 0; i < instance.count; i++)
         join(&instance, instance.blocks[i]);
-    if (entry)
+    if (instance.count)
         qsort((void *)instance.blocks, instance.count, sizeof(struct block *), compare_positions);
 
     for (size_t i = 0; i < instance.count; i++) {

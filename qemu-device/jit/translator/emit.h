@@ -102,7 +102,7 @@ void leave_at_barrier(struct emitter *emitter);
 void leave_at_loop(struct emitter *emitter, struct block *header);
 void leave_for_region(struct emitter *emitter, struct block *next);
 /* Writes the code that resumes at a block. */
-void emit_entrance(struct emitter *emitter, struct block *block);
+void emit_entrance(struct emitter *emitter, struct block *next);
 /* Goes on only if the condition is false. */
 void guard(struct emitter *emitter, LLVMValueRef failed, uint32_t position,
            enum jit_safepoint_kind kind);

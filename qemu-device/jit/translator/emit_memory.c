@@ -158,7 +158,7 @@ void scatter_members(struct emitter *emitter, const struct group *group,
     const struct jit_access *access = &group->access;
     uint32_t size = access->member_count * access->members[0].size;
     bool packs = size <= sizeof(uint64_t) && !(size & (size - 1));
-    unsigned order[JIT_MAX_MEMBERS];
+    unsigned order[JIT_MAX_MEMBERS] = {0};
 
     if (access->member_count == 1 || size > JIT_MAX_STRIDE || !members_tile(access, size, order) ||
         (!packs && size % sizeof(uint32_t))) {
