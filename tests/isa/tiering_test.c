@@ -224,7 +224,8 @@ END_TEST
 /* On one core, where the first kernel's translator never answers. */
 START_TEST(a_long_translation_holds_up_no_other)
 {
-    const char *real = getenv("HEDDLE_TRANSLATOR"), *silent = getenv("HEDDLE_SILENT_TRANSLATOR");
+    char *real = strdup(getenv("HEDDLE_TRANSLATOR") ?: "");
+    const char *silent = getenv("HEDDLE_SILENT_TRANSLATOR");
     cpu_set_t one_core;
 
     ck_assert(real && silent);
@@ -240,6 +241,7 @@ START_TEST(a_long_translation_holds_up_no_other)
         sched_yield();
 
     setenv("HEDDLE_TRANSLATOR", real, true);
+    free(real);
     write_store_of(2);
     struct jit_variant *other = load();
     while (!translations)
