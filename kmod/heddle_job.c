@@ -67,6 +67,12 @@ static struct heddle_job *sibling_job(struct heddle_queue *queue, struct dma_fen
 	return container_of(fence, struct heddle_job, fence);
 }
 
+/* The ring keeps the order of a queue's own jobs, so their fences need no waiting for. */
+static bool must_wait_for(struct heddle_queue *queue, struct dma_fence *fence)
+{
+	return !sibling_job(queue, fence) && !dma_fence_is_signaled(fence);
+}
+
 static struct heddle_job *oldest_job(struct heddle_queue *queue)
 {
 	return list_first_entry_or_null(&queue->jobs, struct heddle_job, link);
@@ -157,7 +163,7 @@ static struct dma_fence *prepare_job(struct drm_sched_job *base, struct drm_sche
 	while (job->waits_passed < job->wait_count && !READ_ONCE(queue->error)) {
 		struct dma_fence *fence = job->waits[job->waits_passed++];
 
-		if (!sibling_job(queue, fence) && !dma_fence_is_signaled(fence)) {
+		if (must_wait_for(queue, fence)) {
 			queue->blocker = fence;
 			return dma_fence_get(fence);
 		}
@@ -256,7 +262,7 @@ static void free_job(struct drm_sched_job *base)
 static bool has_obstacle(struct heddle_queue *queue, struct heddle_job *job)
 {
 	for (u32 i = 0; i < job->wait_count; i++) {
-		if (!sibling_job(queue, job->waits[i]) && !dma_fence_is_signaled(job->waits[i]))
+		if (must_wait_for(queue, job->waits[i]))
 			return true;
 	}
 	return false;

@@ -275,14 +275,20 @@ static uint32_t interpret(struct jit_frame *frame, uint32_t number, const void *
     return 0;
 }
 
+/* Before accesses that the tally does not get to watch. */
+static void end_tally(struct jit_frame *frame)
+{
+    if (runner_of(frame)->tally.end)
+        jit_tally_end(&runner_of(frame)->tally);
+}
+
 static uint32_t call(struct jit_frame *frame, uint32_t number, const void *entry, uint32_t mask)
 {
     struct simt_warp *warp = scratch_warp(frame, number);
 
     warp->live = mask;
     warp->written = UINT64_MAX;
-    if (runner_of(frame)->tally.end)
-        jit_tally_end(&runner_of(frame)->tally);
+    end_tally(frame);
     if (!has_faulted(frame) && !simt_warp_run_leaf(warp, *(const uint32_t *)entry, mask))
         note_fault(frame, number, 0);
     return 0;
@@ -290,8 +296,7 @@ static uint32_t call(struct jit_frame *frame, uint32_t number, const void *entry
 
 static uint32_t texture(struct jit_frame *frame, uint32_t warp, const void *op, uint32_t mask)
 {
-    if (runner_of(frame)->tally.end)
-        jit_tally_end(&runner_of(frame)->tally);
+    end_tally(frame);
     if (!has_faulted(frame) && simt_texture_run(scratch_warp(frame, warp), op, mask, frame->rows[0],
                                                 frame->rows[1], frame->words))
         note_fault(frame, warp, 0);
@@ -300,8 +305,7 @@ static uint32_t texture(struct jit_frame *frame, uint32_t warp, const void *op, 
 
 static uint32_t texture_lanes(struct jit_frame *frame, uint32_t warp, const void *op, uint32_t mask)
 {
-    if (runner_of(frame)->tally.end)
-        jit_tally_end(&runner_of(frame)->tally);
+    end_tally(frame);
     if (!has_faulted(frame) &&
         simt_texture_run_lanes(scratch_warp(frame, warp), op, mask, frame->addresses,
                                frame->data[0], frame->words))

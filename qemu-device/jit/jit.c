@@ -250,8 +250,8 @@ static void try_any_width(struct jit_launch *launch, struct jit_variant *exact,
     if (!any)
         return;
     pthread_mutex_lock(&jit->lock);
-    any->widths += !exact->widths;
-    exact->widths = 1;
+    any->widths += !exact->is_counted;
+    exact->is_counted = true;
     if (any->is_answered ? any->translation != NULL
                          : any->widths >= MANY_WIDTHS && exact->stage == JIT_IDLE) {
         launch->exact = exact;

@@ -106,6 +106,11 @@ static void serve_queue(void *argument)
     pthread_mutex_unlock(&jit->lock);
 }
 
+static bool is_long_busy(const struct jit_worker *worker, uint64_t now)
+{
+    return worker->busy_since_ns && now - worker->busy_since_ns >= LONG_NS;
+}
+
 static bool needs_worker(const struct jit *jit)
 {
     uint64_t now = host_real_ns();
@@ -113,10 +118,8 @@ static bool needs_worker(const struct jit *jit)
     cpu_set_t cores;
 
     for (unsigned i = 0; i < jit->worker_count; i++) {
-        uint64_t since = jit->workers[i].busy_since_ns;
-
-        idle += !since;
-        quick += !since || now - since < LONG_NS;
+        idle += !jit->workers[i].busy_since_ns;
+        quick += !is_long_busy(&jit->workers[i], now);
     }
     if (idle >= jit->queue_length || jit->worker_count == JIT_MAX_WORKERS)
         return false;
@@ -129,8 +132,7 @@ static bool is_long_in_translation(const struct jit *jit, uint64_t serial)
 
     for (const struct jit_worker *worker = jit->workers; worker < jit->workers + jit->worker_count;
          worker++) {
-        if (worker->busy_since_ns && now - worker->busy_since_ns >= LONG_NS &&
-            worker->serial == serial)
+        if (is_long_busy(worker, now) && worker->serial == serial)
             return true;
     }
     return false;

@@ -32,8 +32,10 @@ struct jit_variant {
     /* Why an answer brought no translation. */
     enum heddle_reason refusal;
 
-    /* Of one for any width: how many widths have lacked a translation; else whether it is one. */
+    /* Of one for any width: how many widths have lacked a translation. */
     unsigned widths;
+    /* Of one for a single width: whether it is among those. */
+    bool is_counted;
     uint64_t interpreted_ns;
     uint64_t groups;
     uint64_t failures;

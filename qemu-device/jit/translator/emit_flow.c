@@ -25,8 +25,7 @@ static void read_inputs(struct emitter *emitter, const struct block *to,
 {
     if (!to)
         return;
-    FOR_EACH_PHI(phi, to)
-    {
+    FOR_EACH_PHI (phi, to) {
         if (!is_constant(phi))
             inputs[phi->number] = as_form_of(emitter, emitter->block->exit[phi->number], phi);
     }
@@ -39,8 +38,7 @@ static void send(struct emitter *emitter, struct block *to, LLVMValueRef lanes,
         return;
 
     bool merges = set_has(emitter->block->waiting, to);
-    FOR_EACH_PHI(phi, to)
-    {
+    FOR_EACH_PHI (phi, to) {
         struct parts *input = &inputs[phi->number];
 
         if (is_constant(phi))
@@ -57,15 +55,13 @@ static void send(struct emitter *emitter, struct block *to, LLVMValueRef lanes,
 /* The first of these places is next. It may expect lanes at others too. */
 static void prepare_next(struct emitter *emitter, const struct block_set *places)
 {
-    FOR_EACH_PLACE(expected, places->block->waiting)
-    {
+    FOR_EACH_PLACE (expected, places->block->waiting) {
         while (places && places->block->index < expected->block->index)
             places = places->rest;
         if (places && places->block == expected->block)
             continue;
         put(lanes_of(expected->block), number32(0));
-        FOR_EACH_PHI(phi, expected->block)
-        {
+        FOR_EACH_PHI (phi, expected->block) {
             if (!is_constant(phi))
                 clear_variable(emitter, phi);
         }
@@ -183,8 +179,8 @@ static void meet(struct emitter *emitter)
     const struct block *block = emitter->block;
     LLVMValueRef absent = number32(0);
 
-    FOR_EACH_PLACE(other, block->waiting)
-    absent = BUILD(Or, absent, get(lanes_of(other->block)));
+    FOR_EACH_PLACE (other, block->waiting)
+        absent = BUILD(Or, absent, get(lanes_of(other->block)));
     if (block->waiting)
         guard(emitter, is_nonzero(absent), block->position + block->length - 1, JIT_AT_SIDE_EXIT);
     put(lanes_of(block->next[0]), emitter->mask);

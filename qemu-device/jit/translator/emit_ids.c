@@ -10,6 +10,13 @@ static LLVMValueRef read_batch(const struct emitter *emitter, int64_t field, uns
                    field + axis * (int64_t)sizeof(uint64_t));
 }
 
+static LLVMValueRef read_batch_word(const struct emitter *emitter, int64_t field, unsigned axis)
+{
+    return resize(load_at(integer_type(32), frame_pointer(emitter, FRAME(batch)),
+                          field + axis * (int64_t)sizeof(uint32_t)),
+                  64, false);
+}
+
 /* For a row, or with no row for every lane. */
 static LLVMValueRef local_id(const struct emitter *emitter, unsigned axis, const unsigned *row)
 {
@@ -50,9 +57,7 @@ static LLVMValueRef enqueued_size(const struct emitter *emitter, unsigned axis)
 
     if (axis || !(shape->flags & JIT_ANY_WIDTH))
         return number64(shape->group_size[axis]);
-    return resize(
-        load_at(integer_type(32), frame_pointer(emitter, FRAME(batch)), BATCH(launch.group_size)),
-        64, false);
+    return read_batch_word(emitter, BATCH(launch.group_size), axis);
 }
 
 static LLVMValueRef global_id(const struct emitter *emitter, unsigned axis, const unsigned *row)
@@ -81,9 +86,7 @@ static LLVMValueRef read_id(const struct emitter *emitter, int64_t id, const uns
     case HEDDLE_ID_GLOBAL_SIZE:
         return read_batch(emitter, BATCH(launch.global_size), axis);
     case HEDDLE_ID_LOCAL_SIZE:
-        return resize(load_at(integer_type(32), frame_pointer(emitter, FRAME(batch)),
-                              BATCH(size) + axis * (int64_t)sizeof(uint32_t)),
-                      64, false);
+        return read_batch_word(emitter, BATCH(size), axis);
     case HEDDLE_ID_ENQUEUED_SIZE:
         return enqueued_size(emitter, axis);
     case HEDDLE_ID_GROUP_COUNT:
@@ -91,8 +94,7 @@ static LLVMValueRef read_id(const struct emitter *emitter, int64_t id, const uns
     case HEDDLE_ID_GLOBAL_OFFSET:
         return read_batch(emitter, BATCH(launch.global_offset), axis);
     case HEDDLE_ID_DIMENSIONS:
-        return resize(resize(read_batch(emitter, BATCH(launch.dimensions), 0), 32, false), 64,
-                      false);
+        return read_batch_word(emitter, BATCH(launch.dimensions), 0);
     case HEDDLE_ID_LANE:
         return number64(row ? (int64_t)*row * emitter->graph->row_lanes : 0);
     case HEDDLE_ID_WARP:

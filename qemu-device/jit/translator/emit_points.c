@@ -17,8 +17,7 @@ static void begin_layout(struct emitter *emitter)
 /* For lanes that wait at the start of blocks. */
 static void lay_out(struct emitter *emitter, const struct block_set *places)
 {
-    FOR_EACH_PLACE(place, places)
-    {
+    FOR_EACH_PLACE (place, places) {
         struct block *block = place->block;
 
         block->mask_slot = new_slot(emitter, sizeof(uint32_t));
@@ -130,8 +129,7 @@ static void save_path(struct emitter *emitter, struct block *block, uint32_t pos
 
 static void save_waiting(struct emitter *emitter, const struct block_set *places)
 {
-    FOR_EACH_PLACE(place, places)
-    {
+    FOR_EACH_PLACE (place, places) {
         struct block *block = place->block;
 
         save_path(emitter, block, block->position, block->entry, block->live_in, block);
@@ -171,8 +169,7 @@ void emit_entrance(struct emitter *emitter, struct block *next)
     begin(next->entrance);
     begin_layout(emitter);
     lay_out(emitter, places);
-    FOR_EACH_PLACE(place, places)
-    {
+    FOR_EACH_PLACE (place, places) {
         struct block *block = place->block;
 
         if (!runs_whole_warp(next))

@@ -29,8 +29,7 @@ void open_windows(struct emitter *emitter, const struct block *to)
          latch = latch->outer) {
         if (latch->region != emitter->region)
             continue;
-        FOR_EACH_STREAM(stream, latch)
-        {
+        FOR_EACH_STREAM (stream, latch) {
             declare(stream);
             put(stream->position, number32(0));
             put(stream->limit, number32(0));
@@ -40,8 +39,7 @@ void open_windows(struct emitter *emitter, const struct block *to)
 
 void advance_windows(const struct block *latch)
 {
-    FOR_EACH_STREAM(stream, latch)
-    {
+    FOR_EACH_STREAM (stream, latch) {
         declare(stream);
         put(stream->position, BUILD(Add, get(stream->position), number32(stream->step)));
     }
@@ -57,8 +55,7 @@ void empty_touched_windows(struct emitter *emitter, const struct group *stores)
         high = greater(high, access->members[i].offset + (int64_t)access->members[i].size - 1);
     }
     for (const struct block *latch = emitter->block->loop; latch; latch = latch->outer) {
-        FOR_EACH_STREAM(stream, latch)
-        {
+        FOR_EACH_STREAM (stream, latch) {
             LLVMValueRef window = window_of(emitter, stream);
             LLVMValueRef first = load_at(integer_type(64), window, WINDOW(first));
             LLVMValueRef last = load_at(integer_type(64), window, WINDOW(last));

@@ -92,11 +92,15 @@ static bool is_ghost(const struct node *node)
     return node->incoming || node->kind == UNKNOWN;
 }
 
-static void drop_ghosts(struct graph *graph)
+static void unlink_loads(struct graph *graph)
 {
     FOR_EACH_BLOCK (block, graph) {
         while (block->first && is_ghost(block->first))
             block->first = block->first->next;
+        FOR_EACH_NODE (node, block) {
+            if (node->kind == LOAD)
+                node->in[1] = NULL;
+        }
     }
 }
 
@@ -243,7 +247,7 @@ static void follow_cell(struct follower *follower, struct events cell)
 
 static void forget(struct graph *graph)
 {
-    drop_ghosts(graph);
+    unlink_loads(graph);
     graph->stack_slot_count = 0;
     graph->stacks_stack_address = graph->leaks_stack_address = false;
     FOR_EACH_BLOCK (block, graph) {
@@ -252,8 +256,6 @@ static void forget(struct graph *graph)
         FOR_EACH_NODE (node, block) {
             node->growth = node->zeros = node->hints = node->stride = 0;
             node->divergence = UNSEEN;
-            if (node->kind == LOAD)
-                node->in[1] = NULL;
         }
     }
 }
@@ -321,11 +323,5 @@ void follow_stack(struct graph *graph)
         if (verdict.is_settled || (verdict.is_sound && round >= GOOD_ROUNDS))
             break;
     }
-    drop_ghosts(graph);
-    FOR_EACH_BLOCK (block, graph) {
-        FOR_EACH_NODE (node, block) {
-            if (node->kind == LOAD)
-                node->in[1] = NULL;
-        }
-    }
+    unlink_loads(graph);
 }
