@@ -5,6 +5,7 @@ heddle-y := \
 	kmod/core/heddle_fw_image.o \
 	kmod/core/heddle_hw.o \
 	kmod/core/heddle_pt.o \
+	kmod/core/heddle_residency.o \
 	kmod/core/heddle_ring.o \
 	kmod/heddle_access.o \
 	kmod/heddle_args.o \

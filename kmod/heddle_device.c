@@ -112,8 +112,8 @@ static int identify(struct heddle_device *hdev)
 	info->compute_units = heddle_read(hdev, HEDDLE_REG_COMPUTE_UNITS);
 	info->clock_mhz = heddle_read(hdev, HEDDLE_REG_CLOCK_MHZ);
 	info->max_queues = DRM_HEDDLE_MAX_QUEUES;
-	for (unsigned int i = 0; i < HEDDLE_PRESET_WORDS; i++)
-		info->timing.words[i] = heddle_read(hdev, HEDDLE_REG_PRESET(i));
+	for (unsigned int i = 0; i < ARRAY_SIZE(info->timing); i++)
+		info->timing[i] = heddle_read(hdev, HEDDLE_REG_PRESET(i));
 
 	return 0;
 }

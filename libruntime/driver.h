@@ -8,6 +8,7 @@
 #define HEDDLE_DRIVER_H
 
 #include "uapi/heddle_accel.h"
+#include "uapi/heddle_preset.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -11,6 +11,11 @@
  *
  * Each open file has an address space, handles and queues of its own. The
  * generic GEM_CLOSE, PRIME and SYNCOBJ ioctls complete the interface.
+ *
+ * There are two kinds of queue. An ordinary one takes SUBMIT. Its jobs have
+ * dma-fences, which Linux requires to signal soon, so they have a time limit and
+ * their page faults are fatal. A long-running one takes EXEC. Its jobs have no
+ * fences and no limit, and the driver preempts them when it must move a buffer.
  */
 #ifndef HEDDLE_ACCEL_H
 #define HEDDLE_ACCEL_H
@@ -21,7 +26,6 @@
 #include <drm.h>
 #endif
 
-#include "heddle_preset.h"
 #include "heddle_types.h"
 
 #define DRM_HEDDLE_NAME			"heddle"
@@ -34,6 +38,8 @@
 #define DRM_HEDDLE_MAX_QUEUES		32	/* of one file */
 #define DRM_HEDDLE_MAX_JOBS		32768	/* unfinished, on one queue */
 #define DRM_HEDDLE_MAX_TABLES		8192	/* pages of page table, of one file */
+#define DRM_HEDDLE_MAX_USES		4096	/* buffers that one EXEC names */
+#define DRM_HEDDLE_MAX_EVENT		(1U << 20)	/* the highest number of an event */
 
 /**
  * struct drm_heddle_array - an array in user memory
@@ -60,7 +66,7 @@ struct drm_heddle_array {
  * @compute_units: how many the card has
  * @clock_mhz: their nominal clock
  * @max_queues: how many queues one file may have
- * @timing: what the card stands for, as the card gives it
+ * @timing: the first bytes of DRM_HEDDLE_QUERY_PRESET's answer
  */
 struct drm_heddle_get_info {
 	__u32 hardware_version;
@@ -74,7 +80,22 @@ struct drm_heddle_get_info {
 	__u32 compute_units;
 	__u32 clock_mhz;
 	__u32 max_queues;
-	union heddle_preset_words timing;
+	__u32 timing[64];
+};
+
+/* What the card stands for. Only the card and user space know its layout: heddle_preset.h. */
+#define DRM_HEDDLE_QUERY_PRESET		0
+
+/**
+ * struct drm_heddle_query - reads something whose size may grow
+ * @what: a DRM_HEDDLE_QUERY_* value
+ * @size: in: the room at @pointer, which may be zero. out: the size of the whole answer.
+ * @pointer: receives as much of the answer as fits
+ */
+struct drm_heddle_query {
+	__u32 what;
+	__u32 size;
+	__u64 pointer;
 };
 
 /**
@@ -89,12 +110,27 @@ struct drm_heddle_get_time {
 
 /* Place the buffer in host memory, not in VRAM. */
 #define DRM_HEDDLE_BO_HOST		0x1
+/*
+ * Since 1.1. The buffer cannot be exported. In return it shares the lock of the
+ * file's address space, so that it adds nothing to a submit or a preemption.
+ */
+#define DRM_HEDDLE_BO_PRIVATE		0x2
+/*
+ * Since 1.1, with PRIVATE and without HOST. The whole buffer migrates on demand:
+ * to VRAM when a long-running job touches it, and to host memory when the CPU
+ * does. If both keep at it, it stays in host memory. Ordinary jobs may not use it.
+ */
+#define DRM_HEDDLE_BO_MANAGED		0x4
 
 /**
  * struct drm_heddle_bo_create - makes a zeroed buffer
  * @size: a nonzero multiple of 4 KiB
  * @flags: DRM_HEDDLE_BO_* flags
  * @handle: out: its GEM handle
+ *
+ * A buffer for VRAM may be no larger than that, but together they may be. Those
+ * that do not fit lie in host memory for the time being. Their contents, device
+ * addresses and CPU mappings stay as they are.
  */
 struct drm_heddle_bo_create {
 	__u64 size;
@@ -182,14 +218,27 @@ struct drm_heddle_vm_bind {
 #define DRM_HEDDLE_PRIORITY_NORMAL	1
 #define DRM_HEDDLE_PRIORITY_HIGH	2	/* needs CAP_SYS_NICE */
 
+/* Since 1.1: the queue takes EXEC, and not SUBMIT. */
+#define DRM_HEDDLE_QUEUE_LONG_RUNNING	0x1
+/*
+ * Since 1.1, with LONG_RUNNING. An address of the lower half at which nothing is
+ * bound means what it does in the caller's process, with the same rights. All
+ * such queues of a file must be made by one process. Needs firmware 1.2.
+ */
+#define DRM_HEDDLE_QUEUE_SYSTEM_SVM	0x2
+
 /**
  * struct drm_heddle_queue_create - makes a queue, whose jobs run in order
  * @priority: a DRM_HEDDLE_PRIORITY_* value
  * @queue: out: its id
+ * @flags: DRM_HEDDLE_QUEUE_* flags
+ * @pad: zero
  */
 struct drm_heddle_queue_create {
 	__u32 priority;
 	__u32 queue;
+	__u32 flags;
+	__u32 pad;
 };
 
 /**
@@ -215,7 +264,7 @@ struct drm_heddle_sync {
 };
 
 /**
- * struct drm_heddle_submit - queues one job
+ * struct drm_heddle_submit - queues one job on an ordinary queue
  * @queue: where
  * @size: bytes of packets, a nonzero multiple of 8, at most HEDDLE_MAX_JOB_SIZE
  * @commands: their device address, 8-byte aligned; see heddle_packets.h
@@ -226,7 +275,7 @@ struct drm_heddle_sync {
  * The fence of a failed job carries an error: -EFAULT for a bad address,
  * -EINVAL for a bad packet, -ECANCELED, -ETIMEDOUT, -ENODEV, or else -EIO.
  *
- * The call never waits. With DRM_HEDDLE_MAX_JOBS unfinished, it gives -EBUSY.
+ * The call waits for no job. With DRM_HEDDLE_MAX_JOBS unfinished, it gives -EBUSY.
  */
 struct drm_heddle_submit {
 	__u32 queue;
@@ -234,6 +283,59 @@ struct drm_heddle_submit {
 	__u64 commands;
 	struct drm_heddle_array waits;
 	struct drm_heddle_array signals;
+};
+
+/* Move the buffer to host memory, and not to VRAM. */
+#define DRM_HEDDLE_USE_ON_HOST		0x1
+
+/**
+ * struct drm_heddle_use - a buffer that a job is about to use
+ * @handle: the buffer. One that never moves is ignored.
+ * @flags: DRM_HEDDLE_USE_* flags
+ */
+struct drm_heddle_use {
+	__u32 handle;
+	__u32 flags;
+};
+
+/**
+ * struct drm_heddle_exec - queues one job on a long-running queue
+ * @queue: where
+ * @size: as for SUBMIT
+ * @commands: as for SUBMIT. Packets, records and code must lie in bound buffers
+ *	that are not managed.
+ * @waits: __u32 numbers of events that the job waits for, at most
+ *	DRM_HEDDLE_MAX_SYNCS. If one of their jobs fails, this one is cancelled.
+ * @uses: struct drm_heddle_use. When the job's turn comes, these move first, as
+ *	far as there is room. That is also how managed buffers are prefetched. It
+ *	is only about speed: the job reaches every bound buffer wherever it lies.
+ * @event: from 1 to DRM_HEDDLE_MAX_EVENT, chosen by the caller. From now on it
+ *	stands for this job, until another EXEC names it.
+ * @pad: zero
+ *
+ * An event is like a binary syncobj that cannot leave its file, so that nothing
+ * but the file's owner ever waits for the job. The limits are those of SUBMIT.
+ */
+struct drm_heddle_exec {
+	__u32 queue;
+	__u32 size;
+	__u64 commands;
+	struct drm_heddle_array waits;
+	struct drm_heddle_array uses;
+	__u32 event;
+	__u32 pad;
+};
+
+/**
+ * struct drm_heddle_event_wait - waits for a job of a long-running queue to end
+ * @event: the job's event; -ENOENT if no EXEC has named it
+ * @error: out: 0, or how the job failed, as in SUBMIT's fence
+ * @deadline_ns: give -ETIME once CLOCK_MONOTONIC has passed this
+ */
+struct drm_heddle_event_wait {
+	__u32 event;
+	__s32 error;
+	__s64 deadline_ns;
 };
 
 #define DRM_HEDDLE_GET_INFO		0x00
@@ -245,6 +347,10 @@ struct drm_heddle_submit {
 #define DRM_HEDDLE_QUEUE_CREATE		0x06
 #define DRM_HEDDLE_QUEUE_DESTROY	0x07
 #define DRM_HEDDLE_SUBMIT		0x08
+/* Since 1.1. */
+#define DRM_HEDDLE_QUERY		0x09
+#define DRM_HEDDLE_EXEC			0x0a
+#define DRM_HEDDLE_EVENT_WAIT		0x0b
 
 #define DRM_HEDDLE_IOWR(number, tag)	DRM_IOWR(DRM_COMMAND_BASE + (number), struct tag)
 
@@ -261,5 +367,9 @@ struct drm_heddle_submit {
 #define DRM_IOCTL_HEDDLE_QUEUE_DESTROY \
 	DRM_HEDDLE_IOWR(DRM_HEDDLE_QUEUE_DESTROY, drm_heddle_queue_destroy)
 #define DRM_IOCTL_HEDDLE_SUBMIT		DRM_HEDDLE_IOWR(DRM_HEDDLE_SUBMIT, drm_heddle_submit)
+#define DRM_IOCTL_HEDDLE_QUERY		DRM_HEDDLE_IOWR(DRM_HEDDLE_QUERY, drm_heddle_query)
+#define DRM_IOCTL_HEDDLE_EXEC		DRM_HEDDLE_IOWR(DRM_HEDDLE_EXEC, drm_heddle_exec)
+#define DRM_IOCTL_HEDDLE_EVENT_WAIT \
+	DRM_HEDDLE_IOWR(DRM_HEDDLE_EVENT_WAIT, drm_heddle_event_wait)
 
 #endif

@@ -45,12 +45,30 @@ HEDDLE_ASSERT_SIZE(heddle_fw_header, 24);
  * @HEDDLE_MBOX_JOB_ABORT: ends the job whose number is argument 1 with
  *	HEDDLE_STATUS_ABORTED, if it is the queue's oldest unfinished one. The
  *	reply comes once it has completed; later jobs go on.
+ * @HEDDLE_MBOX_QUEUE_SUSPEND: since 1.2: preempts the queue, even within a
+ *	work-group. From the reply on, nothing touches its address space, and its
+ *	jobs stand still. It can still be destroyed, but JOB_ABORT is refused.
+ * @HEDDLE_MBOX_QUEUE_RESUME: since 1.2: lets it go on. Either request is accepted
+ *	for a queue that is already in that state.
+ * @HEDDLE_MBOX_FAULTS_ENABLE: since 1.2: from now on, a read or write fault of a
+ *	kernel, copy or fill parks the command and is reported in the ring
+ * @HEDDLE_MBOX_FAULT_RESOLVE: since 1.2: answers the fault whose number is
+ *	argument 1. If argument 2 is HEDDLE_FAULT_REPLAY, the access is tried
+ *	again. With HEDDLE_FAULT_FAIL, the command fails as on any other queue.
+ *	It is accepted, and does nothing, if that fault is no longer pending.
  */
 enum heddle_mbox_command {
 	HEDDLE_MBOX_QUEUE_CREATE = 1,
 	HEDDLE_MBOX_QUEUE_DESTROY = 2,
 	HEDDLE_MBOX_JOB_ABORT = 3,
+	HEDDLE_MBOX_QUEUE_SUSPEND = 4,
+	HEDDLE_MBOX_QUEUE_RESUME = 5,
+	HEDDLE_MBOX_FAULTS_ENABLE = 6,
+	HEDDLE_MBOX_FAULT_RESOLVE = 7,
 };
+
+#define HEDDLE_FAULT_REPLAY		0
+#define HEDDLE_FAULT_FAIL		1
 
 enum heddle_mbox_result {
 	HEDDLE_MBOX_OK = 0,
@@ -84,11 +102,26 @@ struct heddle_ring_slot {
 };
 
 /**
+ * struct heddle_ring_fault - a queue's latest recoverable fault. It has one at a time.
+ * @number: counts them from 1. The firmware writes it last, then raises HEDDLE_IRQ_JOB.
+ * @address: the device address that could not be accessed
+ * @status: HEDDLE_STATUS_READ_FAULT or HEDDLE_STATUS_WRITE_FAULT
+ * @pad: zero
+ */
+struct heddle_ring_fault {
+	__u64 number;
+	__u64 address;
+	__u32 status;
+	__u32 pad;
+};
+
+/**
  * struct heddle_ring - a queue, in one page of host memory
  * @submitted: how many jobs the driver has written; it rings the doorbell next
  * @pad0: keeps the two counters on separate cache lines
  * @completed: how many the firmware has finished. It writes a job's records and
  *	status first, then this, then raises HEDDLE_IRQ_JOB.
+ * @fault: written only after HEDDLE_MBOX_FAULTS_ENABLE
  * @pad1: zero
  * @slots: jobs are numbered from 0, and job n is in slot n % HEDDLE_RING_SLOTS
  *
@@ -98,7 +131,8 @@ struct heddle_ring {
 	__u64 submitted;
 	__u64 pad0[7];
 	__u64 completed;
-	__u64 pad1[7];
+	struct heddle_ring_fault fault;
+	__u64 pad1[4];
 	struct heddle_ring_slot slots[HEDDLE_RING_SLOTS];
 };
 

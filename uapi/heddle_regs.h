@@ -9,6 +9,8 @@
 #ifndef HEDDLE_REGS_H
 #define HEDDLE_REGS_H
 
+#include "heddle_types.h"
+
 /* From the range that QEMU keeps for experiments. */
 #define HEDDLE_PCI_VENDOR		0x1af4
 #define HEDDLE_PCI_DEVICE		0x10f7
@@ -21,8 +23,8 @@
 #define HEDDLE_REGS_SIZE		0x100000
 
 /* MSI-X vectors. They are edges, and need no acknowledgment. */
-#define HEDDLE_IRQ_FIRMWARE		0	/* FW_STATE changed, or a mailbox reply */
-#define HEDDLE_IRQ_JOB			1	/* some queue completed a job */
+#define HEDDLE_IRQ_FIRMWARE		0	/* FW_STATE changed, a mailbox reply, or a move's end */
+#define HEDDLE_IRQ_JOB			1	/* some queue completed a job, or faulted */
 #define HEDDLE_IRQ_COUNT		2
 
 #define HEDDLE_MAX_QUEUES		128
@@ -45,6 +47,7 @@
 #define HEDDLE_REG_GROUP_PRIVATE_SIZE	0x0038	/* the same, summed over a work-group */
 #define HEDDLE_REG_CLOCK_MHZ		0x0040	/* nominal */
 #define HEDDLE_REG_TIME			0x0048	/* ns; the clock of completion records */
+#define HEDDLE_REG_PRESET_WORDS		0x0050	/* since 1.3; at most HEDDLE_MAX_PRESET_WORDS */
 
 /* The command processor. Its SRAM takes writes only while it is stopped. */
 #define HEDDLE_REG_CP_CONTROL		0x0100
@@ -89,8 +92,41 @@
 #define   HEDDLE_SCRUB_BUSY		1
 #define   HEDDLE_SCRUB_REFUSED		2
 
-/* Read-only; each register has one word of a union heddle_preset_words. */
+/*
+ * Since 1.3. The mover copies whole pages between VRAM and bus addresses, with or
+ * without firmware. Writing MOVE_COUNT starts it on a list in host memory, and it
+ * raises HEDDLE_IRQ_FIRMWARE at the end. FW_STATE reads STOPPED only once it is idle.
+ */
+#define HEDDLE_REG_MOVE_LIST		0x0480	/* bus address of struct heddle_move[], in one page */
+#define HEDDLE_REG_MOVE_COUNT		0x0488
+#define   HEDDLE_MOVE_MAX_COUNT		128
+#define   HEDDLE_MOVE_MAX_SIZE		(64ULL << 20)	/* of a whole list */
+#define HEDDLE_REG_MOVE_STATE		0x0490	/* read-only */
+#define   HEDDLE_MOVE_DONE		0
+#define   HEDDLE_MOVE_BUSY		1
+#define   HEDDLE_MOVE_FAILED		2	/* a bad list, or memory out of reach */
+
+#define HEDDLE_MOVE_TO_HOST		0x1
+
+/**
+ * struct heddle_move - one entry of the mover's list
+ * @vram_offset: the pages of VRAM
+ * @bus_address: the pages of host memory
+ * @size: how many bytes
+ * @flags: HEDDLE_MOVE_TO_HOST, or zero for the other way
+ */
+struct heddle_move {
+	__u64 vram_offset;
+	__u64 bus_address;
+	__u32 size;
+	__u32 flags;
+};
+
+HEDDLE_ASSERT_SIZE(heddle_move, 24);
+
+/* Read-only; each has 32 bits of what the card stands for. A driver only passes them on. */
 #define HEDDLE_REG_PRESET(word)		(0x0800 + 8 * (word))
+#define   HEDDLE_MAX_PRESET_WORDS	256
 
 /* Read-only; grows with every work-group and copy chunk that a queue finishes. */
 #define HEDDLE_REG_PROGRESS(queue)	(0x1000 + 8 * (queue))

@@ -104,6 +104,36 @@ int heddle_hw_job_abort(struct heddle_hw *hw, __u32 queue, __u64 job)
 	return call_firmware(hw, HEDDLE_MBOX_JOB_ABORT, args);
 }
 
+int heddle_hw_queue_suspend(struct heddle_hw *hw, __u32 queue)
+{
+	const __u64 args[HEDDLE_MBOX_ARGS] = { queue };
+
+	return call_firmware(hw, HEDDLE_MBOX_QUEUE_SUSPEND, args);
+}
+
+int heddle_hw_queue_resume(struct heddle_hw *hw, __u32 queue)
+{
+	const __u64 args[HEDDLE_MBOX_ARGS] = { queue };
+
+	return call_firmware(hw, HEDDLE_MBOX_QUEUE_RESUME, args);
+}
+
+int heddle_hw_faults_enable(struct heddle_hw *hw, __u32 queue)
+{
+	const __u64 args[HEDDLE_MBOX_ARGS] = { queue };
+
+	return call_firmware(hw, HEDDLE_MBOX_FAULTS_ENABLE, args);
+}
+
+int heddle_hw_fault_resolve(struct heddle_hw *hw, __u32 queue, __u64 number, bool repaired)
+{
+	const __u64 args[HEDDLE_MBOX_ARGS] = {
+		queue, number, repaired ? HEDDLE_FAULT_REPLAY : HEDDLE_FAULT_FAIL
+	};
+
+	return call_firmware(hw, HEDDLE_MBOX_FAULT_RESOLVE, args);
+}
+
 static void begin_sequence(struct heddle_hw *hw)
 {
 	if (hw->ops->begin)
@@ -162,5 +192,25 @@ int heddle_hw_scrub(struct heddle_hw *hw, __u64 offset, __u64 size)
 		offset += part;
 		size -= part;
 	}
+	return end_sequence(hw, err);
+}
+
+static bool mover_is_idle(struct heddle_hw *hw)
+{
+	return hw->ops->read(hw, HEDDLE_REG_MOVE_STATE) != HEDDLE_MOVE_BUSY;
+}
+
+int heddle_hw_move(struct heddle_hw *hw, __u64 list_bus_address, __u32 count)
+{
+	int err;
+
+	begin_sequence(hw);
+
+	hw->ops->write(hw, HEDDLE_REG_MOVE_LIST, list_bus_address);
+	hw->ops->write(hw, HEDDLE_REG_MOVE_COUNT, count);
+	err = hw->ops->wait(hw, mover_is_idle);
+	if (!err && hw->ops->read(hw, HEDDLE_REG_MOVE_STATE) != HEDDLE_MOVE_DONE)
+		err = -EIO;
+
 	return end_sequence(hw, err);
 }

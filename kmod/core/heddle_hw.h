@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * The card's register sequences. They fall into three groups: the firmware's
- * (stop, boot and the mailbox), the flush and the scrub. The caller serialises
- * the calls within each group.
+ * The card's register sequences. They fall into four groups: the firmware's
+ * (stop, boot and the mailbox), the flush, the scrub and the move. The caller
+ * serialises the calls within each group.
  *
  * Those that return int give 0, an error of ops->wait, or -EIO if the card
  * refused or its firmware crashed.
@@ -20,7 +20,7 @@ struct heddle_hw;
  * @read: reads one
  * @write: writes one, after all earlier writes to memory
  * @wait: polls @done until it holds. Returns 0, or a negative errno on giving up.
- * @begin: optional: keeps the card from being reset during a flush or scrub
+ * @begin: optional: keeps the card from being reset during a flush, scrub or move
  * @end: undoes @begin
  */
 struct heddle_hw_ops {
@@ -53,10 +53,16 @@ int heddle_hw_queue_create(struct heddle_hw *hw, __u32 queue, __u64 ring_bus_add
 			   __u64 root_table, __u32 priority);
 int heddle_hw_queue_destroy(struct heddle_hw *hw, __u32 queue);
 int heddle_hw_job_abort(struct heddle_hw *hw, __u32 queue, __u64 job);
+int heddle_hw_queue_suspend(struct heddle_hw *hw, __u32 queue);
+int heddle_hw_queue_resume(struct heddle_hw *hw, __u32 queue);
+int heddle_hw_faults_enable(struct heddle_hw *hw, __u32 queue);
+int heddle_hw_fault_resolve(struct heddle_hw *hw, __u32 queue, __u64 number, bool repaired);
 
 /* Waits until no engine holds a translation from before the call. */
 int heddle_hw_flush(struct heddle_hw *hw);
 /* Zeroes any number of whole pages of VRAM. */
 int heddle_hw_scrub(struct heddle_hw *hw, __u64 offset, __u64 size);
+/* Runs the mover on a list of struct heddle_move. */
+int heddle_hw_move(struct heddle_hw *hw, __u64 list_bus_address, __u32 count);
 
 #endif

@@ -202,6 +202,30 @@ void heddle_pt_trim(struct heddle_pt *pt, __u64 va, __u64 size)
 	sweep(pt, pt->root, ROOT_LEVEL, va, size, false);
 }
 
+int heddle_pt_hold(struct heddle_pt *pt, __u64 va, __u64 *vram_offset)
+{
+	struct heddle_pt_table *table;
+	unsigned int level = 0;
+
+	if (grow_to_level(pt, va, 0)) {
+		heddle_pt_trim(pt, va, HEDDLE_PAGE_SIZE);
+		return -ENOMEM;
+	}
+
+	table = descend(pt, va, &level);
+	table->used++;
+	*vram_offset = table->vram_offset;
+	return 0;
+}
+
+void heddle_pt_release(struct heddle_pt *pt, __u64 va)
+{
+	unsigned int level = 0;
+
+	descend(pt, va, &level)->used--;
+	heddle_pt_trim(pt, va, HEDDLE_PAGE_SIZE);
+}
+
 void heddle_pt_flush(struct heddle_pt *pt)
 {
 	if (!pt->stale)

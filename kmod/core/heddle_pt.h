@@ -25,7 +25,7 @@ struct heddle_pt;
 /**
  * struct heddle_pt_table - the driver's copy of a table, which it never reads back
  * @vram_offset: where the card's copy lies
- * @used: how many of @slots are not empty
+ * @used: how many of @slots are not empty, plus one while the table is held
  * @next_retired: links the tables that wait for a flush
  * @slots: each is zero, a page's entry, which has HEDDLE_PTE_VALID, or a table
  */
@@ -95,6 +95,14 @@ void heddle_pt_map(struct heddle_pt *pt, const struct heddle_pt_run *run);
 void heddle_pt_unmap(struct heddle_pt *pt, __u64 va, __u64 size);
 /* Retires the empty tables of a range. */
 void heddle_pt_trim(struct heddle_pt *pt, __u64 va, __u64 size);
+/*
+ * Keeps the last-level table of a 2 MiB slot in being, and gives its VRAM offset. The holder
+ * may write the entries at which nothing is mapped itself, and must have cleared and flushed
+ * them before any other change to the slot's empty pages. Returns 0 or -ENOMEM.
+ */
+int heddle_pt_hold(struct heddle_pt *pt, __u64 va, __u64 *vram_offset);
+/* Undoes that, and trims the slot. */
+void heddle_pt_release(struct heddle_pt *pt, __u64 va);
 /* Flushes if that is needed, then frees the retired tables. */
 void heddle_pt_flush(struct heddle_pt *pt);
 /* Flushes, and frees every table. No queue may use them any more. */

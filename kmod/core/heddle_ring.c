@@ -52,6 +52,24 @@ int heddle_ring_reap(struct heddle_ring_state *ring, int *job_error)
 	return 0;
 }
 
+bool heddle_ring_take_fault(struct heddle_ring_state *ring, struct heddle_ring_fault *fault)
+{
+	__u64 number = READ_ONCE(ring->shared->fault.number);
+
+	if (number == ring->faults)
+		return false;
+
+	/* The firmware wrote the details before the number. */
+	heddle_dma_barrier();
+	*fault = (struct heddle_ring_fault){
+		.number = number,
+		.address = READ_ONCE(ring->shared->fault.address),
+		.status = READ_ONCE(ring->shared->fault.status),
+	};
+	ring->faults = number;
+	return true;
+}
+
 int heddle_status_to_errno(__u32 status)
 {
 	switch (status) {

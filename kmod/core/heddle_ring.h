@@ -12,11 +12,13 @@
  * @shared: the page that the firmware sees
  * @submitted: jobs pushed, and so the number of the next
  * @reaped: jobs reaped, and so the number of the oldest one still on the ring
+ * @faults: the number of the latest fault that was taken
  */
 struct heddle_ring_state {
 	struct heddle_ring *shared;
 	__u64 submitted;
 	__u64 reaped;
+	__u64 faults;
 };
 
 /* Zeroes @shared, as HEDDLE_MBOX_QUEUE_CREATE expects. */
@@ -43,6 +45,9 @@ int heddle_ring_push(struct heddle_ring_state *ring, __u64 commands, __u32 size,
  * counter is impossible, in which case it needs reloading.
  */
 int heddle_ring_reap(struct heddle_ring_state *ring, int *job_error);
+
+/* Gives each recoverable fault once. False if the card has reported no new one. */
+bool heddle_ring_take_fault(struct heddle_ring_state *ring, struct heddle_ring_fault *fault);
 
 /* 0 or the negative errno of a fence, for any value that the card may have written. */
 int heddle_status_to_errno(__u32 status);

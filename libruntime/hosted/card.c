@@ -182,7 +182,7 @@ static bool probe(struct card *card)
         .max_queues = HEDDLE_MAX_QUEUES,
     };
     for (unsigned i = 0; i < HEDDLE_PRESET_WORDS; i++)
-        card->info.timing.words[i] = read_register(hw, HEDDLE_REG_PRESET(i));
+        card->info.timing[i] = read_register(hw, HEDDLE_REG_PRESET(i));
     destroy_model(card);
     return true;
 }

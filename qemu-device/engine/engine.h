@@ -16,6 +16,8 @@ struct slot {
     unsigned index;
     struct address_space space;
     unsigned share;
+    /* Its commands may be parked at a page fault, for the driver to repair. */
+    bool recovers_faults;
     union heddle_packet packet;
     /* Its status is HEDDLE_STATUS_PENDING until the outcome is known. */
     struct heddle_record record;
@@ -34,6 +36,12 @@ struct slot {
 struct outcome {
     enum heddle_status status;
     struct heddle_fault fault;
+    /*
+     * Only for a read or write fault, in a slot that recovers them: the access has had no lasting
+     * effect, and the next slice of the same work tries it again. The work is then settled as
+     * HEDDLE_STATUS_PENDING, and the command parked.
+     */
+    bool is_replayable;
 };
 
 /* A kind of engine. All but run are called under the engine's lock; all but run are optional. */

@@ -136,7 +136,7 @@ build_flavour() {
 check_tree() {
     local option
     for option in PVH BLK_DEV_INITRD DEVTMPFS FHANDLE VIRTIO_FS VIRTIO_CONSOLE MODULES \
-        DRM_ACCEL DRM_GPUVM DRM_SCHED DRM_GEM_SHMEM_HELPER; do
+        DRM_ACCEL DRM_GPUVM DRM_SCHED DRM_GEM_SHMEM_HELPER DRM_TTM_HELPER HMM_MIRROR; do
         grep -q "^CONFIG_$option=" "$1/.config" ||
             die "$1 is built without CONFIG_$option; tools/setup/debug.config has what the guest needs"
     done

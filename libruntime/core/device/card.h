@@ -20,7 +20,7 @@ const struct card *cards_list(unsigned *count);
 
 static inline const struct heddle_preset *card_preset(const struct card *card)
 {
-    return &card->info.timing.preset;
+    return (const struct heddle_preset *)card->info.timing;
 }
 
 enum host_work {
