@@ -19,17 +19,31 @@ static uint64_t argument(unsigned n)
 
 static enum heddle_mbox_result execute(uint64_t command, struct queue *queue)
 {
+    if (command < HEDDLE_MBOX_QUEUE_CREATE || command > HEDDLE_MBOX_FAULT_RESOLVE)
+        return HEDDLE_MBOX_BAD_COMMAND;
+    if (!queue || queue_exists(queue) == (command == HEDDLE_MBOX_QUEUE_CREATE))
+        return HEDDLE_MBOX_BAD_QUEUE;
+
     switch (command) {
     case HEDDLE_MBOX_QUEUE_CREATE:
-        return queue ? queue_create(queue, argument(1), argument(2), argument(3))
-                     : HEDDLE_MBOX_BAD_QUEUE;
-    case HEDDLE_MBOX_QUEUE_DESTROY:
-        return queue ? queue_destroy(queue) : HEDDLE_MBOX_BAD_QUEUE;
+        return queue_create(queue, argument(1), argument(2), argument(3));
     case HEDDLE_MBOX_JOB_ABORT:
-        return queue ? queue_abort(queue, argument(1)) : HEDDLE_MBOX_BAD_QUEUE;
+        return queue_abort(queue, argument(1));
+    case HEDDLE_MBOX_FAULT_RESOLVE:
+        return queue_resolve_fault(queue, argument(1), argument(2));
+    case HEDDLE_MBOX_QUEUE_DESTROY:
+        queue_destroy(queue);
+        break;
+    case HEDDLE_MBOX_QUEUE_SUSPEND:
+        queue_suspend(queue);
+        break;
+    case HEDDLE_MBOX_QUEUE_RESUME:
+        queue_resume(queue);
+        break;
     default:
-        return HEDDLE_MBOX_BAD_COMMAND;
+        queue_enable_faults(queue);
     }
+    return HEDDLE_MBOX_OK;
 }
 
 static void reply(void)

@@ -14,6 +14,8 @@ static void take_events(void)
     for (unsigned word = 0; word < HEDDLE_CP_SET_WORDS; word++) {
         if (events & HEDDLE_CP_EVENT_FINISHED)
             queues_collect(word, reg_read(HEDDLE_CP_FINISHED(word)));
+        if (events & HEDDLE_CP_EVENT_PARKED)
+            queues_report_faults(word, reg_read(HEDDLE_CP_PARKED(word)));
         if (events & HEDDLE_CP_EVENT_DOORBELL)
             queues_wake(word, reg_read(HEDDLE_CP_DOORBELLS(word)));
     }

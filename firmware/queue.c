@@ -3,6 +3,9 @@
  * A queue is ready when it may have a packet to start. Each round serves every ready queue once,
  * so priority decides who goes first and how much of an engine's time a command gets, but never
  * shuts a queue out.
+ *
+ * A suspended queue keeps its state, and neither its ring nor its address space is touched. What
+ * its command did in its last moments, be it a finish or a fault, is dealt with on resuming.
  */
 #include "firmware/queue.h"
 
@@ -17,20 +20,26 @@ enum queue_state {
     QUEUE_UNUSED,
     QUEUE_BETWEEN_JOBS,
     QUEUE_BETWEEN_PACKETS,
-    /* In the rest, an engine has one of its packets. */
+    /* In the rest, its slot has one of its packets. */
     QUEUE_RUNNING,
+    /* The driver has been told of a fault, and has not answered. */
+    QUEUE_FAULTED,
+    /* Only while suspended: the command has finished, and its record is still to be written. */
+    QUEUE_FINISHED,
     QUEUE_ABORTING,
     QUEUE_DYING,
 };
 
 struct queue {
     enum queue_state state;
+    bool suspended;
     unsigned index;
     unsigned priority;
     uint64_t ring;
     /* Our own copies: the ring is the host's to scribble on. */
     uint64_t submitted;
     uint64_t completed;
+    uint64_t faults;
     /* Bit i is set if the job i + 1 places before the current one failed. */
     uint64_t failures;
     struct packet_stream stream;
@@ -139,6 +148,8 @@ static void serve(struct queue *queue)
 {
     enum heddle_status status = HEDDLE_STATUS_OK;
 
+    if (queue->suspended)
+        return;
     if (queue->state == QUEUE_BETWEEN_JOBS && has_job(queue))
         status = open_job(queue);
     else if (queue->state != QUEUE_BETWEEN_PACKETS)
@@ -180,25 +191,64 @@ void queues_wake(unsigned word, uint64_t set)
     }
 }
 
-void queues_collect(unsigned word, uint64_t set)
+static void collect(struct queue *queue)
 {
-    for (; set; set &= set - 1) {
-        struct queue *queue = first_of(word, set);
-
-        select_slot(queue);
-        if (queue->state == QUEUE_DYING) {
-            packet_drop();
-            queue->state = QUEUE_UNUSED;
-            continue;
-        }
+    select_slot(queue);
+    if (queue->state == QUEUE_DYING) {
+        packet_drop();
+        queue->state = QUEUE_UNUSED;
+    } else if (queue->suspended) {
+        queue->state = QUEUE_FINISHED;
+    } else {
         enum heddle_status status = packet_finish(&queue->stream);
+
         advance(queue, queue->state == QUEUE_ABORTING ? HEDDLE_STATUS_ABORTED : status);
     }
+}
+
+void queues_collect(unsigned word, uint64_t set)
+{
+    for (; set; set &= set - 1)
+        collect(first_of(word, set));
+}
+
+/* Tells the driver, if a fault has parked the command. */
+static void report_fault(struct queue *queue)
+{
+    const size_t at = offsetof(struct heddle_ring, fault);
+    struct heddle_ring_fault fault;
+
+    if (queue->state != QUEUE_RUNNING || queue->suspended)
+        return;
+    select_slot(queue);
+    fault.status = reg_read(HEDDLE_CP_SLOT_FAULT_STATUS);
+    if (!fault.status)
+        return;
+
+    fault.number = ++queue->faults;
+    fault.address = reg_read(HEDDLE_CP_SLOT_FAULT_ADDRESS);
+    fault.pad = 0;
+    ring_write(queue, at + sizeof(fault.number), &fault.address,
+               sizeof(fault) - sizeof(fault.number));
+    ring_write(queue, at, &fault.number, sizeof(fault.number));
+    reg_write(HEDDLE_CP_INTERRUPT, HEDDLE_IRQ_JOB);
+    queue->state = QUEUE_FAULTED;
+}
+
+void queues_report_faults(unsigned word, uint64_t set)
+{
+    for (; set; set &= set - 1)
+        report_fault(first_of(word, set));
 }
 
 struct queue *queue_find(uint64_t index)
 {
     return index < HEDDLE_MAX_QUEUES ? &queues[index] : NULL;
+}
+
+bool queue_exists(const struct queue *queue)
+{
+    return queue->state != QUEUE_UNUSED;
 }
 
 static bool ring_is_usable(uint64_t ring)
@@ -213,24 +263,30 @@ static bool ring_is_usable(uint64_t ring)
 enum heddle_mbox_result queue_create(struct queue *queue, uint64_t ring, uint64_t root,
                                      uint64_t priority)
 {
-    if (queue->state != QUEUE_UNUSED)
-        return HEDDLE_MBOX_BAD_QUEUE;
     if (priority >= HEDDLE_PRIORITY_COUNT || root % HEDDLE_PAGE_SIZE ||
         root >= reg_read(HEDDLE_CP_VRAM_SIZE) || !ring_is_usable(ring))
         return HEDDLE_MBOX_BAD_ARGUMENT;
 
     queue->state = QUEUE_BETWEEN_JOBS;
+    queue->suspended = false;
     queue->index = queue - queues;
     queue->priority = priority;
     queue->ring = ring;
     queue->submitted = 0;
     queue->completed = 0;
+    queue->faults = 0;
     queue->failures = 0;
 
     select_slot(queue);
     reg_write(HEDDLE_CP_SLOT_ROOT, root);
     reg_write(HEDDLE_CP_SLOT_SHARE, share_of_priority[priority]);
+    reg_write(HEDDLE_CP_SLOT_RECOVER, false);
     return HEDDLE_MBOX_OK;
+}
+
+static bool is_on_engine(const struct queue *queue)
+{
+    return queue->state == QUEUE_RUNNING || queue->state == QUEUE_FAULTED;
 }
 
 static void stop_engine(struct queue *queue, enum queue_state state)
@@ -240,21 +296,22 @@ static void stop_engine(struct queue *queue, enum queue_state state)
     reg_write(HEDDLE_CP_SLOT_ABORT, 0);
 }
 
-enum heddle_mbox_result queue_destroy(struct queue *queue)
+void queue_destroy(struct queue *queue)
 {
-    if (queue->state == QUEUE_UNUSED)
-        return HEDDLE_MBOX_BAD_QUEUE;
-
-    if (queue->state == QUEUE_RUNNING)
+    if (is_on_engine(queue)) {
         stop_engine(queue, QUEUE_DYING);
-    else
+    } else if (queue->state == QUEUE_FINISHED) {
+        queue->state = QUEUE_DYING;
+        collect(queue);
+    } else {
         queue->state = QUEUE_UNUSED;
-    return HEDDLE_MBOX_OK;
+    }
 }
 
 enum heddle_mbox_result queue_abort(struct queue *queue, uint64_t job)
 {
-    if (queue->state == QUEUE_UNUSED)
+    /* An aborted command has a record to write. */
+    if (queue->suspended)
         return HEDDLE_MBOX_BAD_QUEUE;
     /* The job may well have finished while the driver was making up its mind. */
     if (job < queue->completed)
@@ -262,14 +319,61 @@ enum heddle_mbox_result queue_abort(struct queue *queue, uint64_t job)
     if (job > queue->completed || !has_job(queue))
         return HEDDLE_MBOX_BAD_ARGUMENT;
 
-    if (queue->state == QUEUE_RUNNING)
+    if (is_on_engine(queue))
         stop_engine(queue, QUEUE_ABORTING);
     else
         advance(queue, HEDDLE_STATUS_ABORTED);
     return HEDDLE_MBOX_OK;
 }
 
+static void set_suspended(struct queue *queue, bool suspended)
+{
+    queue->suspended = suspended;
+    select_slot(queue);
+    reg_write(HEDDLE_CP_SLOT_SUSPEND, suspended);
+}
+
+void queue_suspend(struct queue *queue)
+{
+    set_suspended(queue, true);
+}
+
+void queue_resume(struct queue *queue)
+{
+    set_suspended(queue, false);
+    if (queue->state == QUEUE_FINISHED)
+        collect(queue);
+    else if (is_on_engine(queue))
+        report_fault(queue);
+    else
+        make_ready(queue);
+}
+
+void queue_enable_faults(struct queue *queue)
+{
+    select_slot(queue);
+    reg_write(HEDDLE_CP_SLOT_RECOVER, true);
+}
+
+enum heddle_mbox_result queue_resolve_fault(struct queue *queue, uint64_t number, uint64_t answer)
+{
+    if (!number || number > queue->faults || answer > HEDDLE_FAULT_FAIL)
+        return HEDDLE_MBOX_BAD_ARGUMENT;
+
+    /* An abort may have ended the command while the driver was repairing its fault. */
+    if (queue->state == QUEUE_FAULTED && number == queue->faults) {
+        queue->state = QUEUE_RUNNING;
+        select_slot(queue);
+        reg_write(HEDDLE_CP_SLOT_RESOLVE, answer);
+    }
+    return HEDDLE_MBOX_OK;
+}
+
 bool queue_is_stopping(const struct queue *queue)
 {
+    if (queue->suspended && queue->state == QUEUE_RUNNING) {
+        select_slot(queue);
+        return reg_read(HEDDLE_CP_SLOT_ACTIVE);
+    }
     return queue->state == QUEUE_ABORTING || queue->state == QUEUE_DYING;
 }

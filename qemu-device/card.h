@@ -4,6 +4,7 @@
 #define HEDDLE_CARD_H
 
 #include "qemu-device/copy/copy.h"
+#include "qemu-device/copy/mover.h"
 #include "qemu-device/dispatch/dispatcher.h"
 #include "qemu-device/scrubber/scrubber.h"
 
@@ -14,6 +15,7 @@ struct card {
     struct link link;
     struct mmu mmu;
     struct scrubber scrubber;
+    struct mover mover;
     struct copy_engine copy_in;
     struct copy_engine copy_out;
     struct dispatcher *dispatcher;

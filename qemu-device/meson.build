@@ -7,7 +7,7 @@ subdir('jit')
 
 model_sources = preset_sources + files(
   'model.c', 'settings.c',
-  'copy/copy.c', 'copy/crew.c',
+  'copy/copy.c', 'copy/crew.c', 'copy/mover.c',
   'cp/bus.c', 'cp/core.c', 'cp/cp.c', 'cp/dma.c', 'cp/slots.c',
   'dispatch/dispatcher.c', 'dispatch/loader.c',
   'engine/engine.c',

@@ -50,6 +50,7 @@ static void destroy(struct heddle_model *model)
     dispatcher_destroy(model->card.dispatcher);
     copy_engine_finish(&model->card.copy_out);
     copy_engine_finish(&model->card.copy_in);
+    mover_finish(&model->card.mover);
     scrubber_finish(&model->card.scrubber);
     free(model);
 }
@@ -58,12 +59,14 @@ static bool start_units(struct heddle_model *model, const struct heddle_model_co
                         const struct settings *settings)
 {
     const struct heddle_preset *preset = &model->card.timing.preset;
-    struct engine_listener listener = {.finished = cp_slot_finished, .opaque = &model->cp};
+    struct engine_listener listener = {
+        .finished = cp_slot_finished, .parked = cp_slot_parked, .opaque = &model->cp};
 
     model->card.link =
         (struct link){.host = &model->card.host, .faults = &model->card.faults, .preset = preset};
     mmu_init(&model->card.mmu, (struct vram){config->vram, config->vram_size}, &model->card.link);
     if (!scrubber_init(&model->card.scrubber, &model->card.host, config->vram_size) ||
+        !mover_init(&model->card.mover, &model->card.link, model->card.mmu.vram) ||
         !copy_engine_init(&model->card.copy_in, HEDDLE_ENGINE_COPY_IN, &model->card.mmu,
                           listener) ||
         !copy_engine_init(&model->card.copy_out, HEDDLE_ENGINE_COPY_OUT, &model->card.mmu,

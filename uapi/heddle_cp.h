@@ -22,12 +22,17 @@
 #define   HEDDLE_CP_EVENT_MAILBOX	0x1
 #define   HEDDLE_CP_EVENT_DOORBELL	0x2
 #define   HEDDLE_CP_EVENT_FINISHED	0x4
+#define   HEDDLE_CP_EVENT_PARKED	0x8
 #define HEDDLE_CP_SLEEP			0x028
 
-/* Which doorbells rang and which slots finished, 64 to a word. Reading a word clears it. */
+/*
+ * Which doorbells rang, which slots finished and which were parked, 64 to a
+ * word. Reading a word clears it.
+ */
 #define HEDDLE_CP_SET_WORDS		2
 #define HEDDLE_CP_DOORBELLS(word)	(0x030 + 8 * (word))
 #define HEDDLE_CP_FINISHED(word)	(0x040 + 8 * (word))
+#define HEDDLE_CP_PARKED(word)		(0x050 + 8 * (word))
 
 /* The other side of the host's mailbox registers. */
 #define HEDDLE_CP_MBOX_COMMAND		0x100	/* read */
@@ -42,8 +47,8 @@
  * HEDDLE_REG_PROGRESS(n). An engine divides its time among the slots that were
  * started on it, in proportion to their shares.
  *
- * A slot is busy from START until COLLECT; while it is, only ABORT and COLLECT
- * may be written. All of these are write-only, and act on the selected slot.
+ * A slot is busy from START until COLLECT; while it is, ROOT, SHARE, COMMAND
+ * and START may not be written. These are write-only, and act on the selected slot.
  */
 #define HEDDLE_CP_SLOT_SELECT		0x200	/* below HEDDLE_MAX_QUEUES */
 #define HEDDLE_CP_SLOT_ROOT		0x208	/* root table; forgets cached translations */
@@ -53,6 +58,19 @@
 #define HEDDLE_CP_SLOT_START		0x220	/* an enum heddle_cp_operation */
 #define HEDDLE_CP_SLOT_ABORT		0x228	/* hastens the finish, if it has not come */
 #define HEDDLE_CP_SLOT_COLLECT		0x230	/* once finished: SRAM address for its record */
+
+/*
+ * Since version 1.3 of the card. A command is parked while it is suspended, and
+ * while a fault of it awaits RESOLVE. It keeps its state, takes no turns, and can
+ * be aborted. The event PARKED comes when the last of the engine's threads has
+ * left it, unless it finishes instead. That event may be late, so read the state.
+ */
+#define HEDDLE_CP_SLOT_SUSPEND		0x238	/* write 1 to park the command, 0 to let it go on */
+#define HEDDLE_CP_SLOT_RECOVER		0x240	/* write 1 if faults park later commands, or 0 */
+#define HEDDLE_CP_SLOT_RESOLVE		0x248	/* write HEDDLE_FAULT_REPLAY or _FAIL */
+#define HEDDLE_CP_SLOT_ACTIVE		0x250	/* read 1 while a thread works on it, or 0 */
+#define HEDDLE_CP_SLOT_FAULT_STATUS	0x258	/* read that of the fault that parked it, or 0 */
+#define HEDDLE_CP_SLOT_FAULT_ADDRESS	0x260	/* read */
 
 /*
  * START reads the parameters, laid out as the packet of that name; engines

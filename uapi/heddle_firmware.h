@@ -11,7 +11,7 @@
 #define HEDDLE_FW_NAME			"heddle/heddle.bin"
 #define HEDDLE_FW_MAGIC			0x57464448	/* "HDFW" */
 #define HEDDLE_FW_MAJOR			1
-#define HEDDLE_FW_MINOR			1
+#define HEDDLE_FW_MINOR			2
 
 /**
  * struct heddle_fw_header - start of a firmware image
@@ -50,12 +50,13 @@ HEDDLE_ASSERT_SIZE(heddle_fw_header, 24);
  *	jobs stand still. It can still be destroyed, but JOB_ABORT is refused.
  * @HEDDLE_MBOX_QUEUE_RESUME: since 1.2: lets it go on. Either request is accepted
  *	for a queue that is already in that state.
- * @HEDDLE_MBOX_FAULTS_ENABLE: since 1.2: from now on, a read or write fault of a
- *	kernel, copy or fill parks the command and is reported in the ring
+ * @HEDDLE_MBOX_FAULTS_ENABLE: since 1.2: a read or write fault of a kernel, copy or
+ *	fill that starts from now on parks the command and is reported in the ring
  * @HEDDLE_MBOX_FAULT_RESOLVE: since 1.2: answers the fault whose number is
  *	argument 1. If argument 2 is HEDDLE_FAULT_REPLAY, the access is tried
  *	again. With HEDDLE_FAULT_FAIL, the command fails as on any other queue.
- *	It is accepted, and does nothing, if that fault is no longer pending.
+ *	It is accepted, and does nothing, if that fault is no longer pending. A
+ *	suspended queue takes the answer too, and acts on it once it is resumed.
  */
 enum heddle_mbox_command {
 	HEDDLE_MBOX_QUEUE_CREATE = 1,

@@ -38,7 +38,7 @@
 #define   HEDDLE_MAGIC			0x454c44444548ULL	/* "HEDDLE" */
 #define HEDDLE_REG_VERSION		0x0008	/* major << 16 | minor */
 #define   HEDDLE_HW_MAJOR		1
-#define   HEDDLE_HW_MINOR		2
+#define   HEDDLE_HW_MINOR		3
 #define HEDDLE_REG_VRAM_SIZE		0x0010	/* bytes; the BAR may be larger */
 #define HEDDLE_REG_COMPUTE_UNITS	0x0018
 #define HEDDLE_REG_MAX_GROUP_SIZE	0x0020	/* work-items */
@@ -95,7 +95,11 @@
 /*
  * Since 1.3. The mover copies whole pages between VRAM and bus addresses, with or
  * without firmware. Writing MOVE_COUNT starts it on a list in host memory, and it
- * raises HEDDLE_IRQ_FIRMWARE at the end. FW_STATE reads STOPPED only once it is idle.
+ * raises HEDDLE_IRQ_FIRMWARE at the end. While it is busy, that write is ignored.
+ * Entries are moved in no particular order, and a bad list moves nothing.
+ *
+ * After CP_STOP or a reset, FW_STATE reads STOPPED only once the mover is idle.
+ * A reset keeps MOVE_STATE, so that a move which it made fail never reads as done.
  */
 #define HEDDLE_REG_MOVE_LIST		0x0480	/* bus address of struct heddle_move[], in one page */
 #define HEDDLE_REG_MOVE_COUNT		0x0488

@@ -8,7 +8,6 @@
 /* Work is measured in bytes, and each piece of a row costs this many on top of its own. */
 #define PIECE_COST 256
 #define CHUNK_COST (UINT64_C(8) << 20)
-#define LARGE_SIZE (UINT64_C(16) << 20)
 #define SHORT_COST (UINT64_C(32) << 10)
 
 /* Repeats the pattern over memory that starts this far into a row. */
@@ -36,9 +35,15 @@ static uint64_t address_at(const struct heddle_surface *surface, const uint64_t 
     return surface->address + at[0] + at[1] * surface->row_pitch + at[2] * surface->slice_pitch;
 }
 
-static struct outcome fault_at(enum heddle_status status, uint64_t address)
+/* A piece moves only once both its sides are found, so a replay starts with the one that faulted.
+ */
+static struct outcome fault_at(const struct slot *slot, enum heddle_status status, uint64_t address)
 {
-    return (struct outcome){.status = status, .fault.address = address};
+    return (struct outcome){
+        .status = status,
+        .fault.address = address,
+        .is_replayable = slot->recovers_faults && status != HEDDLE_STATUS_DMA_ERROR,
+    };
 }
 
 /* False at the end of the box. */
@@ -66,11 +71,11 @@ static struct outcome move_piece(struct copy_engine *copier, const struct slot *
     if (!transfer->is_fill) {
         status = port_reach(port, src, ACCESS_READ, transfer->src_last, &from, size);
         if (status != HEDDLE_STATUS_OK)
-            return fault_at(status, src);
+            return fault_at(slot, status, src);
     }
     status = port_reach(port, dst, ACCESS_WRITE, transfer->dst_last, &to, size);
     if (status != HEDDLE_STATUS_OK)
-        return fault_at(status, dst);
+        return fault_at(slot, status, dst);
 
     if (transfer->is_large && *size >= HEDDLE_PAGE_SIZE)
         crew_add(&copier->crew, port->mmu->link->host, to, from, *size);
@@ -179,7 +184,7 @@ struct outcome copy_engine_prepare(struct copy_engine *copier, struct slot *slot
     uint64_t rows = transfer->size[1] * transfer->size[2];
     uint64_t bytes = rows * transfer->size[0];
     /* Rows that overlap one another are written in order. */
-    transfer->is_large = !is_fill && rows == 1 && bytes >= LARGE_SIZE;
+    transfer->is_large = !is_fill && rows == 1 && bytes >= CREW_LARGE_SIZE;
     host_trace(port->mmu->link->host, HEDDLE_TRACE_COPY, slot->index, transfer->dst.address, bytes);
     if (port->mmu->link->preset->is_modelled)
         slot->record.cost_ns = model_cost(transfer, slot, port);
@@ -187,7 +192,9 @@ struct outcome copy_engine_prepare(struct copy_engine *copier, struct slot *slot
         return (struct outcome){.status = HEDDLE_STATUS_PENDING};
 
     port->visit.yield = false;
-    return run_chunk(copier, slot, NULL, port);
+    struct outcome outcome = run_chunk(copier, slot, NULL, port);
+    /* Only the engine can park a command. It will meet the same fault. */
+    return outcome.is_replayable ? (struct outcome){.status = HEDDLE_STATUS_PENDING} : outcome;
 }
 
 bool copy_engine_init(struct copy_engine *copier, unsigned kind, struct mmu *mmu,

@@ -9,6 +9,8 @@
 #include "qemu-device/host/host.h"
 
 #define CREW_GRAINS 256
+/* From this size on, a copy is worth giving to a crew. */
+#define CREW_LARGE_SIZE (UINT64_C(16) << 20)
 
 /* For one engine's thread. It starts its helper at the first need. */
 struct crew {

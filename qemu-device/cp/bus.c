@@ -26,6 +26,18 @@ enum core_state bus_read(void *opaque, uint64_t offset, uint64_t *value)
     case HEDDLE_CP_FINISHED(0)... HEDDLE_CP_FINISHED(HEDDLE_CP_SET_WORDS - 1):
         *value = cp_take(cp, &cp->finished[(offset - HEDDLE_CP_FINISHED(0)) / 8]);
         break;
+    case HEDDLE_CP_PARKED(0)... HEDDLE_CP_PARKED(HEDDLE_CP_SET_WORDS - 1):
+        *value = cp_take(cp, &cp->parked[(offset - HEDDLE_CP_PARKED(0)) / 8]);
+        break;
+    case HEDDLE_CP_SLOT_ACTIVE:
+        *value = slots_state(cp).is_active;
+        break;
+    case HEDDLE_CP_SLOT_FAULT_STATUS:
+        *value = slots_state(cp).unresolved.status;
+        break;
+    case HEDDLE_CP_SLOT_FAULT_ADDRESS:
+        *value = slots_state(cp).unresolved.fault.address;
+        break;
     case HEDDLE_CP_MBOX_COMMAND:
         *value = cp->mailbox.command;
         break;

@@ -70,6 +70,13 @@ static void run_core(struct cp *cp, uint64_t budget)
     cp->owned = false;
 }
 
+/* Neither unit can be cut short. A stop waits for the mover, and a reset for the scrubber too. */
+static bool can_stop(struct cp *cp)
+{
+    return (!cp->resetting || scrubber_reset(&cp->card->scrubber)) &&
+           !mover_is_busy(&cp->card->mover);
+}
+
 /* The part of a reset that a stop does not do. Nothing may be running. */
 static void restore_registers(struct cp *cp)
 {
@@ -90,6 +97,7 @@ static void restore_registers(struct cp *cp)
     cp->entry = 0;
     cp->crash_pc = 0;
     memset(cp->core.sram, 0, sizeof(cp->core.sram));
+    mover_reset(&cp->card->mover);
     mmu_reset(&cp->card->mmu);
     cp->resetting = false;
 }
@@ -104,9 +112,10 @@ static void complete_stop(struct cp *cp)
     while (cp->unfinished_slots)
         pthread_cond_wait(&cp->changed, &cp->lock);
 
-    while (cp->resetting && !scrubber_reset(&cp->card->scrubber)) {
+    while (!can_stop(cp)) {
         pthread_mutex_unlock(&cp->lock);
         scrubber_wait(&cp->card->scrubber);
+        mover_wait(&cp->card->mover);
         pthread_mutex_lock(&cp->lock);
     }
     if (cp->resetting)
@@ -143,6 +152,7 @@ bool cp_run(struct cp *cp)
         cp->events = 0;
         memset(cp->doorbells, 0, sizeof(cp->doorbells));
         memset(cp->finished, 0, sizeof(cp->finished));
+        memset(cp->parked, 0, sizeof(cp->parked));
         cp->crash_pc = 0;
         cp->asleep = false;
         cp->halt = false;
@@ -164,7 +174,7 @@ static void begin_stop(struct cp *cp)
 void cp_stop(struct cp *cp)
 {
     pthread_mutex_lock(&cp->lock);
-    if (cp->state != HEDDLE_FW_STOPPED && cp->hang != CP_HUNG_UNTIL_RESET)
+    if (!(cp->state == HEDDLE_FW_STOPPED && can_stop(cp)) && cp->hang != CP_HUNG_UNTIL_RESET)
         begin_stop(cp);
     unlock_and_wake(cp);
 }
@@ -173,7 +183,7 @@ void cp_reset(struct cp *cp)
 {
     pthread_mutex_lock(&cp->lock);
     cp->resetting = true;
-    if (cp->state == HEDDLE_FW_STOPPED && scrubber_reset(&cp->card->scrubber))
+    if (cp->state == HEDDLE_FW_STOPPED && can_stop(cp))
         restore_registers(cp);
     else
         begin_stop(cp);
@@ -274,6 +284,15 @@ void cp_slot_started(struct cp *cp, struct cp_slot *held, size_t packet_size)
     pthread_mutex_unlock(&cp->lock);
 }
 
+/* For an engine's thread, which runs the firmware itself unless another thread is doing so. */
+static void deliver_and_unlock(struct cp *cp, uint64_t event)
+{
+    cp->events |= event;
+    if (!cp->owned)
+        run_core(cp, BORROWED_BUDGET);
+    unlock_and_wake(cp);
+}
+
 void cp_slot_finished(void *opaque, struct slot *slot)
 {
     struct cp *cp = opaque;
@@ -283,12 +302,18 @@ void cp_slot_finished(void *opaque, struct slot *slot)
     pthread_mutex_lock(&cp->lock);
     cp->slots[index].finished = true;
     add_to_set(cp->finished, index);
-    cp->events |= HEDDLE_CP_EVENT_FINISHED;
     if (--cp->unfinished_slots == 0 && cp->state == HEDDLE_FW_STOPPING)
         pthread_cond_signal(&cp->changed);
-    if (!cp->owned)
-        run_core(cp, BORROWED_BUDGET);
-    unlock_and_wake(cp);
+    deliver_and_unlock(cp, HEDDLE_CP_EVENT_FINISHED);
+}
+
+void cp_slot_parked(void *opaque, unsigned index)
+{
+    struct cp *cp = opaque;
+
+    pthread_mutex_lock(&cp->lock);
+    add_to_set(cp->parked, index);
+    deliver_and_unlock(cp, HEDDLE_CP_EVENT_PARKED);
 }
 
 bool cp_init(struct cp *cp, struct card *card)

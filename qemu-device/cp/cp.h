@@ -30,6 +30,8 @@ struct cp_slot {
     atomic_bool finished;
     /* An injected hang has kept the command from its engine. */
     bool stalled;
+    /* What HEDDLE_CP_SLOT_RECOVER holds. The slot gets it with the next command. */
+    bool recovers_faults;
     /* Under the processor's lock: what HEDDLE_REG_COMMAND shows. */
     uint64_t shown[HEDDLE_COMMAND_WORDS];
 };
@@ -73,6 +75,7 @@ struct cp {
     uint64_t events;
     uint64_t doorbells[HEDDLE_CP_SET_WORDS];
     uint64_t finished[HEDDLE_CP_SET_WORDS];
+    uint64_t parked[HEDDLE_CP_SET_WORDS];
     unsigned unfinished_slots;
 
     /* The owner's. */
@@ -100,11 +103,12 @@ void cp_inject(struct cp *cp, enum heddle_injection fault);
 
 /* For the owner. */
 bool cp_declare_ready(struct cp *cp, uint64_t version);
-/* Reads and clears the events, or a word of either set. */
+/* Reads and clears the events, or a word of a set. */
 uint64_t cp_take(struct cp *cp, uint64_t *bits);
 void cp_slot_started(struct cp *cp, struct cp_slot *held, size_t packet_size);
 
 /* For the engines, as their listener. */
 void cp_slot_finished(void *opaque, struct slot *slot);
+void cp_slot_parked(void *opaque, unsigned index);
 
 #endif

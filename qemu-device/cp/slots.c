@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "qemu-device/cp/slots.h"
 
+#include "uapi/heddle_firmware.h"
+
 #include <string.h>
 
 #define NO_ROOT UINT64_MAX
@@ -42,6 +44,7 @@ static bool start(struct cp *cp, struct cp_slot *held, uint64_t operation)
 
     memcpy(&slot->packet, parameters, size);
     slot->record = (struct heddle_record){.start_ns = host_clock_ns(&cp->card->host)};
+    slot->recovers_faults = held->recovers_faults;
     held->busy = true;
     held->finished = false;
     slot->heartbeat++;
@@ -61,13 +64,19 @@ static bool start(struct cp *cp, struct cp_slot *held, uint64_t operation)
     return true;
 }
 
+/* It may finish at any moment, which the engine's calls allow for. */
+static bool is_on_engine(const struct cp_slot *held)
+{
+    return held->busy && !held->stalled && !held->finished;
+}
+
 static void abort_slot(struct cp *cp, struct cp_slot *held)
 {
     if (held->stalled) {
         held->stalled = false;
         held->slot.record.status = HEDDLE_STATUS_ABORTED;
         cp_slot_finished(cp, &held->slot);
-    } else if (held->busy && !held->finished) {
+    } else if (is_on_engine(held)) {
         engine_abort(held->engine, &held->slot);
     }
 }
@@ -119,9 +128,28 @@ bool slots_write(struct cp *cp, uint64_t offset, uint64_t value)
         return true;
     case HEDDLE_CP_SLOT_COLLECT:
         return collect(cp, held, value);
+    case HEDDLE_CP_SLOT_SUSPEND:
+        if (value <= 1 && is_on_engine(held))
+            engine_suspend(held->engine, &held->slot, value);
+        return value <= 1;
+    case HEDDLE_CP_SLOT_RECOVER:
+        held->recovers_faults = value;
+        return value <= 1;
+    case HEDDLE_CP_SLOT_RESOLVE:
+        if (value <= HEDDLE_FAULT_FAIL && is_on_engine(held))
+            engine_resolve(held->engine, &held->slot, value == HEDDLE_FAULT_REPLAY);
+        return value <= HEDDLE_FAULT_FAIL;
     default:
         return !held->busy && write_idle_slot(cp, held, offset, value);
     }
+}
+
+struct slot_state slots_state(struct cp *cp)
+{
+    struct cp_slot *held = &cp->slots[cp->latches.slot];
+
+    return is_on_engine(held) ? engine_slot_state(held->engine, &held->slot)
+                              : (struct slot_state){0};
 }
 
 void slots_abort_all(struct cp *cp)
@@ -136,6 +164,7 @@ void slots_reset(struct cp *cp)
         struct cp_slot *held = &cp->slots[i];
 
         held->busy = false;
+        held->recovers_faults = false;
         held->slot.index = i;
         held->slot.share = 1;
         held->slot.space = mmu_new_space(&cp->card->mmu, NO_ROOT);

@@ -7,6 +7,8 @@
 
 /* A write to one of the HEDDLE_CP_SLOT_* registers. False if it breaks their rules. */
 bool slots_write(struct cp *cp, uint64_t offset, uint64_t value);
+/* Of the selected slot. */
+struct slot_state slots_state(struct cp *cp);
 
 void slots_abort_all(struct cp *cp);
 /* Frees every slot and takes its address space away. No engine may have one. */

@@ -64,8 +64,8 @@ static bool scan(struct fetch *fetch, uint32_t offset, uint32_t size, const uint
         port_leave(fetch->port);
 
         if (status != HEDDLE_STATUS_OK)
-            fetch->outcome =
-                (struct outcome){status, {.address = start + done, .pc = offset + done}};
+            fetch->outcome = (struct outcome){
+                .status = status, .fault = {.address = start + done, .pc = offset + done}};
         if (!is_well)
             return false;
     }

@@ -21,7 +21,7 @@ struct engine {
     uint64_t usage[HEDDLE_MAX_QUEUES];
     uint64_t current_usage;
     unsigned sleeping;
-    /* Workers that are reporting a finish, and will look for work next without being woken. */
+    /* Workers that are calling the listener, and will look for work next without being woken. */
     unsigned reporting;
     bool exiting;
 
@@ -34,11 +34,16 @@ static const char *const thread_names[HEDDLE_ENGINE_COUNT] = {
     [HEDDLE_ENGINE_COPY_OUT] = "heddle-copy-out",
 };
 
+static bool is_parked(const struct slot *slot)
+{
+    return slot->suspended || slot->unresolved.is_replayable;
+}
+
 static bool has_work(const struct engine *engine, const struct slot *slot)
 {
     const struct engine_config *config = &engine->config;
 
-    if (slot->record.status != HEDDLE_STATUS_PENDING)
+    if (slot->record.status != HEDDLE_STATUS_PENDING || is_parked(slot))
         return false;
     return config->ops->has_work ? config->ops->has_work(config->unit, slot) : slot->threads == 0;
 }
@@ -65,7 +70,23 @@ static void unlock_and_wake(struct engine *engine)
         pthread_cond_signal(&engine->work_arrived);
 }
 
-/* The first outcome stands, and calls the other threads off. */
+static void call_threads_off(struct engine *engine, const struct slot *slot)
+{
+    for (unsigned i = 0; slot->threads && i < engine->config.threads; i++) {
+        if (engine->workers[i].slot == slot)
+            engine->workers[i].port.visit.yield = true;
+    }
+}
+
+/* The first fault stands. Other threads that faulted will meet theirs again after the replay. */
+static void park_at_fault(struct engine *engine, struct slot *slot, struct outcome outcome)
+{
+    if (!slot->unresolved.is_replayable)
+        slot->unresolved = outcome;
+    call_threads_off(engine, slot);
+}
+
+/* The first outcome stands. */
 static void decide(struct engine *engine, struct slot *slot, struct outcome outcome)
 {
     if (slot->record.status != HEDDLE_STATUS_PENDING || outcome.status == HEDDLE_STATUS_PENDING)
@@ -74,10 +95,7 @@ static void decide(struct engine *engine, struct slot *slot, struct outcome outc
     slot->record.status = outcome.status;
     if (outcome.status != HEDDLE_STATUS_OK)
         slot->record.fault = outcome.fault;
-    for (unsigned i = 0; slot->threads && i < engine->config.threads; i++) {
-        if (engine->workers[i].slot == slot)
-            engine->workers[i].port.visit.yield = true;
-    }
+    call_threads_off(engine, slot);
 }
 
 /* True if the command is over; the caller then has to report it. */
@@ -91,11 +109,6 @@ static bool retire(struct engine *engine, struct slot *slot)
     if (engine->config.ops->release)
         engine->config.ops->release(engine->config.unit, slot);
     return true;
-}
-
-static void report(const struct engine *engine, struct slot *slot)
-{
-    engine->config.listener.finished(engine->config.listener.opaque, slot);
 }
 
 /* Time spent idle or waiting earns a slot the next turn, but no more than that. */
@@ -115,7 +128,7 @@ static void begin_turn(struct engine *engine, struct slot *slot)
 static void beat(struct engine *engine, const struct slot *ran)
 {
     for (struct slot *slot = TAILQ_FIRST(&engine->slots); slot; slot = TAILQ_NEXT(slot, node)) {
-        if (slot == ran || !slot->threads)
+        if (slot == ran || (!slot->threads && !is_parked(slot)))
             slot->heartbeat++;
     }
 }
@@ -144,9 +157,33 @@ static void run_slice(struct worker *worker, struct slot *slot)
     beat(engine, slot);
     engine->usage[slot->index] += 1 + elapsed / slot->share;
     slot->busy_ns[engine->config.kind] += elapsed / engine->config.threads;
+    if (outcome.is_replayable) {
+        park_at_fault(engine, slot, outcome);
+        outcome.status = HEDDLE_STATUS_PENDING;
+    }
     if (ops->settle)
         outcome.status = ops->settle(unit, slot, work, outcome.status);
     decide(engine, slot, outcome);
+}
+
+/* After a slice, tells the listener if the command has ended or come to rest. Holds the lock. */
+static void report_rest(struct engine *engine, struct slot *slot)
+{
+    const struct engine_listener *listener = &engine->config.listener;
+    unsigned index = slot->index;
+    bool over = retire(engine, slot);
+
+    if (!over && (slot->threads || !is_parked(slot)))
+        return;
+
+    engine->reporting++;
+    pthread_mutex_unlock(&engine->lock);
+    if (over)
+        listener->finished(listener->opaque, slot);
+    else
+        listener->parked(listener->opaque, index);
+    pthread_mutex_lock(&engine->lock);
+    engine->reporting--;
 }
 
 static void worker_main(void *argument)
@@ -165,13 +202,7 @@ static void worker_main(void *argument)
             continue;
         }
         run_slice(worker, slot);
-        if (retire(engine, slot)) {
-            engine->reporting++;
-            pthread_mutex_unlock(&engine->lock);
-            report(engine, slot);
-            pthread_mutex_lock(&engine->lock);
-            engine->reporting--;
-        }
+        report_rest(engine, slot);
     }
     pthread_mutex_unlock(&engine->lock);
 }
@@ -181,23 +212,62 @@ void engine_start(struct engine *engine, struct slot *slot)
     pthread_mutex_lock(&engine->lock);
     slot->queued = true;
     slot->begun = false;
+    slot->suspended = false;
+    slot->unresolved = (struct outcome){0};
     TAILQ_INSERT_TAIL(&engine->slots, slot, node);
     unlock_and_wake(engine);
 }
 
-void engine_abort(struct engine *engine, struct slot *slot)
+static void end_and_unlock(struct engine *engine, struct slot *slot, struct outcome outcome)
 {
     bool over = false;
 
-    pthread_mutex_lock(&engine->lock);
     if (slot->queued) {
-        decide(engine, slot, (struct outcome){.status = HEDDLE_STATUS_ABORTED});
+        decide(engine, slot, outcome);
         over = retire(engine, slot);
     }
     /* What it released may be what another command was waiting for. */
     unlock_and_wake(engine);
     if (over)
-        report(engine, slot);
+        engine->config.listener.finished(engine->config.listener.opaque, slot);
+}
+
+void engine_abort(struct engine *engine, struct slot *slot)
+{
+    pthread_mutex_lock(&engine->lock);
+    end_and_unlock(engine, slot, (struct outcome){.status = HEDDLE_STATUS_ABORTED});
+}
+
+void engine_suspend(struct engine *engine, struct slot *slot, bool suspended)
+{
+    pthread_mutex_lock(&engine->lock);
+    slot->suspended = suspended;
+    if (suspended)
+        call_threads_off(engine, slot);
+    unlock_and_wake(engine);
+}
+
+void engine_resolve(struct engine *engine, struct slot *slot, bool replay)
+{
+    pthread_mutex_lock(&engine->lock);
+    struct outcome fault = slot->unresolved;
+    slot->unresolved = (struct outcome){0};
+    if (fault.is_replayable && !replay)
+        end_and_unlock(engine, slot, fault);
+    else
+        unlock_and_wake(engine);
+}
+
+struct slot_state engine_slot_state(struct engine *engine, const struct slot *slot)
+{
+    struct slot_state state = {0};
+
+    pthread_mutex_lock(&engine->lock);
+    state.is_active = slot->threads;
+    if (slot->queued && !slot->threads)
+        state.unresolved = slot->unresolved;
+    pthread_mutex_unlock(&engine->lock);
+    return state;
 }
 
 struct engine *engine_create(const struct engine_config *config)

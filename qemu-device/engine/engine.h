@@ -3,6 +3,9 @@
  * What the copy engines and the dispatcher have in common: a pool of threads that runs commands a
  * slice at a time. The slot that has had the least time for its share goes next, so no command,
  * however long, keeps another waiting.
+ *
+ * Between slices a command holds no pointer into memory. So to preempt it, or to let the driver
+ * repair a fault, the engine only calls its threads off and gives it no more turns: it is parked.
  */
 #ifndef HEDDLE_ENGINE_H
 #define HEDDLE_ENGINE_H
@@ -10,6 +13,18 @@
 #include "qemu-device/mmu/port.h"
 #include "uapi/heddle_packet_rules.h"
 #include "uapi/heddle_regs.h"
+
+/* How a slice ended; HEDDLE_STATUS_PENDING if the command goes on. */
+struct outcome {
+    enum heddle_status status;
+    struct heddle_fault fault;
+    /*
+     * Only for a read or write fault, in a slot that recovers them: the access has had no lasting
+     * effect, and the next slice of the same work tries it again. The work is then settled as
+     * HEDDLE_STATUS_PENDING, and the command parked.
+     */
+    bool is_replayable;
+};
 
 /* One queue's command. The engine owns it from engine_start() until it reports the finish. */
 struct slot {
@@ -30,18 +45,9 @@ struct slot {
     bool queued;
     bool begun;
     unsigned threads;
-};
-
-/* How a slice ended; HEDDLE_STATUS_PENDING if the command goes on. */
-struct outcome {
-    enum heddle_status status;
-    struct heddle_fault fault;
-    /*
-     * Only for a read or write fault, in a slot that recovers them: the access has had no lasting
-     * effect, and the next slice of the same work tries it again. The work is then settled as
-     * HEDDLE_STATUS_PENDING, and the command parked.
-     */
-    bool is_replayable;
+    bool suspended;
+    /* The fault that awaits engine_resolve(), if it is replayable. */
+    struct outcome unresolved;
 };
 
 /* A kind of engine. All but run are called under the engine's lock; all but run are optional. */
@@ -55,13 +61,15 @@ struct engine_ops {
     /* Takes the work back, and turns the status of the slice into that of the command. */
     enum heddle_status (*settle)(void *unit, struct slot *slot, void *work,
                                  enum heddle_status status);
-    /* The command is over, and no thread has work of it. */
+    /* The command is over, and no thread has work of it. Its address space may be stale. */
     void (*release)(void *unit, struct slot *slot);
 };
 
-/* Whom engines tell that a command has finished. They hold no lock then. */
+/* Whom engines tell what became of a command. They hold no lock then. */
 struct engine_listener {
     void (*finished)(void *opaque, struct slot *slot);
+    /* The last thread has left a parked command. By now that may have gone on, or ended. */
+    void (*parked)(void *opaque, unsigned index);
     void *opaque;
 };
 
@@ -84,5 +92,19 @@ void engine_destroy(struct engine *engine);
 void engine_start(struct engine *engine, struct slot *slot);
 /* Makes the command finish soon, unless it already has. */
 void engine_abort(struct engine *engine, struct slot *slot);
+/* Parks the command soon, or lets it go on. */
+void engine_suspend(struct engine *engine, struct slot *slot, bool suspended);
+/* Tries the faulting access again, or ends the command with that fault. Without one, does nothing.
+ */
+void engine_resolve(struct engine *engine, struct slot *slot, bool replay);
+
+struct slot_state {
+    /* Some thread is working on the command. */
+    bool is_active;
+    /* What awaits engine_resolve(). All zero if nothing does, and while the command is active. */
+    struct outcome unresolved;
+};
+
+struct slot_state engine_slot_state(struct engine *engine, const struct slot *slot);
 
 #endif

@@ -10,6 +10,8 @@
 #define LAST_COMMAND   HEDDLE_REG_COMMAND(HEDDLE_MAX_QUEUES - 1, HEDDLE_COMMAND_WORDS - 1)
 #define LAST_SRAM      (HEDDLE_REG_SRAM + HEDDLE_SRAM_SIZE - 8)
 
+_Static_assert(HEDDLE_PRESET_WORDS <= HEDDLE_MAX_PRESET_WORDS, "the registers have room for it");
+
 static uint64_t refuse_read(const struct heddle_model *model, uint64_t offset)
 {
     host_trace(&model->card.host, HEDDLE_TRACE_BAD_REGISTER, offset, 0, false);
@@ -41,6 +43,8 @@ static uint64_t read_identity(const struct heddle_model *model, uint64_t offset)
         return preset->clock_mhz;
     case HEDDLE_REG_TIME:
         return host_clock_ns(&model->card.host);
+    case HEDDLE_REG_PRESET_WORDS:
+        return HEDDLE_PRESET_WORDS;
     case HEDDLE_REG_PRESET(0)... LAST_PRESET:
         return model->card.timing.words[(offset - HEDDLE_REG_PRESET(0)) / 8];
     default:
@@ -109,6 +113,12 @@ uint64_t registers_read(struct heddle_model *model, uint64_t offset)
         return model->card.scrubber.size;
     case HEDDLE_REG_SCRUB_STATE:
         return model->card.scrubber.state;
+    case HEDDLE_REG_MOVE_LIST:
+        return model->card.mover.list;
+    case HEDDLE_REG_MOVE_COUNT:
+        return model->card.mover.count;
+    case HEDDLE_REG_MOVE_STATE:
+        return model->card.mover.state;
     case HEDDLE_REG_PROGRESS(0)... LAST_PROGRESS:
         return cp->slots[(offset - HEDDLE_REG_PROGRESS(0)) / 8].slot.progress;
     case HEDDLE_REG_HEARTBEAT(0)... LAST_HEARTBEAT:
@@ -159,6 +169,11 @@ static bool write_register(struct heddle_model *model, uint64_t offset, uint64_t
         return true;
     case HEDDLE_REG_SCRUB_SIZE:
         return scrubber_start(&model->card.scrubber, value);
+    case HEDDLE_REG_MOVE_LIST:
+        model->card.mover.list = value;
+        return true;
+    case HEDDLE_REG_MOVE_COUNT:
+        return mover_start(&model->card.mover, value);
     case HEDDLE_REG_DOORBELL(0)... LAST_DOORBELL:
         cp_ring_doorbell(cp, (offset - HEDDLE_REG_DOORBELL(0)) / 8);
         return true;

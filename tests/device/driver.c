@@ -8,6 +8,7 @@
 
 /* In guest RAM, above a PC's legacy holes. */
 #define RINGS     (1 * MIB)
+#define MOVES     (RINGS + HEDDLE_MAX_QUEUES * HEDDLE_PAGE_SIZE)
 #define HEAP      (2 * MIB)
 #define VRAM_CODE (2 * MIB)
 
@@ -313,6 +314,21 @@ enum heddle_status run(union heddle_packet packet)
     enum heddle_status status = finish(0);
     ck_assert_uint_eq(record_of(packet)->status, status);
     return status;
+}
+
+struct heddle_ring_fault take_fault(unsigned queue)
+{
+    struct heddle_ring_fault fault;
+
+    while (!heddle_ring_take_fault(&rings[queue], &fault))
+        wait_for("a fault");
+    return fault;
+}
+
+uint64_t place_moves(const struct heddle_move *moves, unsigned count)
+{
+    memcpy(guest_ram + MOVES, moves, count * sizeof(*moves));
+    return MOVES;
 }
 
 static union heddle_packet squares_packet(uint64_t rounds)

@@ -80,6 +80,12 @@ enum heddle_status finish(unsigned queue);
 /* Runs a packet on queue 0, and checks that its interrupt comes and its record agrees. */
 enum heddle_status run(union heddle_packet packet);
 
+/* Waits for the queue's next recoverable fault. */
+struct heddle_ring_fault take_fault(unsigned queue);
+
+/* Puts the mover's list in guest RAM, and returns its bus address. */
+uint64_t place_moves(const struct heddle_move *moves, unsigned count);
+
 /* Both use the start of OUTPUT. The second returns once its kernel is writing there, for ever. */
 void check_that_a_launch_works(void);
 union heddle_packet start_endless_launch(unsigned queue);

@@ -2,6 +2,7 @@
 #include "tests/device/embedded.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -13,7 +14,7 @@ uint8_t *guest_ram, *vram;
 atomic_bool dma_by_page, dma_held, dma_waiting;
 
 static struct heddle_model *model;
-static atomic_bool interrupts[HEDDLE_IRQ_COUNT];
+static atomic_bool dma_forbidden, interrupts[HEDDLE_IRQ_COUNT];
 static atomic_uint events[MAX_EVENTS];
 static atomic_int windows, live_threads;
 static atomic_uint thread_count;
@@ -22,6 +23,8 @@ static _Atomic clockid_t thread_clocks[2 * HEDDLE_MAX_THREADS];
 static void *dma_map(void *opaque, uint64_t address, uint64_t *size, bool write)
 {
     (void)opaque, (void)write;
+    if (dma_forbidden)
+        abort();
     while (dma_held) {
         dma_waiting = true;
         usleep(100);
@@ -167,6 +170,13 @@ void vram_write(uint64_t offset, uint64_t value)
 bool take_interrupt(unsigned vector)
 {
     return atomic_exchange(&interrupts[vector], false);
+}
+
+void forbid_memory(bool forbidden)
+{
+    dma_forbidden = forbidden;
+    ck_assert(!forbidden || !windows);
+    ck_assert_int_eq(mprotect(vram, VRAM_SIZE, forbidden ? PROT_NONE : PROT_READ | PROT_WRITE), 0);
 }
 
 unsigned traced(enum heddle_trace_event event)

@@ -30,6 +30,9 @@ void card_inject(unsigned fault);
 /* Adds a case whose tests start with a card of two threads, and with driver_start() done. */
 TCase *add_running_case(Suite *suite, const char *name);
 
+/* While memory is forbidden, any access to VRAM or DMA to guest RAM kills the test. */
+void forbid_memory(bool forbidden);
+
 unsigned traced(enum heddle_trace_event event);
 /* Pieces of guest RAM that the card has mapped and not yet given back. */
 int open_dma_windows(void);

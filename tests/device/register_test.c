@@ -38,6 +38,7 @@ START_TEST(the_smallest_and_largest_cards_work)
         .compute_units = units, .threads = units, .vram_size = HEDDLE_MIN_VRAM_SIZE}));
     ck_assert_uint_eq(reg_read(HEDDLE_REG_COMPUTE_UNITS), units);
     ck_assert_uint_eq(reg_read(HEDDLE_REG_VRAM_SIZE), HEDDLE_MIN_VRAM_SIZE);
+    ck_assert_uint_eq(reg_read(HEDDLE_REG_PRESET_WORDS), HEDDLE_PRESET_WORDS);
     driver_start();
     check_that_a_launch_works();
     card_destroy();
