@@ -9,11 +9,6 @@ __u64 heddle_buffer_room(__u64 vram_size)
 	return vram_size - vram_size / TABLE_PART;
 }
 
-__u64 heddle_fair_share(__u64 vram_size, unsigned int clients)
-{
-	return heddle_buffer_room(vram_size) / clients;
-}
-
 bool heddle_may_evict(const struct heddle_claim *claim, const struct heddle_occupant *occupant)
 {
 	if (claim->is_table)
@@ -23,7 +18,7 @@ bool heddle_may_evict(const struct heddle_claim *claim, const struct heddle_occu
 	if (!occupant->in_use && occupant->used_ns + HEDDLE_RESIDENCY_PERIOD_NS <= claim->now_ns)
 		return true;
 
-	return occupant->held > claim->share && claim->held + claim->size <= claim->share;
+	return occupant->held > claim->held + claim->size;
 }
 
 void heddle_bounces_note(struct heddle_bounces *bounces, __u64 now_ns)

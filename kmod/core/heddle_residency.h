@@ -8,7 +8,7 @@
  *
  * - An idle buffer gives way to anyone.
  * - A busy one gives way only to another client, and only while its owner has
- *   more than an equal share, and the newcomer would not.
+ *   more VRAM than that one would have. Busy clients so tend to equal shares.
  * - To other clients, a buffer counts as busy for a while after each use. Two
  *   that take turns would otherwise swap all of VRAM at every turn.
  *
@@ -30,7 +30,6 @@
  * struct heddle_claim - a request for VRAM
  * @size: the bytes that are wanted
  * @held: those that the client has already
- * @share: see heddle_fair_share()
  * @now_ns: the time
  * @spare_own: evict none of the client's own buffers, since no job is waiting for this one
  * @is_table: it is for a page table, which cannot lie anywhere else
@@ -38,7 +37,6 @@
 struct heddle_claim {
 	__u64 size;
 	__u64 held;
-	__u64 share;
 	__u64 now_ns;
 	bool spare_own;
 	bool is_table;
@@ -70,8 +68,6 @@ struct heddle_bounces {
 
 /* How much of VRAM buffers may fill. The rest is kept for page tables. */
 __u64 heddle_buffer_room(__u64 vram_size);
-/* An equal part of that. @clients counts those that have buffers in VRAM, and the claimant. */
-__u64 heddle_fair_share(__u64 vram_size, unsigned int clients);
 
 bool heddle_may_evict(const struct heddle_claim *claim, const struct heddle_occupant *occupant);
 
