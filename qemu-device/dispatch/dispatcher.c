@@ -7,6 +7,8 @@
  * launch. Host memory for that is rationed: a modest launch always gets its first unit, a larger
  * one waits its turn for the budget, and further units come only out of the budget's lower half.
  *
+ * A unit that is parked at a page fault runs before the others, while its page is still there.
+ *
  * With the modelled clock, the stopwatch's sample of work-groups runs first, on one unit. A launch
  * with a tool has runs of one work-group, and only one thread at a time: see inspector.h.
  */
@@ -38,6 +40,7 @@ struct compute_unit {
     uint64_t finished_in_slice;
     /* Its run is one work-group of the sample. */
     bool is_sampled;
+    bool is_parked;
 };
 
 STAILQ_HEAD(unit_list, compute_unit);
@@ -172,6 +175,7 @@ static uint64_t run_length(const struct dispatcher *dispatcher, const struct lau
 static void give_run(const struct dispatcher *dispatcher, struct launch *launch,
                      struct compute_unit *unit)
 {
+    unit->is_parked = false;
     unit->is_sampled = launch->is_sampling;
     if (unit->is_sampled) {
         unit->first_group = stopwatch_next_group(launch->stopwatch);
@@ -201,8 +205,9 @@ static void *claim(void *opaque, struct slot *slot)
         hold_memory(dispatcher, launch, launch->first_memory);
         return NULL;
     }
-    if (!STAILQ_EMPTY(&launch->suspended) &&
-        !(launch->stalled && can_start_run(dispatcher, launch)))
+
+    const struct compute_unit *next = STAILQ_FIRST(&launch->suspended);
+    if (next && (next->is_parked || !(launch->stalled && can_start_run(dispatcher, launch))))
         return take_unit(&launch->suspended);
 
     struct compute_unit *unit = take_unit(&launch->idle);
@@ -307,7 +312,8 @@ static struct outcome run(void *opaque, struct slot *slot, void *work, struct po
     if (launch->inspector && !inspector_begin_slice(launch->inspector, unit->state, port))
         return (struct outcome){.status = HEDDLE_STATUS_PENDING};
 
-    struct simt_memory memory = {port, translate, port->mmu->vram.memory, port->mmu->vram.size};
+    struct simt_memory memory = {port, translate, port->mmu->vram.memory, port->mmu->vram.size,
+                                 slot->recovers_faults};
     uint64_t began = host_real_ns();
     port_enter(port, slot->space);
     struct simt_slice slice = simt_unit_run(unit->state, &memory, &port->visit.yield);
@@ -323,8 +329,9 @@ static struct outcome run(void *opaque, struct slot *slot, void *work, struct po
         jit_runner_note_slice(unit->runner, slice.groups_finished, slices_left(launch, &slice));
 
     unit->finished_in_slice = slice.groups_finished;
+    unit->is_parked = slice.is_replayable && slice.status != HEDDLE_STATUS_NO_RESOURCES;
     slot->progress += slice.groups_finished;
-    return (struct outcome){.status = slice.status, .fault = slice.fault};
+    return (struct outcome){slice.status, slice.fault, unit->is_parked};
 }
 
 static void settle_sample(struct launch *launch, enum heddle_status status)
@@ -351,7 +358,8 @@ static enum heddle_status settle(void *opaque, struct slot *slot, void *work,
     if (unit) {
         struct unit_list *list =
             status == HEDDLE_STATUS_PENDING ? &launch->suspended : &launch->idle;
-        bool goes_on = launch->inspector && !inspector_may_switch(launch->inspector);
+        bool goes_on =
+            unit->is_parked || (launch->inspector && !inspector_may_switch(launch->inspector));
 
         if (goes_on)
             STAILQ_INSERT_HEAD(list, unit, node);
@@ -364,6 +372,24 @@ static enum heddle_status settle(void *opaque, struct slot *slot, void *work,
     if (status != HEDDLE_STATUS_OK && status != HEDDLE_STATUS_PENDING)
         return status;
     return launch->unfinished_groups ? HEDDLE_STATUS_PENDING : HEDDLE_STATUS_OK;
+}
+
+/*
+ * The unit runs into the fault once more. A debugger then stops there, and translated code, which
+ * checks some loads early, finds whether an earlier one is bad too.
+ */
+static bool refuse(void *opaque, struct slot *slot, const struct heddle_fault *fault)
+{
+    struct launch *launch = &((struct dispatcher *)opaque)->launches[slot->index];
+    struct compute_unit *unit = STAILQ_FIRST(&launch->suspended);
+
+    while (unit && !(unit->is_parked && simt_unit_refuse(unit->state, fault)))
+        unit = STAILQ_NEXT(unit, node);
+    if (!unit)
+        return false;
+    STAILQ_REMOVE(&launch->suspended, unit, compute_unit, node);
+    STAILQ_INSERT_HEAD(&launch->suspended, unit, node);
+    return true;
 }
 
 static struct heddle_effort effort_of(struct launch *launch)
@@ -475,7 +501,7 @@ struct engine *dispatcher_engine(const struct dispatcher *dispatcher)
 struct dispatcher *dispatcher_create(unsigned threads, const struct settings *settings,
                                      struct mmu *mmu, struct engine_listener listener)
 {
-    static const struct engine_ops ops = {has_work, claim, run, settle, release};
+    static const struct engine_ops ops = {has_work, claim, run, settle, refuse, release};
     struct dispatcher *dispatcher = calloc(1, sizeof(*dispatcher));
 
     if (!dispatcher)

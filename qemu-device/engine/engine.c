@@ -249,10 +249,14 @@ void engine_suspend(struct engine *engine, struct slot *slot, bool suspended)
 
 void engine_resolve(struct engine *engine, struct slot *slot, bool replay)
 {
+    const struct engine_config *config = &engine->config;
+
     pthread_mutex_lock(&engine->lock);
     struct outcome fault = slot->unresolved;
     slot->unresolved = (struct outcome){0};
-    if (fault.is_replayable && !replay)
+    if (fault.is_replayable && !replay &&
+        !(slot->queued && config->ops->refuse &&
+          config->ops->refuse(config->unit, slot, &fault.fault)))
         end_and_unlock(engine, slot, fault);
     else
         unlock_and_wake(engine);

@@ -61,6 +61,11 @@ struct engine_ops {
     /* Takes the work back, and turns the status of the slice into that of the command. */
     enum heddle_status (*settle)(void *unit, struct slot *slot, void *work,
                                  enum heddle_status status);
+    /*
+     * The driver cannot repair a fault. True if the command is to go on, and report that by itself
+     * as if the slot did not recover faults. Otherwise it ends with the fault as it stands.
+     */
+    bool (*refuse)(void *unit, struct slot *slot, const struct heddle_fault *fault);
     /* The command is over, and no thread has work of it. Its address space may be stale. */
     void (*release)(void *unit, struct slot *slot);
 };

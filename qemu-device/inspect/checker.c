@@ -76,21 +76,19 @@ struct attempt {
 };
 
 /* Fetches some of what an access writes. False if that is not known. */
-static bool fetch_value(const struct checker *checker, const struct attempt *attempt,
-                        uint32_t offset, uint32_t size, uint8_t *value, uint8_t *padding)
+static bool fetch_value(const struct attempt *attempt, uint32_t offset, uint32_t size,
+                        uint8_t *value, uint8_t *padding)
 {
-    struct port *port = checker->inspector.launch.port;
+    struct simt_asker asker = {attempt->warp, attempt->deed.pc, attempt->lane};
 
     if (attempt->deed.access & HEDDLE_CHECK_HAS_PATTERN) {
         for (uint32_t i = 0; i < size; i++)
             value[i] = attempt->deed.access >> (32 + i % sizeof(uint32_t) * 8);
         return true;
     }
-    return attempt->value &&
-           peek_bytes(attempt->warp, attempt->lane, port, attempt->value + offset, value, size) &&
+    return attempt->value && peek_bytes(asker, attempt->value + offset, value, size) &&
            (!attempt->padding ||
-            peek_bytes(attempt->warp, attempt->lane, port, attempt->padding + offset / 8, padding,
-                       (size + 7) / 8));
+            peek_bytes(asker, attempt->padding + offset / 8, padding, (size + 7) / 8));
 }
 
 static bool find_race(struct checker *checker, const struct attempt *attempt, uint64_t address,
@@ -109,7 +107,7 @@ static bool find_race(struct checker *checker, const struct attempt *attempt, ui
                              attempt->warp->context->batch.items > 1,
         };
 
-        if (fetch_value(checker, attempt, done, range.size, value, padding))
+        if (fetch_value(attempt, done, range.size, value, padding))
             range.value = value;
         has_raced |= races_note(&checker->races, &range, &attempt->deed, other);
     }
@@ -329,7 +327,7 @@ static void wait_for_copies(struct checker *checker, struct simt_warp *warp, uns
 
     for (; count < wanted; count++, list += sizeof(events[0])) {
         if ((object && is_beyond(object, list, HEDDLE_CHECK_ACCESS(0, 0, sizeof(events[0])))) ||
-            !peek_bytes(warp, lane, checker->inspector.launch.port, list, (uint8_t *)&events[count],
+            !peek_bytes((struct simt_asker){warp, deed->pc, lane}, list, (uint8_t *)&events[count],
                         sizeof(events[0])))
             break;
     }

@@ -96,6 +96,9 @@ static bool holds_group(const struct inspector *inspector)
 void inspector_end_slice(struct inspector *inspector, struct simt_slice *slice)
 {
     inspector->finished_groups += slice->groups_finished;
+    /* To a tool, a slice goes on through its page faults. */
+    if (slice->is_replayable)
+        return;
     if (inspector->ops->end_slice)
         inspector->ops->end_slice(inspector, slice);
     if (inspector->slices < LONG_GROUP_SLICES && !holds_group(inspector))

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "qemu-device/inspect/peek.h"
 
-#include "qemu-device/simt/memory.h"
-
 #include <string.h>
 
 /* NULL if the work-item's warp has not begun, or has ended. */
@@ -91,13 +89,14 @@ static uint8_t *byte_in_window(const struct simt_context *context, const struct 
     return NULL;
 }
 
-bool peek_bytes(const struct simt_warp *warp, unsigned lane, struct port *port, uint64_t address,
-                uint8_t *bytes, size_t size)
+bool peek_bytes(struct simt_asker asker, uint64_t address, uint8_t *bytes, size_t size)
 {
     if (address < HEDDLE_VA_DEVICE_END)
-        return port_copy(port, address, ACCESS_READ, bytes, size) == size;
+        return simt_copy_global(asker, &(struct simt_span){0}, address, false, bytes, size)
+                   .status == HEDDLE_STATUS_OK;
     for (size_t i = 0; i < size; i++) {
-        const uint8_t *byte = byte_in_window(warp->context, warp, lane, address + i);
+        const uint8_t *byte =
+            byte_in_window(asker.warp->context, asker.warp, asker.lane, address + i);
 
         if (!byte)
             return false;

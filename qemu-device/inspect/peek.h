@@ -4,6 +4,7 @@
 #define HEDDLE_INSPECT_PEEK_H
 
 #include "qemu-device/mmu/port.h"
+#include "qemu-device/simt/memory.h"
 #include "qemu-device/simt/unit.h"
 #include "uapi/heddle_debug.h"
 
@@ -23,7 +24,6 @@ void poke_register(struct simt_unit *unit, uint32_t item, uint64_t number, uint6
  */
 void peek_memory(struct simt_unit *unit, struct port *port, struct heddle_debug_request *request);
 /* Likewise for a lane of a running warp, and only to read. False unless it could read all. */
-bool peek_bytes(const struct simt_warp *warp, unsigned lane, struct port *port, uint64_t address,
-                uint8_t *bytes, size_t size);
+bool peek_bytes(struct simt_asker asker, uint64_t address, uint8_t *bytes, size_t size);
 
 #endif

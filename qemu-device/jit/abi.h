@@ -18,6 +18,7 @@
 #define JIT_MAX_TEXT_SIZE (4U << 20)
 #define JIT_MAX_ROWS      4
 #define JIT_MAX_MEMBERS   32
+#define JIT_MAX_GROUPS    16
 #define JIT_MAX_DEOPTS    15
 #define JIT_MAX_STRIDE    64
 
@@ -177,7 +178,22 @@ struct jit_access {
     /* In the frame's scratch memory: its window, or room for rows that cannot be used in place. */
     uint32_t scratch;
     uint32_t member_count;
+    /* So many struct jit_held_group follow the last member. */
+    uint32_t held_count;
     struct jit_member members[JIT_MAX_MEMBERS];
+};
+
+/*
+ * A group of loads by rows is checked at its first member, and the code then holds pointers to the
+ * rows until its last. An access in between may park the unit, which makes those void. So its slow
+ * path passes them through the frame, and parking points them at copies in the scratch memory.
+ */
+struct jit_held_group {
+    uint32_t row_count;
+    /* As in its access. */
+    int32_t low;
+    uint32_t extent;
+    uint32_t scratch;
 };
 
 /* If address - start < room, an access may use the host memory at address + bias. */
@@ -252,6 +268,7 @@ struct jit_frame {
     /* Calls the helper in rax and preserves every register, so a rare call need save none. */
     void (*trampoline)(void);
     void *runner;
+    uint8_t *held_rows[JIT_MAX_GROUPS][JIT_MAX_ROWS];
     struct jit_site sites[];
 };
 

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: MIT
 /*
- * What translated code calls when its quick way does not apply. A fault does not return through it:
- * the code runs on to the end of a loop's turn or a round, and all that others could see is
- * dropped.
+ * What translated code calls when its quick way does not apply.
+ *
+ * A recoverable fault parks the unit inside a helper (simt/memory.h), and the code sees only a slow
+ * call. A helper may look ahead, but parks only for bytes that an active lane accesses.
+ *
+ * A fatal fault does not return through the code either. That runs on to the end of a loop's turn
+ * or a round, and all that others could see is dropped.
  */
 #include "qemu-device/jit/runner.h"
 #include "qemu-device/jit/window.h"
@@ -37,6 +41,24 @@ void jit_forget_sites(struct jit_runner *runner)
 {
     memset(runner->frame->sites, 0,
            runner->translation->reply.site_count * sizeof(struct jit_site));
+}
+
+void jit_copy_held_rows(struct jit_runner *runner)
+{
+    const struct jit_access *access = runner->access;
+    struct jit_frame *frame = runner->frame;
+
+    for (uint32_t i = 0; access && i < access->held_count; i++) {
+        const struct jit_held_group *group =
+            (const struct jit_held_group *)(access->members + access->member_count) + i;
+
+        for (size_t row = 0; row < group->row_count; row++) {
+            uint8_t *copy = frame->scratch + group->scratch + row * group->extent;
+
+            memmove(copy, frame->held_rows[i][row] + group->low, group->extent);
+            frame->held_rows[i][row] = copy - group->low;
+        }
+    }
 }
 
 static void note_fault(struct jit_frame *frame, uint32_t warp, uint32_t order)
@@ -85,8 +107,10 @@ static void move_member(struct jit_frame *frame, uint32_t number, const struct j
     for (; runner->tally.end && mask; mask &= mask - 1)
         jit_tally_watch(&runner->tally, frame->addresses[simt_first_lane(mask)] + member->offset,
                         access->write);
+    runner->access = access;
     if (simt_access_lanes(warp, &lanes, member->size, access->write, frame->data[index]))
         note_fault(frame, number, member->order);
+    runner->access = NULL;
 }
 
 static uint32_t move_lanes(struct jit_frame *frame, uint32_t warp, const void *what, uint32_t mask)
@@ -142,24 +166,30 @@ static void copy_diverted(struct jit_frame *frame, const struct jit_access *acce
     }
 }
 
+/*
+ * If one row has to go through scratch memory, all do. Moving it may park the unit, which would
+ * void the pointers to the others; and its stores must not land after those of later rows.
+ */
 static uint32_t reach_rows(struct jit_frame *frame, uint32_t warp, const void *what, uint32_t mask)
 {
     const struct jit_access *access = what;
     unsigned width = access->row_lanes;
+    uintptr_t in_place[JIT_MAX_ROWS] = {0};
 
     frame->diverted = 0;
-    for (unsigned row = 0; row * width < HEDDLE_WARP_SIZE; row++) {
+    for (unsigned row = 0; row * width < HEDDLE_WARP_SIZE && !frame->diverted; row++) {
         uint32_t lanes = mask >> row * width & UINT32_MAX >> (HEDDLE_WARP_SIZE - width);
-        uint64_t address = frame->rows[row];
 
-        frame->rows[row] = lanes ? find_row(frame, access, address, lanes) : 0;
-        if (frame->rows[row])
-            continue;
-        frame->rows[row] = (uintptr_t)frame->scratch + access->scratch +
-                           (size_t)row * access->extent - access->low;
-        frame->diverted |= lanes << row * width;
-        for (int64_t lane = 0; lane < width; lane++)
-            frame->addresses[(size_t)row * width + lane] = address + lane * access->stride;
+        in_place[row] = lanes ? find_row(frame, access, frame->rows[row], lanes) : 0;
+        frame->diverted = lanes && !in_place[row] ? mask : 0;
+    }
+    for (size_t row = 0; row * width < HEDDLE_WARP_SIZE; row++) {
+        for (int64_t lane = 0; frame->diverted && lane < width; lane++)
+            frame->addresses[row * width + lane] = frame->rows[row] + lane * access->stride;
+        frame->rows[row] =
+            in_place[row] && !frame->diverted
+                ? in_place[row]
+                : (uintptr_t)frame->scratch + access->scratch + row * access->extent - access->low;
     }
     for (unsigned i = 0; frame->diverted && !access->write && i < access->member_count; i++) {
         move_member(frame, warp, access, i, frame->diverted);
@@ -223,7 +253,8 @@ __attribute__((noinline)) static uint32_t fill_slowly(struct jit_frame *frame, u
         bool is_active = mask >> lane & 1;
         const uint8_t *row = is_active ? find_ahead(frame, access, frame->addresses[lane]) : NULL;
 
-        rows[lane] = row ?: copies[lane];
+        /* Copied now, as reading the short lanes may park the unit. */
+        rows[lane] = row ? memcpy(copies[lane], row, JIT_WINDOW_SIZE) : copies[lane];
         short_lanes |= (uint32_t)(is_active && !row) << lane;
     }
     if (short_lanes)

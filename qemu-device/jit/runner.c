@@ -315,6 +315,23 @@ static void end_slice(void *opaque)
     pass_turn(runner);
 }
 
+static void park(void *opaque)
+{
+    struct jit_runner *runner = opaque;
+
+    jit_tally_flush(&runner->tally);
+    jit_copy_held_rows(runner);
+}
+
+static void unpark(void *opaque)
+{
+    struct jit_runner *runner = opaque;
+
+    runner->since_ns = host_real_ns();
+    if (runner->translation)
+        jit_forget_sites(runner);
+}
+
 struct jit_runner *jit_runner_create(void)
 {
     return calloc(1, sizeof(struct jit_runner));
@@ -338,7 +355,8 @@ void jit_runner_attach(struct jit_runner *runner, struct simt_unit *unit, struct
                                   .frame = runner->frame,
                                   .capacity = runner->capacity,
                                   .tally.sums = runner->tally.sums};
-    simt_unit_accelerate(unit, (struct simt_accelerator){runner, begin_slice, run, end_slice});
+    simt_unit_accelerate(
+        unit, (struct simt_accelerator){runner, begin_slice, run, end_slice, park, unpark});
 }
 
 void jit_runner_note_slice(struct jit_runner *runner, uint64_t groups, uint64_t slices_left)

@@ -37,6 +37,8 @@ struct jit_runner {
     uint64_t since_ns;
     uint64_t interpreted_ns[JIT_PARTS];
     uint64_t translated_ns;
+    /* The access that a helper is carrying out, while that may park the unit. */
+    const struct jit_access *access;
     /* Which access faulted. */
     uint32_t fault_warp;
     uint32_t fault_order;
@@ -45,6 +47,7 @@ struct jit_runner {
 /* helpers.c */
 extern const jit_helper jit_helpers[JIT_HELPERS];
 void jit_forget_sites(struct jit_runner *runner);
+void jit_copy_held_rows(struct jit_runner *runner);
 
 /* trampoline.c: see struct jit_frame. */
 void jit_trampoline_avx2(void);

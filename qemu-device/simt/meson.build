@@ -16,7 +16,7 @@ foreach build, arch : lanes_targets
 endforeach
 
 simt_sources = files(
-  'batch.c', 'cache.c', 'code.c', 'flow.c', 'image.c', 'lanes.c', 'lookahead.c',
+  'batch.c', 'cache.c', 'code.c', 'fiber.c', 'flow.c', 'image.c', 'lanes.c', 'lookahead.c',
   'loops.c', 'memory.c', 'quantum.c', 'rank.c', 'rounding.c', 'text.c', 'texture.c', 'unit.c',
   'warp.c',
 )

@@ -37,6 +37,8 @@ struct simt_memory {
     /* The host memory that nothing but the card uses while it runs a kernel; it may be empty. */
     const uint8_t *vram;
     uint64_t vram_size;
+    /* An access that translate() gives a read or write fault parks the unit: see memory.h. */
+    bool recovers_faults;
 };
 
 /* The state of the work-groups that one compute unit is running. One thread uses it at a time. */
@@ -68,6 +70,12 @@ struct simt_accelerator {
     bool (*run)(void *opaque);
     /* The slice ends after run(). The next should start with another warp. */
     void (*end_slice)(void *opaque);
+    /*
+     * The unit has parked in the middle of one of the calls above, or of the interpreter's turn.
+     * Spans are still valid in park(), and void in unpark(), which takes begin_slice()'s place.
+     */
+    void (*park)(void *opaque);
+    void (*unpark)(void *opaque);
 };
 
 /* For a run that has been started and is not observed. It lasts until the next start. */
@@ -96,6 +104,8 @@ struct simt_slice {
     enum heddle_status status;
     uint64_t groups_finished;
     struct heddle_fault fault;
+    /* The unit is parked at this read or write fault, and its next slice tries the access again. */
+    bool is_replayable;
 };
 
 /*
@@ -104,5 +114,11 @@ struct simt_slice {
  */
 struct simt_slice simt_unit_run(struct simt_unit *unit, const struct simt_memory *memory,
                                 const atomic_bool *yield);
+
+/*
+ * If the unit is parked at this fault, makes it final: further slices treat the address as they
+ * would if faults were not recovered. Otherwise returns false.
+ */
+bool simt_unit_refuse(struct simt_unit *unit, const struct heddle_fault *fault);
 
 #endif

@@ -5,37 +5,6 @@
 
 #include <string.h>
 
-/* Where a copy failed, and why. */
-struct failure {
-    enum heddle_status status;
-    uint64_t address;
-};
-
-/* Copies to or from global memory, through a span that it moves as needed. */
-static struct failure copy(struct simt_context *context, struct simt_span *span, uint64_t address,
-                           bool write, uint8_t *data, size_t size)
-{
-    while (size) {
-        if (!simt_span_holds(span, address, 1)) {
-            enum heddle_status status =
-                write ? HEDDLE_STATUS_WRITE_FAULT : HEDDLE_STATUS_READ_FAULT;
-
-            if (address < HEDDLE_VA_DEVICE_END)
-                status = simt_find_span(context, address, write, span);
-            if (status != HEDDLE_STATUS_OK)
-                return (struct failure){status, address};
-        }
-
-        uint64_t offset = address - span->start;
-        size_t piece = size < span->size - offset ? size : span->size - offset;
-        memcpy(write ? span->host + offset : data, write ? data : span->host + offset, piece);
-        address += piece;
-        data += piece;
-        size -= piece;
-    }
-    return (struct failure){HEDDLE_STATUS_OK, 0};
-}
-
 uint32_t simt_texture_move(struct simt_warp *warp, const struct simt_op *op,
                            struct simt_image *image, const struct simt_tap *tap, uint8_t *texels)
 {
@@ -48,8 +17,9 @@ uint32_t simt_texture_move(struct simt_warp *warp, const struct simt_op *op,
         *span = (struct simt_span){0};
     for (uint32_t mask = tap->mask; mask; mask &= mask - 1) {
         unsigned lane = simt_first_lane(mask);
-        struct failure failure =
-            copy(warp->context, span, tap->addresses[lane], write, texels + lane * size, size);
+        struct simt_failure failure =
+            simt_copy_global((struct simt_asker){warp, op->pc, lane}, span, tap->addresses[lane],
+                             write, texels + lane * size, size);
 
         if (failure.status != HEDDLE_STATUS_OK)
             return simt_warp_fault(warp, op, lane, failure.status, failure.address);
@@ -73,18 +43,19 @@ static bool is_known(const struct simt_context *context, uint64_t descriptor)
 }
 
 /* The guest may change a descriptor at any moment, so only a copy is checked and used. */
-static struct failure load_image(struct simt_context *context, uint64_t address)
+static struct simt_failure load_image(struct simt_asker asker, uint64_t address)
 {
+    struct simt_context *context = asker.warp->context;
     unsigned slot = slot_of(address);
     struct heddle_image descriptor;
-    struct failure failure = copy(context, &(struct simt_span){0}, address, false,
-                                  (uint8_t *)&descriptor, sizeof(descriptor));
+    struct simt_failure failure = simt_copy_global(asker, &(struct simt_span){0}, address, false,
+                                                   (uint8_t *)&descriptor, sizeof(descriptor));
 
     if (failure.status != HEDDLE_STATUS_OK)
         return failure;
     context->known_images &= ~(1U << slot);
     if (!simt_image_decode(&context->images[slot], &descriptor))
-        return (struct failure){HEDDLE_STATUS_ILLEGAL_INSTRUCTION, address};
+        return (struct simt_failure){HEDDLE_STATUS_ILLEGAL_INSTRUCTION, address};
     context->images[slot].descriptor_address = address;
     context->known_images |= 1U << slot;
     return failure;
@@ -96,7 +67,8 @@ __attribute__((noinline)) static uint32_t load_and_run(struct simt_warp *warp,
                                                        uint64_t descriptor, uint32_t sampler,
                                                        simt_words *words)
 {
-    struct failure failure = load_image(warp->context, descriptor);
+    struct simt_failure failure =
+        load_image((struct simt_asker){warp, op->pc, simt_first_lane(mask)}, descriptor);
 
     if (failure.status != HEDDLE_STATUS_OK)
         return simt_warp_fault(warp, op, simt_first_lane(mask), failure.status, failure.address);
@@ -199,7 +171,8 @@ uint32_t simt_texture_footprint(const struct simt_warp *warp, const struct simt_
 
     footprint->tap_count = 0;
     if (is_known(context, descriptor) ||
-        load_image(context, descriptor).status == HEDDLE_STATUS_OK) {
+        load_image((struct simt_asker){warp, op->pc, simt_first_lane(mask)}, descriptor).status ==
+            HEDDLE_STATUS_OK) {
         read_inputs(warp, op, words);
         context->lanes->find_texels(op, &context->images[slot_of(descriptor)],
                                     samplers[simt_first_lane(mask)], words, group, footprint);

@@ -28,6 +28,7 @@ void simt_unit_destroy(struct simt_unit *unit)
 {
     for (unsigned i = 0; i < SIMT_MAX_WARPS; i++)
         free(unit->warps[i]);
+    fiber_discard(&unit->context.fiber);
     free(unit->memory);
     free(unit);
 }
@@ -70,12 +71,15 @@ bool simt_unit_start(struct simt_unit *unit, const struct simt_kernel *kernel,
     struct simt_context *context = &unit->context;
 
     unit->groups_left = 0;
+    if (context->fiber.is_suspended)
+        fiber_discard(&context->fiber);
     if (!allocate(unit, launch))
         return false;
     context->code = &kernel->code;
     context->lanes = kernel->lanes;
     context->status = HEDDLE_STATUS_PENDING;
     context->fault = (struct heddle_fault){0};
+    context->refused = (struct simt_page_fault){.status = HEDDLE_STATUS_OK};
     context->observer = (struct simt_observer){0};
     context->may_be_waiting = context->is_halted = false;
     context->abandoned_points = 0;
@@ -186,10 +190,14 @@ static bool keeps_turn(struct simt_unit *unit)
            simt_switch_is_due(context, warp->paths, warp->path_count);
 }
 
-static void run_slice(struct simt_unit *unit, const atomic_bool *yield)
+static bool must_yield(const struct simt_unit *unit)
+{
+    return *unit->yield || now_ns() >= unit->deadline_ns;
+}
+
+static void run_plain_slice(struct simt_unit *unit)
 {
     const struct simt_accelerator *accelerator = &unit->accelerator;
-    uint64_t deadline = now_ns() + SLICE_NS;
 
     if (accelerator->run)
         accelerator->begin_slice(accelerator->opaque, unit->stalled);
@@ -201,7 +209,7 @@ static void run_slice(struct simt_unit *unit, const atomic_bool *yield)
             continue;
 
         /* The next slice starts with another warp, which this one may be waiting for. */
-        bool is_over = *yield || now_ns() >= deadline;
+        bool is_over = must_yield(unit);
         if (!accelerated && (!keeps_turn(unit) || is_over))
             end_turn(unit, SIMT_OUT_OF_FUEL);
         else if (accelerated && is_over)
@@ -211,10 +219,8 @@ static void run_slice(struct simt_unit *unit, const atomic_bool *yield)
     }
 }
 
-static void run_observed_slice(struct simt_unit *unit, const atomic_bool *yield)
+static void run_observed_slice(struct simt_unit *unit)
 {
-    uint64_t deadline = now_ns() + SLICE_NS;
-
     unit->context.fuel = FUEL;
     unit->context.is_halted = false;
     while (unit->groups_left && unit->context.status == HEDDLE_STATUS_PENDING) {
@@ -224,9 +230,40 @@ static void run_observed_slice(struct simt_unit *unit, const atomic_bool *yield)
             return;
         if (!keeps_turn(unit))
             end_turn(unit, SIMT_OUT_OF_FUEL);
-        if (*yield || now_ns() >= deadline)
+        if (must_yield(unit))
             return;
     }
+}
+
+static void run_slice(void *opaque)
+{
+    struct simt_unit *unit = opaque;
+    uint64_t groups_before = unit->groups_left;
+
+    unit->deadline_ns = now_ns() + SLICE_NS;
+    if (unit->context.observer.before)
+        run_observed_slice(unit);
+    else
+        run_plain_slice(unit);
+    unit->stalled = unit->groups_left == groups_before;
+}
+
+static void park(struct simt_unit *unit)
+{
+    if (unit->accelerator.run)
+        unit->accelerator.park(unit->accelerator.opaque);
+    /* The instruction may be in the middle of using one. */
+    for (unsigned i = 0; i < SIMT_IMAGES; i++)
+        memset(unit->context.images[i].views, 0, sizeof(unit->context.images[i].views));
+    unit->parked_ns = now_ns();
+}
+
+static void unpark(struct simt_unit *unit)
+{
+    unit->deadline_ns += now_ns() - unit->parked_ns;
+    if (unit->accelerator.run)
+        unit->accelerator.unpark(unit->accelerator.opaque);
+    fiber_resume(&unit->context.fiber);
 }
 
 struct simt_slice simt_unit_run(struct simt_unit *unit, const struct simt_memory *memory,
@@ -236,6 +273,7 @@ struct simt_slice simt_unit_run(struct simt_unit *unit, const struct simt_memory
     uint64_t groups_before = unit->groups_left;
     fenv_t host_environment;
 
+    unit->yield = yield;
     context->memory = memory;
     memset(context->sites, 0, sizeof(context->sites));
     context->known_images = 0;
@@ -243,16 +281,29 @@ struct simt_slice simt_unit_run(struct simt_unit *unit, const struct simt_memory
     /* A hosted card's threads inherit the application's rounding and flushing modes. */
     fegetenv(&host_environment);
     fesetenv(FE_DFL_ENV);
-    if (context->observer.before)
-        run_observed_slice(unit, yield);
-    else
-        run_slice(unit, yield);
+    if (context->fiber.is_suspended)
+        unpark(unit);
+    else if (!memory->recovers_faults)
+        run_slice(unit);
+    else if (!fiber_start(&context->fiber, run_slice, unit))
+        context->status = HEDDLE_STATUS_NO_RESOURCES;
     fesetenv(&host_environment);
-    unit->stalled = unit->groups_left == groups_before;
 
-    return (struct simt_slice){
-        .status = unit->groups_left ? context->status : HEDDLE_STATUS_OK,
-        .groups_finished = groups_before - unit->groups_left,
-        .fault = context->fault,
-    };
+    uint64_t finished = groups_before - unit->groups_left;
+    if (!context->fiber.is_suspended)
+        return (struct simt_slice){unit->groups_left ? context->status : HEDDLE_STATUS_OK, finished,
+                                   context->fault, false};
+    park(unit);
+    return (struct simt_slice){context->parked_at.status, finished, context->parked_at.fault, true};
+}
+
+bool simt_unit_refuse(struct simt_unit *unit, const struct heddle_fault *fault)
+{
+    struct simt_context *context = &unit->context;
+    bool is_its_own = context->fiber.is_suspended &&
+                      memcmp(&context->parked_at.fault, fault, sizeof(*fault)) == 0;
+
+    if (is_its_own)
+        context->refused = context->parked_at;
+    return is_its_own;
 }

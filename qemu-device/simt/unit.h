@@ -17,6 +17,10 @@ struct simt_unit {
     void *memory;
     /* The last slice finished no work-group. */
     bool stalled;
+    /* What ends the slice. One that follows a page fault has the time that was left then. */
+    const atomic_bool *yield;
+    uint64_t deadline_ns;
+    uint64_t parked_ns;
 
     /* The interpreter's part. The first live_count have work-items, in order. While an accelerator
      * has the batch, that count and next_item are zero. */

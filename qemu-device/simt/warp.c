@@ -110,16 +110,21 @@ void simt_warp_switch(struct simt_warp *warp, uint32_t starved)
     warp->has_yielded = true;
 }
 
+struct heddle_fault simt_describe_fault(const struct simt_warp *warp, uint32_t pc, unsigned lane,
+                                        uint64_t address)
+{
+    struct heddle_fault fault = {.address = address, .pc = pc};
+
+    for (unsigned axis = 0; axis < 3; axis++)
+        fault.global_id[axis] = simt_global_id(&warp->context->batch, axis, warp->first_item, lane);
+    return fault;
+}
+
 uint32_t simt_warp_fault(struct simt_warp *warp, const struct simt_op *op, unsigned lane,
                          enum heddle_status status, uint64_t address)
 {
-    struct simt_context *context = warp->context;
-
-    context->status = status;
-    context->fault = (struct heddle_fault){.address = address, .pc = op->pc};
-    for (unsigned axis = 0; axis < 3; axis++)
-        context->fault.global_id[axis] =
-            simt_global_id(&context->batch, axis, warp->first_item, lane);
+    warp->context->status = status;
+    warp->context->fault = simt_describe_fault(warp, op->pc, lane, address);
     return 1U << lane;
 }
 

@@ -4,6 +4,7 @@
 #define HEDDLE_SIMT_WARP_H
 
 #include "qemu-device/simt/batch.h"
+#include "qemu-device/simt/fiber.h"
 #include "qemu-device/simt/image.h"
 #include "qemu-device/simt/quantum.h"
 
@@ -12,6 +13,11 @@
 #define SIMT_ALL_LANES UINT32_MAX
 #define SIMT_SITES     64
 #define SIMT_IMAGES    32
+
+struct simt_page_fault {
+    enum heddle_status status;
+    struct heddle_fault fault;
+};
 
 /* What the warps of a compute unit share. */
 struct simt_context {
@@ -36,6 +42,10 @@ struct simt_context {
     /* The images that this slice has used, by their descriptors' addresses, and which are set. */
     uint32_t known_images;
     struct simt_image images[SIMT_IMAGES];
+    /* Where slices run if faults are recovered. The unit is parked while this is suspended. */
+    struct fiber fiber;
+    /* The fault that it last parked at, and the last that was made final. */
+    struct simt_page_fault parked_at, refused;
 };
 
 /* Halves are kept apart so that floats are contiguous. A narrower value has ones above it. */
@@ -106,6 +116,8 @@ bool simt_warp_run_leaf(struct simt_warp *warp, uint32_t entry, uint32_t mask);
 /* Makes the ready lanes yield, but for those that simt_quantum_expire() found starved. */
 void simt_warp_switch(struct simt_warp *warp, uint32_t starved);
 
+struct heddle_fault simt_describe_fault(const struct simt_warp *warp, uint32_t pc, unsigned lane,
+                                        uint64_t address);
 /* Records the fault, and returns the lane's bit. */
 uint32_t simt_warp_fault(struct simt_warp *warp, const struct simt_op *op, unsigned lane,
                          enum heddle_status status, uint64_t address);

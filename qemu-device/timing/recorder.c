@@ -39,8 +39,21 @@ void recorder_read_extents(struct recorder *recorder, const struct heddle_packet
     }
 }
 
+/* What an access costs depends on where its page is, so its fault is taken early. */
+static void await_page(const struct simt_warp *warp, const struct simt_op *op, unsigned lane,
+                       uint64_t address)
+{
+    bool reads = simt_op_class(op) == ISA_CLASS_LOAD || op->code == ISA_HD_READ ||
+                 op->code == ISA_LR_W || op->code == ISA_LR_D;
+
+    if (warp->context->memory->recovers_faults)
+        simt_demand_span((struct simt_asker){warp, op->pc, lane}, address, !reads,
+                         &(struct simt_span){0});
+}
+
 /* The first lane speaks for all: a pointer seldom leads to several kinds of memory. */
-static void locate(const struct recorder *recorder, struct warp_access *access)
+static void locate(const struct recorder *recorder, const struct simt_warp *warp,
+                   const struct simt_op *op, struct warp_access *access)
 {
     uint64_t address = access->addresses[simt_first_lane(access->mask)];
 
@@ -48,6 +61,8 @@ static void locate(const struct recorder *recorder, struct warp_access *access)
         access->space = address >= HEDDLE_VA_PRIVATE ? SPACE_PRIVATE : SPACE_LOCAL;
         return;
     }
+    await_page(warp, op, simt_first_lane(access->mask), address);
+
     uint64_t flags = port_page_flags(recorder->port, address);
     access->in_host = flags & HEDDLE_PTE_HOST;
     /* A program's own constants lie beside its code. */
@@ -118,7 +133,7 @@ static struct step record_access(struct recorder *recorder, const struct simt_wa
     struct warp_access access = {.mask = mask, .width = hint->width};
     for (unsigned lane = 0; lane < HEDDLE_WARP_SIZE; lane++)
         access.addresses[lane] = warp->x[op->rs1][lane] + offset;
-    locate(recorder, &access);
+    locate(recorder, warp, op, &access);
     hint->has_merged = false;
     if (access.in_host && address - warp->context->batch.launch.arguments < ARGUMENT_BANK_SIZE)
         return (struct step){.write = step.write, .kind = STEP_FREE};
@@ -153,7 +168,7 @@ static struct step record_texels(struct recorder *recorder, const struct simt_wa
             if (!tap->mask)
                 continue;
             memcpy(access.addresses, tap->addresses, sizeof(access.addresses));
-            locate(recorder, &access);
+            locate(recorder, warp, op, &access);
             access.space = SPACE_IMAGE;
             if (recorder->group.traces)
                 memory_model_access(&recorder->memory, &access, &added);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 /*
- * Seeded random programs give the same bits on every engine. For a longer run, set
- * HEDDLE_TEST_SEEDS to how many of each flavour; a failure names its seed.
+ * Seeded random programs give the same bits on every engine, whatever pages go missing. For a
+ * longer run, set HEDDLE_TEST_SEEDS to how many of each flavour; a failure names its seed.
  */
 #include "tests/isa/generator.h"
+#include "tests/isa/pager.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,18 +28,44 @@ static struct heddle_packet_launch prepare(enum flavour flavour, unsigned seed)
     return launch;
 }
 
+static void compare(enum engine engine, struct heddle_packet_launch launch, unsigned seed)
+{
+    memory = initial;
+    ck_assert_uint_eq(run_on(engine, launch).status, HEDDLE_STATUS_OK);
+    for (size_t i = 0; i < COUNT_OF(memory.longs); i++) {
+        if (memory.longs[i] != expected.longs[i])
+            ck_abort_msg("seed %u, engine %u, paging %u: offset %#zx has %#lx, not %#lx", seed,
+                         engine, paging, 8 * i, memory.longs[i], expected.longs[i]);
+    }
+}
+
+/* No engine may fault on a page that the program does not touch, or ask to write one that it reads.
+ */
+static void compare_with_paging(struct heddle_packet_launch launch, unsigned seed)
+{
+    paging = PAGING_ON_DEMAND;
+    compare(INTERPRETER, launch, seed);
+    ck_assert_uint_gt(page_faults.count, 0);
+
+    const struct page_faults needed = page_faults;
+    for (enum engine engine = INTERPRETER; engine < ENGINE_COUNT; engine++) {
+        paging = (seed / 2 + engine) % 4 ? PAGING_AT_RANDOM : PAGING_ONE_PAGE;
+        compare(engine, launch, seed);
+        for (unsigned page = 0; page < PAGE_COUNT; page++) {
+            if (page_faults.wanted[page] > needed.wanted[page])
+                ck_abort_msg("seed %u, engine %u: page %#x had a needless fault", seed, engine,
+                             page);
+        }
+    }
+    paging = NO_PAGING;
+}
+
 static void compare_engines(struct heddle_packet_launch launch, unsigned seed)
 {
     expected = memory;
-    for (enum engine engine = INTERPRETER; engine < ENGINE_COUNT; engine++) {
-        memory = initial;
-        ck_assert_uint_eq(run_on(engine, launch).status, HEDDLE_STATUS_OK);
-        for (size_t i = 0; i < COUNT_OF(memory.longs); i++) {
-            if (memory.longs[i] != expected.longs[i])
-                ck_abort_msg("seed %u, engine %u: offset %#zx has %#lx, not %#lx", seed, engine,
-                             8 * i, memory.longs[i], expected.longs[i]);
-        }
-    }
+    for (enum engine engine = INTERPRETER; engine < ENGINE_COUNT; engine++)
+        compare(engine, launch, seed);
+    compare_with_paging(launch, seed);
 }
 
 static void run_each_item_alone(struct heddle_packet_launch launch)
@@ -89,6 +116,19 @@ START_TEST(engines_switch_lanes_at_the_same_instruction)
 }
 END_TEST
 
+static void compare_fault(enum engine engine, struct heddle_packet_launch launch, unsigned seed,
+                          struct simt_slice wanted)
+{
+    memory = initial;
+
+    struct simt_slice got = run_on(engine, launch);
+    ck_assert_msg(
+        got.status == wanted.status && !memcmp(&got.fault, &wanted.fault, sizeof(got.fault)),
+        "seed %u, engine %u, paging %u: status %u at pc %#llx and %#llx, not %u at %#llx and %#llx",
+        seed, engine, paging, got.status, got.fault.pc, got.fault.address, wanted.status,
+        wanted.fault.pc, wanted.fault.address);
+}
+
 /* With one warp, the first fault does not depend on where slices end. */
 START_TEST(engines_agree_on_faults)
 {
@@ -105,16 +145,11 @@ START_TEST(engines_agree_on_faults)
 
         struct simt_slice wanted = run_on(INTERPRETER, launch);
         faults += wanted.status != HEDDLE_STATUS_OK;
-        for (enum engine engine = TRANSLATED; engine <= TRANSLATED_FOR_AVX2; engine++) {
-            memory = initial;
-
-            struct simt_slice got = run_on(engine, launch);
-            ck_assert_msg(got.status == wanted.status &&
-                              !memcmp(&got.fault, &wanted.fault, sizeof(got.fault)),
-                          "seed %u, engine %u: status %u at pc %#llx and %#llx, not %u at %#llx "
-                          "and %#llx",
-                          seed, engine, got.status, got.fault.pc, got.fault.address, wanted.status,
-                          wanted.fault.pc, wanted.fault.address);
+        for (enum engine engine = PORTABLE_INTERPRETER; engine <= TRANSLATED_FOR_AVX2; engine++) {
+            compare_fault(engine, launch, seed, wanted);
+            paging = PAGING_AT_RANDOM;
+            compare_fault(engine, launch, seed, wanted);
+            paging = NO_PAGING;
         }
     }
     ck_assert_uint_gt(faults, 0);

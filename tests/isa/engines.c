@@ -2,6 +2,7 @@
 #include "tests/isa/engines.h"
 
 #include "qemu-device/jit/runner.h"
+#include "tests/isa/pager.h"
 
 #include <string.h>
 
@@ -51,7 +52,7 @@ static void trace(void *opaque, unsigned event, uint64_t entry, uint64_t bytes, 
     translations += event == HEDDLE_TRACE_TRANSLATION && bytes;
 }
 
-const struct simt_memory test_memory = {NULL, translate, memory.bytes, MEMORY_SIZE};
+const struct simt_memory test_memory = {NULL, translate, memory.bytes, MEMORY_SIZE, false};
 const struct heddle_model_host test_host = {.trace = trace};
 
 struct heddle_packet_launch line_launch(uint64_t items, uint32_t group_size)
@@ -102,23 +103,30 @@ static void translate_program(struct jit_launch *opened, enum engine engine,
     }
 }
 
-/* Every slice is as short as can be. Without a JIT's launch, it is all interpreted. */
+/* It is as short as can be. */
+static struct simt_slice run_slice(struct simt_unit *unit)
+{
+    static const atomic_bool yield = true;
+
+    return paging ? pager_run(unit, &yield) : simt_unit_run(unit, &test_memory, &yield);
+}
+
+/* Without a JIT's launch, it is all interpreted. */
 static struct simt_slice run_slices(struct simt_unit *unit, struct jit_launch *opened,
                                     bool takes_over)
 {
-    static const atomic_bool yield = true;
     static struct jit_runner *runner;
     struct simt_slice slice = {.status = HEDDLE_STATUS_PENDING};
 
     if (!runner)
         runner = jit_runner_create();
-    if (takes_over)
-        slice = simt_unit_run(unit, &test_memory, &yield);
+    while (takes_over && (slice = run_slice(unit)).is_replayable)
+        continue;
     if (opened)
         jit_runner_attach(runner, unit, opened);
     while (slice.status == HEDDLE_STATUS_PENDING) {
         unit->stalled |= takes_over;
-        slice = simt_unit_run(unit, &test_memory, &yield);
+        slice = run_slice(unit);
     }
     return slice;
 }
@@ -145,11 +153,15 @@ struct simt_slice run_on(enum engine engine, struct heddle_packet_launch launch)
     if (engine >= TRANSLATED)
         translate_program(&opened, engine, code, &launch);
     code->lanes = simt_lanes(engine == PORTABLE_INTERPRETER);
+    if (paging)
+        pager_begin();
     for (uint64_t first = 0; first < groups && slice.status == HEDDLE_STATUS_OK; first += run) {
         if (!simt_unit_start(unit, code, &launch, first, run))
             ck_abort_msg("memory ran out");
         slice = run_slices(unit, engine >= TRANSLATED ? &opened : NULL, engine == TAKEN_OVER);
     }
+    if (paging)
+        pager_end();
     last_reason = opened.reason;
     jit_launch_close(&opened);
     simt_kernel_put(code);

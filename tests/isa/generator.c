@@ -9,6 +9,7 @@ enum {
     LOCAL_ITEM = 6,
     ADDRESS = 7,
     SPARE = 8,
+    EARLIER_ADDRESS = 9,
     FIRST_FREE = 11,
     FREE_COUNT = 12,
     FIRST_COUNTER = 23,
@@ -171,16 +172,21 @@ static void add_base(unsigned base, uint64_t offset)
     emit_r(ISA_ADD, ADDRESS, ADDRESS, SPARE);
 }
 
-static void load_some(int32_t span)
+static void load_from(unsigned base, int32_t span)
 {
     for (unsigned count = 1 + random_below(4); count--;) {
         enum isa_op op = PICK(loads);
 
         if (size_of(op) <= span)
-            emit_i(op, any_register(op, 'D'), ADDRESS,
+            emit_i(op, any_register(op, 'D'), base,
                    (int32_t)random_below(span - size_of(op) + 1) &
                        (random_below(4) ? -size_of(op) : -1));
     }
+}
+
+static void load_some(int32_t span)
+{
+    load_from(ADDRESS, span);
 }
 
 static void store_some(int32_t span)
@@ -193,7 +199,7 @@ static void store_some(int32_t span)
                    (fills ? i : (int32_t)random_below(span / size_of(op))) * size_of(op));
 }
 
-static void read_input(void)
+static void point_at_input(void)
 {
     if (random_below(2)) {
         scale_item(ADDRESS, random_below(4) ? ITEM : 0, PICK(strides));
@@ -202,7 +208,24 @@ static void read_input(void)
         emit_i(ISA_SLLI, ADDRESS, ADDRESS, (int32_t)random_below(5));
     }
     add_base(ISA_A0, INPUT_SIZE / 2 + random_below(64));
-    load_some(24);
+}
+
+/* Loads from one base may have others between them, which can fault. */
+static void read_input(struct scope scope)
+{
+    point_at_input();
+    if (random_below(2)) {
+        load_some(24);
+        return;
+    }
+    emit_i(ISA_ADDI, EARLIER_ADDRESS, ADDRESS, 0);
+    load_from(EARLIER_ADDRESS, 24);
+    if (scope.walker && random_below(2))
+        emit_i(ISA_ADDI, ADDRESS, scope.walker, 0);
+    else
+        point_at_input();
+    load_some(8);
+    load_from(EARLIER_ADDRESS, 24);
 }
 
 /* The work-item's own bytes in a region, by an address that may hide that it steps evenly. */
@@ -544,7 +567,7 @@ static void statement(struct scope scope)
         set_register(any_x());
         break;
     case 10:
-        read_input();
+        read_input(scope);
         break;
     case 11:
         use_own_bytes();

@@ -59,6 +59,9 @@ struct emitter {
     /* The block's active lanes, and whether those are sure to be all 32. */
     LLVMValueRef mask;
     bool whole;
+    /* The groups of loads by rows that have members both behind and ahead. */
+    struct group *held[JIT_MAX_GROUPS];
+    unsigned held_count;
 };
 
 /* emit_rounds.c: fills in the tables, and leaves the functions in ir. */
@@ -142,6 +145,8 @@ struct row_layout {
 LLVMValueRef load_rows(const struct row_layout *layout, const struct jit_member *member);
 void store_rows(struct emitter *emitter, const struct row_layout *layout,
                 const struct group *group);
+/* Before each access: stops holding the groups that have no member after it. */
+void drop_spent_rows(struct emitter *emitter, const struct node *access);
 
 /* emit_gather.c */
 
@@ -190,7 +195,9 @@ struct site {
 };
 
 struct site read_site(const struct emitter *emitter, const struct group *group);
-LLVMValueRef describe_access(const struct group *group);
+/* Calls a helper with a group's access. Only one that fills a window has a result. */
+LLVMValueRef call_for_access(struct emitter *emitter, enum jit_helper_name name,
+                             const struct group *group);
 
 /* Stores a group as whole words or chunks if it can, and otherwise a member at a time. */
 void scatter_members(struct emitter *emitter, const struct group *group,

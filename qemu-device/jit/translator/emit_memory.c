@@ -3,6 +3,8 @@
 #include "qemu-device/jit/translator/emit.h"
 #include "uapi/heddle_mmu.h"
 
+#include <string.h>
+
 struct site read_site(const struct emitter *emitter, const struct group *group)
 {
     const struct jit_access *access = &group->access;
@@ -24,11 +26,59 @@ struct site read_site(const struct emitter *emitter, const struct group *group)
     };
 }
 
-LLVMValueRef describe_access(const struct group *group)
+static unsigned row_count_of(const struct group *group)
 {
-    return constant_data(&group->access,
-                         offsetof(struct jit_access, members) +
-                             group->access.member_count * sizeof(struct jit_member));
+    return LANES / group->access.row_lanes;
+}
+
+static LLVMValueRef describe_access(const struct emitter *emitter, const struct group *group)
+{
+    struct jit_access access = group->access;
+    uint8_t bytes[sizeof(access) + sizeof(struct jit_held_group[JIT_MAX_GROUPS])];
+
+    access.held_count = emitter->held_count;
+
+    uint8_t *end = mempcpy(bytes, &access,
+                           offsetof(struct jit_access, members) +
+                               access.member_count * sizeof(struct jit_member));
+    for (unsigned i = 0; i < emitter->held_count; i++) {
+        const struct group *held = emitter->held[i];
+        struct jit_held_group described = {row_count_of(held), held->access.low,
+                                           held->access.extent, held->access.scratch};
+
+        end = mempcpy(end, &described, sizeof(described));
+    }
+    return constant_data(bytes, end - bytes);
+}
+
+/* See struct jit_held_group. */
+static void pass_held_rows(const struct emitter *emitter, bool to_frame)
+{
+    for (unsigned i = 0; i < emitter->held_count; i++) {
+        for (unsigned row = 0; row < row_count_of(emitter->held[i]); row++) {
+            int64_t field = FRAME(held_rows) + (i * JIT_MAX_ROWS + row) * (int64_t)sizeof(void *);
+            LLVMValueRef variable = emitter->held[i]->rows.of[row];
+
+            if (to_frame)
+                store_at(get(variable), emitter->frame, field);
+            else
+                put(variable, frame_pointer(emitter, field));
+        }
+    }
+}
+
+LLVMValueRef call_for_access(struct emitter *emitter, enum jit_helper_name name,
+                             const struct group *group)
+{
+    LLVMValueRef access = describe_access(emitter, group), result = NULL;
+
+    pass_held_rows(emitter, true);
+    if (name == JIT_FILL_WINDOW)
+        result = call_helper(emitter, name, access);
+    else
+        call_helper_rarely(emitter, name, access);
+    pass_held_rows(emitter, false);
+    return result;
 }
 
 bool members_tile(const struct jit_access *access, uint32_t size, unsigned order[JIT_MAX_MEMBERS])
@@ -191,7 +241,7 @@ void move_lanes(struct emitter *emitter, const struct group *group, const LLVMVa
     for (unsigned i = 0; i < access->member_count && access->write; i++)
         store_at(as_vector(emitter, group->members[i]->in[1], group->members[i]->bits),
                  emitter->frame, FRAME(data) + i * row_size);
-    call_helper_rarely(emitter, JIT_MOVE_LANES, describe_access(group));
+    call_for_access(emitter, JIT_MOVE_LANES, group);
     for (unsigned i = 0; i < access->member_count && !access->write; i++) {
         LLVMValueRef loaded = load_at(vector_type(group->members[i]->bits, LANES), emitter->frame,
                                       FRAME(data) + i * row_size);

@@ -216,8 +216,9 @@ static void prefetch(const struct emitter *emitter, const struct group *group)
         return;
     for (unsigned row = 0; row < LANES / access->row_lanes; row++) {
         for (int64_t line = 0; line < bytes; line += CACHE_LINE)
-            INTRINSIC("prefetch", (pointer_type()), offset_by(group->rows.of[row], ahead + line),
-                      number32(false), number32(NEAREST_CACHE), number32(true));
+            INTRINSIC("prefetch", (pointer_type()),
+                      offset_by(get(group->rows.of[row]), ahead + line), number32(false),
+                      number32(NEAREST_CACHE), number32(true));
     }
 }
 
@@ -241,13 +242,12 @@ static LLVMValueRef reach(struct emitter *emitter, struct group *group)
     LLVMBasicBlockRef usual = rarely_if(missed);
     for (unsigned row = 0; row < count; row++)
         store_at(addresses.of[row], emitter->frame, FRAME(rows) + row * INT64_C(8));
-    call_helper_rarely(emitter, JIT_REACH_ROWS, describe_access(group));
+    call_for_access(emitter, JIT_REACH_ROWS, group);
     for (unsigned row = 0; row < count; row++)
         put(pointers.of[row], frame_pointer(emitter, FRAME(rows) + row * INT64_C(8)));
     rejoin(usual);
 
-    for (unsigned row = 0; row < count; row++)
-        group->rows.of[row] = get(pointers.of[row]);
+    group->rows = pointers;
     prefetch(emitter, group);
     return missed;
 }
@@ -257,8 +257,8 @@ static struct row_layout layout_of(const struct group *group)
     const struct jit_access *access = &group->access;
     struct row_layout layout = {{0}, access->row_lanes, access->stride, access->low};
 
-    for (unsigned row = 0; row < JIT_MAX_ROWS; row++)
-        layout.pointers[row] = group->rows.of[row];
+    for (unsigned row = 0; row < LANES / access->row_lanes; row++)
+        layout.pointers[row] = get(group->rows.of[row]);
     return layout;
 }
 
@@ -270,8 +270,18 @@ static void store_group(struct emitter *emitter, struct group *group)
     store_rows(emitter, &layout, group);
 
     LLVMBasicBlockRef usual = rarely_if(missed);
-    call_helper_rarely(emitter, JIT_FLUSH_ROWS, describe_access(group));
+    call_for_access(emitter, JIT_FLUSH_ROWS, group);
     rejoin(usual);
+}
+
+void drop_spent_rows(struct emitter *emitter, const struct node *access)
+{
+    for (unsigned i = emitter->held_count; i--;) {
+        const struct group *group = emitter->held[i];
+
+        if (group->members[group->access.member_count - 1]->order <= access->order)
+            emitter->held[i] = emitter->held[--emitter->held_count];
+    }
 }
 
 struct parts emit_row_access(struct emitter *emitter, struct node *node)
@@ -284,8 +294,10 @@ struct parts emit_row_access(struct emitter *emitter, struct node *node)
             store_group(emitter, group);
         return value;
     }
-    if (node == group->members[0])
+    if (node == group->members[0]) {
         reach(emitter, group);
+        emitter->held[emitter->held_count++] = group;
+    }
     if (node->divergence == VARYING) {
         struct row_layout layout = layout_of(group);
         struct jit_member member = {.offset = (int32_t)node->number, .size = node->bits / 8};
@@ -293,7 +305,7 @@ struct parts emit_row_access(struct emitter *emitter, struct node *node)
         return (struct parts){{resize(load_rows(&layout, &member), lane_bits(node), false)}};
     }
     for (unsigned row = 0; row < part_count(emitter, node); row++)
-        value.of[row] =
-            resize(load_at(integer_type(node->bits), group->rows.of[row], node->number), 64, false);
+        value.of[row] = resize(
+            load_at(integer_type(node->bits), get(group->rows.of[row]), node->number), 64, false);
     return value;
 }

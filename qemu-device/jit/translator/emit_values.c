@@ -120,6 +120,7 @@ static struct parts emit_expectation(struct emitter *emitter, struct node *node)
 
 static struct parts emit_access(struct emitter *emitter, struct node *node)
 {
+    drop_spent_rows(emitter, node);
     if (node->kind == STORE && node == node->group->members[0] && node->stack_offset < 0)
         empty_touched_windows(emitter, node->group);
     switch (node->group->route) {

@@ -89,7 +89,7 @@ static void fill_if_needed(struct emitter *emitter, struct group *stream)
         BUILD(Or, is_spent, is_nonzero(BUILD(And, BUILD(Freeze, strayed), emitter->mask))));
 
     store_at(addresses, window_of(emitter, stream), WINDOW(addresses));
-    put(stream->limit, call_helper(emitter, JIT_FILL_WINDOW, describe_access(stream)));
+    put(stream->limit, call_for_access(emitter, JIT_FILL_WINDOW, stream));
     put(stream->position, number32(0));
     rejoin(usual);
 }

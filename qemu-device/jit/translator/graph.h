@@ -203,7 +203,8 @@ struct group {
     uint32_t step;
     struct group *next_stream;
 
-    /* The emitter's: where each row is; variables for how far into its window it is, and may go. */
+    /* The emitter's: variables for where each row is, and how far into its window it is and may go.
+     */
     struct parts rows;
     LLVMValueRef position, limit;
 };

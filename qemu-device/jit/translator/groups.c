@@ -7,12 +7,11 @@
 #include "qemu-device/jit/translator/graph.h"
 #include "qemu-device/jit/translator/task.h"
 
-#define MAX_OPEN_GROUPS  16
 #define MAX_ROW_SPAN     2048
 #define MAX_LANE_MEMBERS 16
 
 struct open_groups {
-    struct group *groups[MAX_OPEN_GROUPS];
+    struct group *groups[JIT_MAX_GROUPS];
     unsigned count;
 };
 
@@ -73,7 +72,7 @@ static void join_group(struct graph *graph, struct open_groups *open, struct nod
     graph->gather_count += group->route != BY_ROWS && node->in[0]->divergence != UNIFORM;
     group->access.site = group->route == BY_STACK ? JIT_NO_SITE : graph->site_count++;
     add_member(group, node);
-    if (node->kind == STORE || open->count == MAX_OPEN_GROUPS ||
+    if (node->kind == STORE || open->count == JIT_MAX_GROUPS ||
         (open->count && open->groups[0]->access.write))
         open->count = 0;
     open->groups[open->count++] = group;

@@ -181,9 +181,10 @@ __attribute__((noinline)) static uint32_t find_cell(struct simt_warp *warp,
 {
     struct simt_span *site = simt_site(warp, op, write);
     uint64_t address = warp->x[op->rs1][lane];
-    enum heddle_status status = address & (size - 1)
-                                    ? HEDDLE_STATUS_MISALIGNED
-                                    : simt_find_span(warp->context, address, write, site);
+    enum heddle_status status =
+        address & (size - 1)
+            ? HEDDLE_STATUS_MISALIGNED
+            : simt_demand_span((struct simt_asker){warp, op->pc, lane}, address, write, site);
 
     if (status == HEDDLE_STATUS_OK && !simt_span_holds(site, address, size))
         status = write ? HEDDLE_STATUS_WRITE_FAULT : HEDDLE_STATUS_READ_FAULT;
