@@ -1,11 +1,21 @@
 // SPDX-License-Identifier: MIT
 #include "firmware/mailbox.h"
 
+#include "firmware/complain.h"
 #include "firmware/hardware.h"
 #include "firmware/queue.h"
 #include "uapi/heddle_regs.h"
 
 #include <stddef.h>
+
+static const char *const command_names[] = {
+    [HEDDLE_MBOX_QUEUE_CREATE] = "QUEUE_CREATE",   [HEDDLE_MBOX_QUEUE_DESTROY] = "QUEUE_DESTROY",
+    [HEDDLE_MBOX_JOB_ABORT] = "JOB_ABORT",         [HEDDLE_MBOX_QUEUE_SUSPEND] = "QUEUE_SUSPEND",
+    [HEDDLE_MBOX_QUEUE_RESUME] = "QUEUE_RESUME",   [HEDDLE_MBOX_FAULTS_ENABLE] = "FAULTS_ENABLE",
+    [HEDDLE_MBOX_FAULT_RESOLVE] = "FAULT_RESOLVE",
+};
+
+#define LAST_COMMAND (sizeof(command_names) / sizeof(command_names[0]) - 1)
 
 static bool request_waiting;
 static uint64_t request;
@@ -17,12 +27,28 @@ static uint64_t argument(unsigned n)
     return reg_read(HEDDLE_CP_MBOX_ARG(n));
 }
 
+/* NULL if the command can be given to this queue. */
+static const char *flaw_of_queue(uint64_t command, const struct queue *queue)
+{
+    if (!queue)
+        return "queues are 0 to 127";
+    if (command == HEDDLE_MBOX_QUEUE_CREATE)
+        return queue_exists(queue) ? "that queue exists already" : NULL;
+    return queue_exists(queue) ? NULL : "that queue does not exist";
+}
+
 static enum heddle_mbox_result execute(uint64_t command, struct queue *queue)
 {
-    if (command < HEDDLE_MBOX_QUEUE_CREATE || command > HEDDLE_MBOX_FAULT_RESOLVE)
+    if (command < HEDDLE_MBOX_QUEUE_CREATE || command > LAST_COMMAND) {
+        complain("MBOX_COMMAND %lu was refused: commands are 1 to %lu", command, LAST_COMMAND);
         return HEDDLE_MBOX_BAD_COMMAND;
-    if (!queue || queue_exists(queue) == (command == HEDDLE_MBOX_QUEUE_CREATE))
+    }
+    const char *flaw = flaw_of_queue(command, queue);
+    if (flaw) {
+        complain("%s was refused: argument 0 is %lu, but %s", command_names[command], argument(0),
+                 flaw);
         return HEDDLE_MBOX_BAD_QUEUE;
+    }
 
     switch (command) {
     case HEDDLE_MBOX_QUEUE_CREATE:

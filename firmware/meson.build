@@ -12,11 +12,11 @@ firmware_build = [
 
 # Not installed; it names the function behind a HEDDLE_REG_FW_CRASH_PC.
 firmware_elf = custom_target('heddle.elf',
-  input: ['start.c', 'main.c', 'mailbox.c', 'queue.c', 'packet.c'],
+  input: ['start.c', 'main.c', 'mailbox.c', 'queue.c', 'packet.c', 'complain.c'],
   output: 'heddle.elf',
   command: firmware_build,
   depend_files: firmware_script + files(
-    'hardware.h', 'mailbox.h', 'main.h', 'packet.h', 'queue.h',
+    'complain.h', 'hardware.h', 'mailbox.h', 'main.h', 'packet.h', 'queue.h',
     '../uapi/heddle_cp.h', '../uapi/heddle_firmware.h', '../uapi/heddle_mmu.h',
     '../uapi/heddle_packet_rules.h', '../uapi/heddle_packets.h', '../uapi/heddle_regs.h',
     '../uapi/heddle_types.h'))

@@ -9,6 +9,7 @@
  */
 #include "firmware/queue.h"
 
+#include "firmware/complain.h"
 #include "firmware/hardware.h"
 #include "firmware/packet.h"
 #include "uapi/heddle_mmu.h"
@@ -33,7 +34,6 @@ enum queue_state {
 struct queue {
     enum queue_state state;
     bool suspended;
-    unsigned index;
     unsigned priority;
     uint64_t ring;
     /* Our own copies: the ring is the host's to scribble on. */
@@ -51,9 +51,14 @@ static struct queue queues[HEDDLE_MAX_QUEUES];
 static uint64_t ready[HEDDLE_PRIORITY_COUNT][HEDDLE_CP_SET_WORDS];
 static bool any_ready;
 
+static uint64_t index_of(const struct queue *queue)
+{
+    return queue - queues;
+}
+
 static void make_ready(const struct queue *queue)
 {
-    ready[queue->priority][queue->index / 64] |= UINT64_C(1) << queue->index % 64;
+    ready[queue->priority][index_of(queue) / 64] |= UINT64_C(1) << index_of(queue) % 64;
     any_ready = true;
 }
 
@@ -64,7 +69,7 @@ static struct queue *first_of(unsigned word, uint64_t set)
 
 static void select_slot(const struct queue *queue)
 {
-    reg_write(HEDDLE_CP_SLOT_SELECT, queue->index);
+    reg_write(HEDDLE_CP_SLOT_SELECT, index_of(queue));
 }
 
 static enum heddle_status ring_read(const struct queue *queue, size_t offset, void *to, size_t size)
@@ -94,8 +99,13 @@ static bool has_job(struct queue *queue)
         HEDDLE_STATUS_OK)
         return false;
     /* A count that the ring cannot hold is ignored until the driver writes a sane one. */
-    if (submitted - queue->completed > HEDDLE_RING_SLOTS)
+    if (submitted - queue->completed > HEDDLE_RING_SLOTS) {
+        complain("the ring of queue %lu has submitted = %lu, which is ignored: with completed = "
+                 "%lu, it must be %lu to %lu",
+                 index_of(queue), submitted, queue->completed, queue->completed,
+                 queue->completed + HEDDLE_RING_SLOTS);
         return false;
+    }
     queue->submitted = submitted;
     return submitted != queue->completed;
 }
@@ -114,6 +124,16 @@ static void complete_job(struct queue *queue, enum heddle_status status)
     queue->state = QUEUE_BETWEEN_JOBS;
 }
 
+/* NULL if the slot is well formed. */
+static const char *flaw_of_job(const struct heddle_ring_slot *job)
+{
+    if (job->commands % 8)
+        return "commands must be a multiple of 8";
+    if (job->size > HEDDLE_MAX_JOB_SIZE)
+        return "size must be at most 1 MiB";
+    return job->pad ? "pad must be zero" : NULL;
+}
+
 static enum heddle_status open_job(struct queue *queue)
 {
     struct heddle_ring_slot job;
@@ -121,8 +141,14 @@ static enum heddle_status open_job(struct queue *queue)
 
     if (status != HEDDLE_STATUS_OK)
         return status;
-    if (job.pad || job.commands % 8 || job.size > HEDDLE_MAX_JOB_SIZE)
+    const char *flaw = flaw_of_job(&job);
+    if (flaw) {
+        complain("job %lu of queue %lu failed for its ring slot (commands 0x%lx, size 0x%lx, pad "
+                 "0x%lx): %s",
+                 queue->completed, index_of(queue), (uint64_t)job.commands, (uint64_t)job.size,
+                 (uint64_t)job.pad, flaw);
         return HEDDLE_STATUS_BAD_PACKET;
+    }
     if (job.depends & queue->failures)
         return HEDDLE_STATUS_CANCELLED;
     queue->stream.next = job.commands;
@@ -188,6 +214,9 @@ void queues_wake(unsigned word, uint64_t set)
         /* In any other state the queue reads its ring again when its job ends. */
         if (queue->state == QUEUE_BETWEEN_JOBS)
             make_ready(queue);
+        else if (!queue_exists(queue))
+            complain("the doorbell of queue %lu was rung, but that queue does not exist",
+                     index_of(queue));
     }
 }
 
@@ -251,25 +280,29 @@ bool queue_exists(const struct queue *queue)
     return queue->state != QUEUE_UNUSED;
 }
 
-static bool ring_is_usable(uint64_t ring)
+static enum heddle_mbox_result refuse_creation(uint64_t argument, uint64_t value, const char *flaw)
 {
-    uint64_t probe;
-
-    return ring % 8 == 0 &&
-           ring % HEDDLE_PAGE_SIZE + sizeof(struct heddle_ring) <= HEDDLE_PAGE_SIZE &&
-           dma(HEDDLE_CP_DMA_BUS, ring, &probe, sizeof(probe)) == HEDDLE_STATUS_OK;
+    complain("QUEUE_CREATE was refused: argument %lu is 0x%lx, but %s", argument, value, flaw);
+    return HEDDLE_MBOX_BAD_ARGUMENT;
 }
 
 enum heddle_mbox_result queue_create(struct queue *queue, uint64_t ring, uint64_t root,
                                      uint64_t priority)
 {
-    if (priority >= HEDDLE_PRIORITY_COUNT || root % HEDDLE_PAGE_SIZE ||
-        root >= reg_read(HEDDLE_CP_VRAM_SIZE) || !ring_is_usable(ring))
-        return HEDDLE_MBOX_BAD_ARGUMENT;
+    uint64_t probe;
+
+    if (ring % 8 || ring % HEDDLE_PAGE_SIZE + sizeof(struct heddle_ring) > HEDDLE_PAGE_SIZE)
+        return refuse_creation(1, ring,
+                               "a ring must start at a multiple of 8, and lie within one page");
+    if (dma(HEDDLE_CP_DMA_BUS, ring, &probe, sizeof(probe)) != HEDDLE_STATUS_OK)
+        return refuse_creation(1, ring, "DMA cannot read a ring at that bus address");
+    if (root % HEDDLE_PAGE_SIZE || root >= reg_read(HEDDLE_CP_VRAM_SIZE))
+        return refuse_creation(2, root, "the root table must be the offset of a page of VRAM");
+    if (priority >= HEDDLE_PRIORITY_COUNT)
+        return refuse_creation(3, priority, "priorities are 0 to 2");
 
     queue->state = QUEUE_BETWEEN_JOBS;
     queue->suspended = false;
-    queue->index = queue - queues;
     queue->priority = priority;
     queue->ring = ring;
     queue->submitted = 0;
@@ -311,13 +344,21 @@ void queue_destroy(struct queue *queue)
 enum heddle_mbox_result queue_abort(struct queue *queue, uint64_t job)
 {
     /* An aborted command has a record to write. */
-    if (queue->suspended)
+    if (queue->suspended) {
+        complain("JOB_ABORT was refused: queue %lu is suspended; resume it first, or destroy it",
+                 index_of(queue));
         return HEDDLE_MBOX_BAD_QUEUE;
+    }
     /* The job may well have finished while the driver was making up its mind. */
     if (job < queue->completed)
         return HEDDLE_MBOX_OK;
-    if (job > queue->completed || !has_job(queue))
+    if (job > queue->completed || !has_job(queue)) {
+        complain("JOB_ABORT was refused: argument 1 is %lu, but queue %lu has completed %lu jobs, "
+                 "and %s",
+                 job, index_of(queue), queue->completed,
+                 job > queue->completed ? "only the next can be aborted" : "has no other");
         return HEDDLE_MBOX_BAD_ARGUMENT;
+    }
 
     if (is_on_engine(queue))
         stop_engine(queue, QUEUE_ABORTING);
@@ -357,8 +398,18 @@ void queue_enable_faults(struct queue *queue)
 
 enum heddle_mbox_result queue_resolve_fault(struct queue *queue, uint64_t number, uint64_t answer)
 {
-    if (!number || number > queue->faults || answer > HEDDLE_FAULT_FAIL)
+    if (answer > HEDDLE_FAULT_FAIL) {
+        complain(
+            "FAULT_RESOLVE was refused: argument 2 is %lu, but must be 0 to replay or 1 to fail",
+            answer);
         return HEDDLE_MBOX_BAD_ARGUMENT;
+    }
+    if (!number || number > queue->faults) {
+        complain("FAULT_RESOLVE was refused: argument 1 is %lu, but faults count from 1, and queue "
+                 "%lu has had %lu",
+                 number, index_of(queue), queue->faults);
+        return HEDDLE_MBOX_BAD_ARGUMENT;
+    }
 
     /* An abort may have ended the command while the driver was repairing its fault. */
     if (queue->state == QUEUE_FAULTED && number == queue->faults) {

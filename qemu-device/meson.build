@@ -8,7 +8,7 @@ subdir('jit')
 model_sources = preset_sources + files(
   'model.c', 'settings.c',
   'copy/copy.c', 'copy/crew.c', 'copy/mover.c',
-  'cp/bus.c', 'cp/core.c', 'cp/cp.c', 'cp/dma.c', 'cp/slots.c',
+  'cp/bus.c', 'cp/core.c', 'cp/cp.c', 'cp/dma.c', 'cp/explain.c', 'cp/slots.c',
   'dispatch/dispatcher.c', 'dispatch/loader.c',
   'engine/engine.c',
   'inspect/async.c',
@@ -16,7 +16,7 @@ model_sources = preset_sources + files(
   'inspect/objects.c', 'inspect/peek.c', 'inspect/profiler.c', 'inspect/races.c',
   'link/link.c',
   'mmu/mmu.c', 'mmu/port.c', 'mmu/walk.c',
-  'registers/registers.c',
+  'registers/misuse.c', 'registers/registers.c',
   'scrubber/scrubber.c',
   'timing/blame.c', 'timing/cache.c', 'timing/command.c', 'timing/hints.c', 'timing/memory.c',
   'timing/occupancy.c', 'timing/pipeline.c', 'timing/recorder.c', 'timing/schedule.c',

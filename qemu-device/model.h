@@ -11,11 +11,12 @@
 #include <stdint.h>
 
 /* Changes with anything in this file: QEMU and the library are built separately. */
-#define HEDDLE_MODEL_ABI 2
+#define HEDDLE_MODEL_ABI 3
 
 #define HEDDLE_DEFAULT_COMPUTE_UNITS 4
 #define HEDDLE_DEFAULT_VRAM_SIZE     (UINT64_C(1) << 30)
 #define HEDDLE_MAX_THREADS           256
+#define HEDDLE_MAX_COMPLAINT         256
 
 struct heddle_model;
 
@@ -33,8 +34,9 @@ struct heddle_model_config {
 /*
  * What the model needs from its host. Any of its threads may call these, several at once.
  *
- * clock_ns and trace may also be called inside read, write and reset, and must not call the model.
- * The others never are, nor under a lock that those three take, so they may wait for their caller.
+ * clock_ns, trace and complain may also be called inside read, write and reset, and must not call
+ * the model. The others never are, nor under a lock that those three take, so they may wait for
+ * their caller.
  */
 struct heddle_model_host {
     void *opaque;
@@ -53,6 +55,11 @@ struct heddle_model_host {
     void (*thread_exit)(void *opaque);
     /* Optional: an event of uapi/heddle_trace.h, with its arguments. */
     void (*trace)(void *opaque, unsigned event, uint64_t a, uint64_t b, uint64_t c);
+    /*
+     * Optional: what the driver did wrong, as printable text shorter than HEDDLE_MAX_COMPLAINT. It
+     * comes as often as the driver likes. Why DMA or an interrupt failed is the host's to say.
+     */
+    void (*complain)(void *opaque, const char *sentence);
 };
 
 /* None of these but destroy waits for the model's threads. Any thread may call them. */

@@ -34,6 +34,13 @@
 #define HEDDLE_CP_FINISHED(word)	(0x040 + 8 * (word))
 #define HEDDLE_CP_PARKED(word)		(0x050 + 8 * (word))
 
+/*
+ * Since version 1.3 of the card. Write the SRAM address of a sentence, ended by a
+ * zero byte, that says what the driver did wrong. The card shows it to its user.
+ */
+#define HEDDLE_CP_COMPLAIN		0x060
+#define   HEDDLE_CP_MAX_COMPLAINT	200
+
 /* The other side of the host's mailbox registers. */
 #define HEDDLE_CP_MBOX_COMMAND		0x100	/* read */
 #define HEDDLE_CP_MBOX_ARG(n)		(0x108 + 8 * (n))	/* read */

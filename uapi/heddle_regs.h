@@ -4,7 +4,8 @@
  *
  * Registers are 64 bits wide and take aligned 64-bit accesses only. An
  * unassigned offset reads as zero and ignores writes. A reset, function-level
- * included, stops all work and restores every register, but keeps VRAM.
+ * included, stops all work and restores every register, but keeps VRAM. Only
+ * a loss of power takes that away. D3hot keeps everything.
  */
 #ifndef HEDDLE_REGS_H
 #define HEDDLE_REGS_H
@@ -23,7 +24,7 @@
 #define HEDDLE_REGS_SIZE		0x100000
 
 /* MSI-X vectors. They are edges, and need no acknowledgment. */
-#define HEDDLE_IRQ_FIRMWARE		0	/* FW_STATE changed, a mailbox reply, or a move's end */
+#define HEDDLE_IRQ_FIRMWARE		0	/* a new FW_STATE, a reply, or a move's end */
 #define HEDDLE_IRQ_JOB			1	/* some queue completed a job, or faulted */
 #define HEDDLE_IRQ_COUNT		2
 
@@ -101,7 +102,7 @@
  * After CP_STOP or a reset, FW_STATE reads STOPPED only once the mover is idle.
  * A reset keeps MOVE_STATE, so that a move which it made fail never reads as done.
  */
-#define HEDDLE_REG_MOVE_LIST		0x0480	/* bus address of struct heddle_move[], in one page */
+#define HEDDLE_REG_MOVE_LIST		0x0480	/* bus address of the entries, in one page */
 #define HEDDLE_REG_MOVE_COUNT		0x0488
 #define   HEDDLE_MOVE_MAX_COUNT		128
 #define   HEDDLE_MOVE_MAX_SIZE		(64ULL << 20)	/* of a whole list */

@@ -11,6 +11,8 @@
 	X(LAUNCH,		launch,			queue, entry, groups)		\
 	X(COMMAND_DONE,		command_done,		queue, status, ns)		\
 	X(MMU_FLUSH,		mmu_flush,		tag, threads, ns)		\
+	X(MOVE,			move,			entries, bytes, ns)		\
+	X(PAGE_FAULT,		page_fault,		queue, status, address)		\
 	X(BAD_REGISTER,		bad_register,		offset, value, is_write)	\
 	X(BAD_SCRUB,		bad_scrub,		offset, size, vram_size)	\
 	X(BAD_DMA,		bad_dma,		bus_address, size, is_write)	\

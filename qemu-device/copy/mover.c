@@ -5,10 +5,21 @@
 
 #include <string.h>
 
-static bool list_is_valid(uint64_t list, uint64_t count)
+/* NULL if a list may have this place and length. */
+static const char *flaw_of_list(uint64_t list, uint64_t count)
 {
-    return count >= 1 && count <= HEDDLE_MOVE_MAX_COUNT && list % 8 == 0 &&
-           list % HEDDLE_PAGE_SIZE + count * sizeof(struct heddle_move) <= HEDDLE_PAGE_SIZE;
+    if (count < 1 || count > HEDDLE_MOVE_MAX_COUNT)
+        return "MOVE_COUNT must be 1 to 128";
+    if (list % 8 || list % HEDDLE_PAGE_SIZE + count * sizeof(struct heddle_move) > HEDDLE_PAGE_SIZE)
+        return "the list must start at a multiple of 8, and lie within one page";
+    return NULL;
+}
+
+static void refuse_list(const struct mover *mover, uint64_t list, uint64_t count, const char *flaw)
+{
+    host_complain(mover->link->host,
+                  "a move of %" PRIu64 " entries at MOVE_LIST 0x%" PRIx64 " was refused: %s", count,
+                  list, flaw);
 }
 
 static bool read_list(const struct link *link, uint64_t address, void *moves, uint64_t size)
@@ -24,13 +35,43 @@ static bool read_list(const struct link *link, uint64_t address, void *moves, ui
     return true;
 }
 
-static bool entry_is_valid(const struct mover *mover, const struct heddle_move *move)
+/* NULL if the entry is valid, after others of so many bytes. */
+static const char *flaw_of_entry(const struct mover *mover, const struct heddle_move *move,
+                                 uint64_t earlier)
 {
-    return !(move->flags & ~HEDDLE_MOVE_TO_HOST) && move->size &&
-           (move->vram_offset | move->bus_address | move->size) % HEDDLE_PAGE_SIZE == 0 &&
-           move->vram_offset < mover->vram.size &&
-           move->size <= mover->vram.size - move->vram_offset &&
-           move->bus_address + (move->size - 1) > move->bus_address;
+    if (move->flags & ~HEDDLE_MOVE_TO_HOST)
+        return "the only flag is TO_HOST, 0x1";
+    if (!move->size || (move->vram_offset | move->bus_address | move->size) % HEDDLE_PAGE_SIZE)
+        return "it must be one or more whole pages of 4 KiB on both sides";
+    if (move->vram_offset >= mover->vram.size || move->size > mover->vram.size - move->vram_offset)
+        return "it must end within VRAM_SIZE";
+    if (move->bus_address + (move->size - 1) < move->bus_address)
+        return "its bus addresses must not wrap around";
+    if (earlier + move->size > HEDDLE_MOVE_MAX_SIZE)
+        return "a whole list may move at most 64 MiB";
+    return NULL;
+}
+
+/* Returns how many bytes the entries move, or 0 if one is not valid. */
+static uint64_t check_entries(const struct mover *mover, const struct heddle_move *moves,
+                              unsigned count)
+{
+    uint64_t total = 0;
+
+    for (unsigned i = 0; i < count; i++) {
+        const struct heddle_move *move = &moves[i];
+        const char *flaw = flaw_of_entry(mover, move, total);
+
+        if (flaw) {
+            host_complain(mover->link->host,
+                          "a move was refused for entry %u (VRAM offset 0x%llx, bus address "
+                          "0x%llx, size 0x%x, flags 0x%x): %s",
+                          i, move->vram_offset, move->bus_address, move->size, move->flags, flaw);
+            return 0;
+        }
+        total += move->size;
+    }
+    return total;
 }
 
 static void close_windows(struct mover *mover)
@@ -68,22 +109,23 @@ static bool move_entry(struct mover *mover, const struct heddle_move *move, bool
 static bool run_list(struct mover *mover, uint64_t list, uint64_t count)
 {
     struct heddle_move moves[HEDDLE_MOVE_MAX_COUNT];
-    uint64_t total = 0;
+    const char *flaw = flaw_of_list(list, count);
+    uint64_t began = host_real_ns();
 
-    if (!list_is_valid(list, count) || !read_list(mover->link, list, moves, count * sizeof(*moves)))
+    if (flaw)
+        refuse_list(mover, list, count, flaw);
+    if (flaw || !read_list(mover->link, list, moves, count * sizeof(*moves)))
         return false;
-    for (unsigned i = 0; i < count; i++) {
-        if (!entry_is_valid(mover, &moves[i]))
-            return false;
-        total += moves[i].size;
-    }
-    if (total > HEDDLE_MOVE_MAX_SIZE)
+
+    uint64_t total = check_entries(mover, moves, count);
+    if (!total)
         return false;
 
     unsigned moved = 0;
     while (moved < count && move_entry(mover, &moves[moved], total >= CREW_LARGE_SIZE))
         moved++;
     close_windows(mover);
+    host_trace(mover->link->host, HEDDLE_TRACE_MOVE, count, total, host_real_ns() - began);
     return moved == count;
 }
 
@@ -128,6 +170,8 @@ bool mover_start(struct mover *mover, uint64_t count)
     }
     pthread_mutex_unlock(&mover->lock);
     pthread_cond_broadcast(&mover->changed);
+    if (!idle)
+        refuse_list(mover, mover->list, count, "the mover is busy; wait while MOVE_STATE is BUSY");
     return idle;
 }
 

@@ -2,6 +2,7 @@
 #include "qemu-device/cp/bus.h"
 
 #include "qemu-device/cp/dma.h"
+#include "qemu-device/cp/explain.h"
 #include "qemu-device/cp/slots.h"
 
 _Static_assert(HEDDLE_CP_SET_WORDS * 64 == HEDDLE_MAX_QUEUES, "a bit for each queue");
@@ -75,6 +76,8 @@ static bool write_register(struct cp *cp, uint64_t offset, uint64_t value)
             return false;
         link_interrupt(&cp->card->link, value);
         return true;
+    case HEDDLE_CP_COMPLAIN:
+        return pass_on_complaint(cp, value);
     case HEDDLE_CP_MBOX_RESULT:
         cp->mailbox.result = value;
         return true;

@@ -57,6 +57,35 @@ static bool is_register(uint64_t address, unsigned size)
     return address >= HEDDLE_CP_BASE && size == 8 && address % 8 == 0;
 }
 
+static enum core_state crash(struct core *core, struct core_crash why)
+{
+    core->crash = why;
+    return CORE_CRASHED;
+}
+
+static enum core_state load_register(struct core *core, uint64_t address, unsigned size,
+                                     uint64_t *value)
+{
+    enum core_state state = is_register(address, size)
+                                ? core->bus.read(core->bus.opaque, address - HEDDLE_CP_BASE, value)
+                                : CORE_CRASHED;
+
+    return state == CORE_CRASHED ? crash(core, (struct core_crash){CRASH_LOAD, size, address, 0})
+                                 : state;
+}
+
+static enum core_state store_register(struct core *core, uint64_t address, unsigned size,
+                                      uint64_t value)
+{
+    if (!is_register(address, size))
+        return crash(core, (struct core_crash){CRASH_STORE, size, address, value});
+
+    enum core_state state = core->bus.write(core->bus.opaque, address - HEDDLE_CP_BASE, value);
+    return state == CORE_CRASHED
+               ? crash(core, (struct core_crash){CRASH_REGISTER, size, address, value})
+               : state;
+}
+
 static inline enum core_state load(struct core *core, const struct isa_instruction *instruction,
                                    unsigned size, bool is_signed)
 {
@@ -67,9 +96,7 @@ static inline enum core_state load(struct core *core, const struct isa_instructi
     uint64_t value = 0;
 
     if (!memory)
-        return is_register(address, size)
-                   ? core->bus.read(core->bus.opaque, address - HEDDLE_CP_BASE, rd)
-                   : CORE_CRASHED;
+        return load_register(core, address, size, rd);
 
     memcpy(&value, memory, size);
     *rd = is_signed ? (uint64_t)((int64_t)(value << unused_bits) >> unused_bits) : value;
@@ -84,9 +111,7 @@ static inline enum core_state store(struct core *core, const struct isa_instruct
     uint64_t value = core->x[instruction->rs2];
 
     if (!memory)
-        return is_register(address, size)
-                   ? core->bus.write(core->bus.opaque, address - HEDDLE_CP_BASE, value)
-                   : CORE_CRASHED;
+        return store_register(core, address, size, value);
 
     store_atomically(memory, size, value);
     return CORE_RUNNING;
@@ -140,7 +165,11 @@ static enum core_state execute(struct core *core, const struct isa_instruction *
     case ISA_FENCE_TSO:
         return CORE_RUNNING;
     default:
-        return isa_compute(instruction, a, b, rd) ? CORE_RUNNING : CORE_CRASHED;
+        if (isa_compute(instruction, a, b, rd))
+            return CORE_RUNNING;
+        return crash(core, (struct core_crash){
+                               .cause = CRASH_INSTRUCTION,
+                               .value = core->decoded[core->pc / ISA_INSTRUCTION_SIZE].word});
     }
 }
 
@@ -171,7 +200,8 @@ enum core_state core_run(struct core *core, uint64_t *budget, const atomic_bool 
         const struct isa_instruction *instruction = fetch(core);
         uint64_t next_pc = core->pc + ISA_INSTRUCTION_SIZE;
 
-        state = instruction ? execute(core, instruction, &next_pc) : CORE_CRASHED;
+        state = instruction ? execute(core, instruction, &next_pc)
+                            : crash(core, (struct core_crash){.cause = CRASH_FETCH});
         core->x[ISA_ZERO] = 0;
         if (state != CORE_CRASHED)
             core->pc = next_pc;

@@ -22,8 +22,24 @@ struct core_bus {
     void *opaque;
 };
 
+/* Why the core crashed. */
+struct core_crash {
+    enum {
+        CRASH_FETCH,
+        CRASH_INSTRUCTION,
+        CRASH_LOAD,
+        CRASH_STORE,
+        CRASH_REGISTER
+    } cause;
+    unsigned size;
+    uint64_t address;
+    /* What was to be stored, or the instruction. */
+    uint64_t value;
+};
+
 struct core {
     uint64_t pc;
+    struct core_crash crash;
     uint64_t x[ISA_REGISTERS];
     struct core_bus bus;
     /* The host may read this at any time, so while the core runs it is written atomically. */

@@ -2,6 +2,7 @@
 #include "qemu-device/cp/cp.h"
 
 #include "qemu-device/cp/bus.h"
+#include "qemu-device/cp/explain.h"
 #include "qemu-device/cp/slots.h"
 
 #include <string.h>
@@ -12,6 +13,17 @@
 static bool is_live(const struct cp *cp)
 {
     return cp->state == HEDDLE_FW_BOOTING || cp->state == HEDDLE_FW_READY;
+}
+
+static const char *state_name(const struct cp *cp)
+{
+    static const char *const names[] = {
+        [HEDDLE_FW_STOPPED] = "STOPPED",   [HEDDLE_FW_BOOTING] = "BOOTING",
+        [HEDDLE_FW_READY] = "READY",       [HEDDLE_FW_CRASHED] = "CRASHED",
+        [HEDDLE_FW_STOPPING] = "STOPPING",
+    };
+
+    return names[cp->state];
 }
 
 static bool wants_to_run(const struct cp *cp)
@@ -63,6 +75,8 @@ static void run_core(struct cp *cp, uint64_t budget)
 
         cp->asleep = state == CORE_ASLEEP;
         if (state == CORE_CRASHED && is_live(cp)) {
+            if (!must_crash)
+                explain_crash(cp);
             cp->crash_pc = cp->core.pc;
             announce_state(cp, HEDDLE_FW_CRASHED);
         }
@@ -158,6 +172,10 @@ bool cp_run(struct cp *cp)
         cp->halt = false;
         cp->must_crash = false;
         set_state(cp, HEDDLE_FW_BOOTING);
+    } else {
+        host_complain(&cp->card->host,
+                      "CP_RUN was ignored: FW_STATE is %s; write CP_STOP and wait for STOPPED",
+                      state_name(cp));
     }
     unlock_and_wake(cp);
     return stopped;
@@ -198,14 +216,44 @@ static void add_to_set(uint64_t set[HEDDLE_CP_SET_WORDS], unsigned member)
 void cp_ring_doorbell(struct cp *cp, unsigned queue)
 {
     pthread_mutex_lock(&cp->lock);
+    if (cp->state == HEDDLE_FW_STOPPED)
+        host_complain(
+            &cp->card->host,
+            "the doorbell of queue %u was rung, but FW_STATE is STOPPED, so there are no queues",
+            queue);
     add_to_set(cp->doorbells, queue);
     cp->events |= HEDDLE_CP_EVENT_DOORBELL;
     unlock_and_wake(cp);
 }
 
+/* A driver cannot know that its firmware has just crashed or hung, so those get no complaint. */
+static void check_request(const struct cp *cp, uint64_t request)
+{
+    const struct heddle_model_host *host = &cp->card->host;
+    uint64_t pending = cp->mailbox.request, reply = cp->mailbox.reply;
+    bool is_ready = cp->state == HEDDLE_FW_READY && !cp->hang;
+
+    if (is_ready && pending != reply)
+        host_complain(host,
+                      "mailbox request 0x%" PRIx64 " was made while 0x%" PRIx64
+                      " was pending; wait until MBOX_REPLY shows that one",
+                      request, pending);
+    else if (is_ready && request == reply)
+        host_complain(host,
+                      "MBOX_REQUEST was given 0x%" PRIx64
+                      ", which MBOX_REPLY shows already; each request needs a new value",
+                      request);
+    else if (cp->state == HEDDLE_FW_STOPPED && request != reply)
+        host_complain(host,
+                      "mailbox request 0x%" PRIx64
+                      " will get no reply: FW_STATE is STOPPED; start the firmware first",
+                      request);
+}
+
 void cp_post_request(struct cp *cp, uint64_t request)
 {
     pthread_mutex_lock(&cp->lock);
+    check_request(cp, request);
     cp->mailbox.request = request;
     cp->events |= HEDDLE_CP_EVENT_MAILBOX;
     unlock_and_wake(cp);
@@ -227,6 +275,11 @@ bool cp_write_sram(struct cp *cp, uint64_t offset, uint64_t value)
     bool stopped = cp->state == HEDDLE_FW_STOPPED;
     if (stopped)
         memcpy(cp->core.sram + offset, &value, sizeof(value));
+    else
+        host_complain(&cp->card->host,
+                      "a write to SRAM offset 0x%" PRIx64
+                      " was ignored: FW_STATE is %s; write CP_STOP and wait for STOPPED",
+                      offset, state_name(cp));
     pthread_mutex_unlock(&cp->lock);
     return stopped;
 }

@@ -90,7 +90,7 @@ bool cp_init(struct cp *cp, struct card *card);
 /* Stops all work, and waits for that. The engines may be destroyed afterwards. */
 void cp_finish(struct cp *cp);
 
-/* For the host. Those that return bool give false if the processor's state forbids it. */
+/* For the host. Those that return bool complain and give false if the state forbids it. */
 bool cp_run(struct cp *cp);
 void cp_stop(struct cp *cp);
 void cp_reset(struct cp *cp);

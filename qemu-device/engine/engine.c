@@ -81,8 +81,12 @@ static void call_threads_off(struct engine *engine, const struct slot *slot)
 /* The first fault stands. Other threads that faulted will meet theirs again after the replay. */
 static void park_at_fault(struct engine *engine, struct slot *slot, struct outcome outcome)
 {
-    if (!slot->unresolved.is_replayable)
-        slot->unresolved = outcome;
+    if (slot->unresolved.is_replayable)
+        return;
+
+    host_trace(engine->config.mmu->link->host, HEDDLE_TRACE_PAGE_FAULT, slot->index, outcome.status,
+               outcome.fault.address);
+    slot->unresolved = outcome;
     call_threads_off(engine, slot);
 }
 

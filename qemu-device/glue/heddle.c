@@ -18,6 +18,7 @@
 #include "qemu/main-loop.h"
 #include "qemu/module.h"
 #include "qemu/units.h"
+#include "system/reset.h"
 #include "uapi/heddle_preset.h"
 #include "uapi/heddle_regs.h"
 #include "uapi/support/heddle_beside.h"
@@ -26,6 +27,8 @@
 
 /* Relative to the folder that QEMU's executable is in. */
 #define DEFAULT_MODEL_PATH "../libheddle-model.so"
+
+static QLIST_HEAD(, HeddleState) cards;
 
 static uint64_t heddle_regs_read(void *opaque, hwaddr offset, unsigned size)
 {
@@ -47,11 +50,29 @@ static void heddle_regs_write(void *opaque, hwaddr offset, uint64_t value,
     }
 }
 
+static bool heddle_regs_accept(void *opaque, hwaddr offset, unsigned size,
+                               bool is_write, MemTxAttrs attrs)
+{
+    HeddleState *s = opaque;
+    bool is_whole = size == 8 && QEMU_IS_ALIGNED(offset, 8);
+
+    if (!is_whole && s->model) {
+        heddle_complain(s, "a %u-byte %s at offset 0x%" HWADDR_PRIx " was "
+                        "ignored: registers take only aligned 8-byte accesses",
+                        size, is_write ? "write" : "read", offset);
+    }
+    return is_whole;
+}
+
 static const MemoryRegionOps heddle_regs_ops = {
     .read = heddle_regs_read,
     .write = heddle_regs_write,
     .endianness = DEVICE_LITTLE_ENDIAN,
-    .valid = { .min_access_size = 8, .max_access_size = 8 },
+    .valid = {
+        .min_access_size = 8,
+        .max_access_size = 8,
+        .accepts = heddle_regs_accept,
+    },
     .impl = { .min_access_size = 8, .max_access_size = 8 },
 };
 
@@ -91,15 +112,9 @@ static bool heddle_init_vram(HeddleState *s, Error **errp)
                    HEDDLE_MAX_VRAM_SIZE / GiB, s->vram_size);
         return false;
     }
-    if (!memory_region_init_ram_flags_nomigrate(&s->vram, OBJECT(s),
-                                                "heddle-vram", s->vram_size,
-                                                RAM_NORESERVE, errp)) {
-        return false;
-    }
-    memory_region_init(&s->vram_bar, OBJECT(s), "heddle-vram-bar",
-                       pow2ceil(s->vram_size));
-    memory_region_add_subregion(&s->vram_bar, 0, &s->vram);
-    return true;
+    return memory_region_init_ram_flags_nomigrate(&s->vram, OBJECT(s),
+                                                  "heddle-vram", s->vram_size,
+                                                  RAM_NORESERVE, errp);
 }
 
 static bool heddle_create_model(HeddleState *s, Error **errp)
@@ -125,7 +140,7 @@ static bool heddle_create_model(HeddleState *s, Error **errp)
 
 static void heddle_destroy_model(HeddleState *s)
 {
-    struct heddle_model *model = g_steal_pointer(&s->model);
+    struct heddle_model *model = qatomic_xchg(&s->model, NULL);
 
     /* This joins the model's threads, which behind an IOMMU take the BQL. */
     if (s->behind_iommu) {
@@ -204,6 +219,34 @@ static bool heddle_block_migration(HeddleState *s, Error **errp)
     return migrate_add_blocker(&s->migration_blocker, errp) == 0;
 }
 
+/* A reset of the machine, or a wake from S3, stands for a loss of power. */
+static void heddle_lose_power(void *opaque)
+{
+    HeddleState *s;
+
+    QLIST_FOREACH(s, &cards, link) {
+        if (s->was_configured) {
+            s->host.discard_vram(s, 0, s->vram_size);
+        }
+        s->was_configured = false;
+    }
+}
+
+/*
+ * One handler serves all cards, and stays. A card may be unplugged during a
+ * reset, and QEMU aborts if a handler is removed then.
+ */
+static void heddle_connect_power(HeddleState *s)
+{
+    static bool has_handler;
+
+    if (!has_handler) {
+        qemu_register_reset(heddle_lose_power, NULL);
+    }
+    has_handler = true;
+    QLIST_INSERT_HEAD(&cards, s, link);
+}
+
 static void heddle_realize(PCIDevice *pdev, Error **errp)
 {
     HeddleState *s = HEDDLE(pdev);
@@ -222,16 +265,25 @@ static void heddle_realize(PCIDevice *pdev, Error **errp)
                           "heddle-regs", HEDDLE_REGS_SIZE);
     pci_register_bar(pdev, HEDDLE_BAR_REGS, PCI_BASE_ADDRESS_SPACE_MEMORY,
                      &s->regs);
+    memory_region_init(&s->vram_bar, OBJECT(s), "heddle-vram-bar",
+                       pow2ceil(s->vram_size));
+    memory_region_add_subregion(&s->vram_bar, 0, &s->vram);
     pci_register_bar(pdev, HEDDLE_BAR_VRAM,
                      PCI_BASE_ADDRESS_SPACE_MEMORY |
                      PCI_BASE_ADDRESS_MEM_TYPE_64 |
                      PCI_BASE_ADDRESS_MEM_PREFETCH, &s->vram_bar);
+    heddle_connect_power(s);
 }
 
 static void heddle_exit(PCIDevice *pdev)
 {
-    migrate_del_blocker(&HEDDLE(pdev)->migration_blocker);
-    heddle_destroy_model(HEDDLE(pdev));
+    HeddleState *s = HEDDLE(pdev);
+
+    QLIST_REMOVE(s, link);
+    migrate_del_blocker(&s->migration_blocker);
+    heddle_destroy_model(s);
+    /* A subregion refers to its owner, so the card would never be freed. */
+    memory_region_del_subregion(&s->vram_bar, &s->vram);
     pcie_aer_exit(pdev);
     msix_unuse_all_vectors(pdev);
     msix_uninit_exclusive_bar(pdev);
@@ -244,6 +296,8 @@ static void heddle_config_write(PCIDevice *pdev, uint32_t address,
     pci_default_write_config(pdev, address, value, size);
     pcie_aer_write_config(pdev, address, value, size);
     pcie_cap_flr_write_config(pdev, address, value, size);
+    heddle_dma_note_bar(HEDDLE(pdev));
+    HEDDLE(pdev)->was_configured = true;
 }
 
 /* For a reset of the machine, of the bus or of the function alike. */

@@ -13,6 +13,17 @@
 #define TYPE_HEDDLE "heddle"
 OBJECT_DECLARE_SIMPLE_TYPE(HeddleState, HEDDLE)
 
+#define HEDDLE_COMPLAINT_KINDS 32
+
+/* The kinds of complaint in this period, and how many more each may have. */
+typedef struct HeddleComplaints {
+    QemuMutex lock;
+    int64_t period_end;
+    unsigned kind_count;
+    uint32_t kinds[HEDDLE_COMPLAINT_KINDS];
+    unsigned lines_left[HEDDLE_COMPLAINT_KINDS];
+} HeddleComplaints;
+
 struct HeddleState {
     PCIDevice parent_obj;
 
@@ -31,6 +42,16 @@ struct HeddleState {
     QEMUBH *irq_bh;
     /* Atomic. */
     bool behind_iommu;
+    /* References to this card that its peers' DMA is done with; atomic. */
+    uint32_t spent_references;
+
+    HeddleComplaints complaints;
+    /* An injected hang makes it ignore CP_STOP until a reset; atomic. */
+    bool is_hung;
+
+    /* Among the cards that lose VRAM's contents with the machine's power. */
+    QLIST_ENTRY(HeddleState) link;
+    bool was_configured;
 
     /* Why the machine cannot be migrated or saved. */
     Error *migration_blocker;
@@ -47,6 +68,22 @@ struct HeddleState {
 void heddle_host_init(HeddleState *s);
 void heddle_host_reset(HeddleState *s);
 void heddle_host_cleanup(HeddleState *s);
+bool heddle_is_bus_master(HeddleState *s);
+/*
+ * FW_STATE, or HEDDLE_FW_STOPPING for a card that is hung, off or unplugged.
+ * In that state, losing the bus is no mistake of the driver's.
+ */
+uint64_t heddle_firmware_state(HeddleState *s);
+
+/* See dma.c. */
+void *heddle_dma_map(void *opaque, uint64_t address, uint64_t *size,
+                     bool write);
+void heddle_dma_unmap(void *opaque, void *memory, uint64_t size, bool write);
+void heddle_dma_note_bar(HeddleState *s);
+
+/* Says what the driver did wrong. For any thread; see complain.c. */
+void heddle_complain(HeddleState *s, const char *format, ...)
+    G_GNUC_PRINTF(2, 3);
 
 /* Adds the property that causes faults; see inject.c. */
 void heddle_inject_class_init(ObjectClass *klass);

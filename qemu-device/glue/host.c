@@ -1,9 +1,8 @@
 /*
- * Heddle GPU: memory, interrupts and time for the model
+ * Heddle GPU: interrupts, time and threads for the model
  *
- * The callbacks here run on the model's own threads, without the BQL. So DMA
- * reaches plain RAM only, never a device's handlers, and interrupts are sent
- * by a bottom half.
+ * The callbacks here run on the model's own threads, without the BQL. So
+ * interrupts are sent by a bottom half.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -19,60 +18,20 @@
 #include "heddle.h"
 #include "trace.h"
 
-/*
- * A card's memory is refused too: it can be unplugged, and then dropping the
- * last reference here would finalize that card outside the BQL.
- */
-static bool is_guest_ram(MemoryRegion *mr, bool write)
+bool heddle_is_bus_master(HeddleState *s)
 {
-    return memory_access_is_direct(mr, write, MEMTXATTRS_UNSPECIFIED) &&
-           !object_dynamic_cast(memory_region_owner(mr), TYPE_PCI_DEVICE);
+    return pci_get_word(s->parent_obj.config + PCI_COMMAND) &
+           PCI_COMMAND_MASTER;
 }
 
-/*
- * address_space_map() would serve MMIO through a bounce buffer, and checking
- * beforehand would race with the guest's changes to the memory map. This takes
- * the same reference as it does, for address_space_unmap() to drop.
- */
-static void *map_guest_ram(HeddleState *s, hwaddr address, hwaddr *size,
-                           bool write)
+uint64_t heddle_firmware_state(HeddleState *s)
 {
-    AddressSpace *as = pci_get_address_space(&s->parent_obj);
-    MemoryRegion *mr;
-    hwaddr offset;
+    struct heddle_model *model = qatomic_read(&s->model);
 
-    RCU_READ_LOCK_GUARD();
-    mr = address_space_translate(as, address, &offset, size, write,
-                                 MEMTXATTRS_UNSPECIFIED);
-    if (!*size || !is_guest_ram(mr, write)) {
-        return NULL;
+    if (!model || !s->parent_obj.enabled || qatomic_read(&s->is_hung)) {
+        return HEDDLE_FW_STOPPING;
     }
-    memory_region_ref(mr);
-    return memory_region_get_ram_ptr(mr) + offset;
-}
-
-static void *heddle_dma_map(void *opaque, uint64_t address, uint64_t *size,
-                            bool write)
-{
-    HeddleState *s = opaque;
-
-    /* An IOMMU answers a bad address with an interrupt, which needs the BQL. */
-    if (qatomic_read(&s->behind_iommu)) {
-        BQL_LOCK_GUARD();
-        return map_guest_ram(s, address, size, write);
-    }
-    return map_guest_ram(s, address, size, write);
-}
-
-/* This is what marks the pages dirty and drops TCG's translations of them. */
-static void heddle_dma_unmap(void *opaque, void *memory, uint64_t size,
-                             bool write)
-{
-    HeddleState *s = opaque;
-
-    RCU_READ_LOCK_GUARD();
-    address_space_unmap(pci_get_address_space(&s->parent_obj), memory, size,
-                        write, size);
+    return s->api->read(model, HEDDLE_REG_FW_STATE);
 }
 
 static void heddle_send_interrupts(void *opaque)
@@ -88,10 +47,27 @@ static void heddle_send_interrupts(void *opaque)
     }
 }
 
+/* A card is rightly stopped before its interrupts are set up, and after. */
+static void check_interrupt(HeddleState *s, unsigned vector)
+{
+    const char *reason = NULL;
+
+    if (!msix_enabled(&s->parent_obj)) {
+        reason = "MSI-X is disabled; enable it, unless the driver polls";
+    } else if (!heddle_is_bus_master(s)) {
+        reason = "bus mastering is off; enable it in the PCI command register";
+    }
+    if (reason && heddle_firmware_state(s) == HEDDLE_FW_READY) {
+        heddle_complain(s, "an interrupt on vector %u was lost: %s", vector,
+                        reason);
+    }
+}
+
 static void heddle_interrupt(void *opaque, unsigned vector)
 {
     HeddleState *s = opaque;
 
+    check_interrupt(s, vector);
     qatomic_or(&s->pending_irqs, BIT(vector));
     qemu_bh_schedule(s->irq_bh);
 }
@@ -141,8 +117,14 @@ static void heddle_trace(void *opaque, unsigned event, uint64_t a, uint64_t b,
     HEDDLE_TRACE_LIST(TRACE_IF_EVENT)
 }
 
+static void heddle_pass_on_complaint(void *opaque, const char *sentence)
+{
+    heddle_complain(opaque, "%s", sentence);
+}
+
 void heddle_host_init(HeddleState *s)
 {
+    qemu_mutex_init(&s->complaints.lock);
     s->irq_bh = qemu_bh_new_guarded(heddle_send_interrupts, s,
                                     &DEVICE(s)->mem_reentrancy_guard);
     s->host = (struct heddle_model_host) {
@@ -155,6 +137,7 @@ void heddle_host_init(HeddleState *s)
         .thread_start = heddle_thread_start,
         .thread_exit = heddle_thread_exit,
         .trace = heddle_trace,
+        .complain = heddle_pass_on_complaint,
     };
 }
 
@@ -165,9 +148,11 @@ void heddle_host_reset(HeddleState *s)
 
     qatomic_set(&s->behind_iommu, as != &address_space_memory);
     qatomic_set(&s->pending_irqs, 0);
+    qatomic_set(&s->is_hung, false);
 }
 
 void heddle_host_cleanup(HeddleState *s)
 {
     qemu_bh_delete(s->irq_bh);
+    qemu_mutex_destroy(&s->complaints.lock);
 }

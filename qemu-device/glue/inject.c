@@ -100,6 +100,12 @@ static void inject(HeddleState *s, enum heddle_injection fault, Error **errp)
     case HEDDLE_INJECT_SURPRISE_REMOVAL:
         pull_out(pdev, errp);
         break;
+    case HEDDLE_INJECT_CARD_HANG:
+        if (heddle_firmware_state(s) == HEDDLE_FW_READY) {
+            qatomic_set(&s->is_hung, true);
+        }
+        s->api->inject(s->model, fault);
+        break;
     default:
         s->api->inject(s->model, fault);
     }

@@ -3,6 +3,8 @@
 
 #include <fenv.h>
 #include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <time.h>
 
 static void *thread_main(void *argument)
@@ -46,6 +48,19 @@ void host_thread_join(struct host_thread *thread)
     if (thread->started)
         pthread_join(thread->id, NULL);
     thread->started = false;
+}
+
+void host_complain(const struct heddle_model_host *host, const char *format, ...)
+{
+    char sentence[HEDDLE_MAX_COMPLAINT];
+    va_list values;
+
+    if (!host->complain)
+        return;
+    va_start(values, format);
+    vsnprintf(sentence, sizeof(sentence), format, values);
+    va_end(values);
+    host->complain(host->opaque, sentence);
 }
 
 uint64_t host_real_ns(void)

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* What every unit takes from the model's host: threads, time and tracing. */
+/* What every unit takes from the model's host: threads, time, tracing and complaints. */
 #ifndef HEDDLE_MODEL_HOST_H
 #define HEDDLE_MODEL_HOST_H
 
 #include "qemu-device/model.h"
 #include "uapi/heddle_trace.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 
 struct host_thread {
@@ -36,6 +37,13 @@ static inline void host_trace(const struct heddle_model_host *host, enum heddle_
     if (host->trace)
         host->trace(host->opaque, event, a, b, c);
 }
+
+/*
+ * Says what the driver did wrong: the offending value, and what was expected. Never for what a
+ * driver cannot help, such as its users' faults.
+ */
+void host_complain(const struct heddle_model_host *host, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 static inline uint64_t min_u64(uint64_t a, uint64_t b)
 {

@@ -24,6 +24,11 @@ static void complete_flush(struct mmu *mmu)
 void mmu_flush(struct mmu *mmu, uint64_t tag)
 {
     pthread_mutex_lock(&mmu->lock);
+    if (tag == mmu->flushed_tag)
+        host_complain(mmu->link->host,
+                      "MMU_FLUSH was given 0x%" PRIx64
+                      ", which MMU_FLUSHED shows already; each flush needs a new value",
+                      tag);
     mmu->generation++;
     mmu->flush_tag = tag;
     mmu->flush_ns = host_real_ns();

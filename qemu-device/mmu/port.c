@@ -58,7 +58,8 @@ static struct translation *look_up(struct port *port, uint64_t address, enum acc
             return &port->runs[i];
     }
 
-    if (!walk_tables(&port->mmu->vram, port->space.root, address, wanted, &extent) ||
+    if (!walk_tables(port->mmu->link->host, &port->mmu->vram, port->space.root, address, wanted,
+                     &extent) ||
         !(extent.flags & access))
         return NULL;
 

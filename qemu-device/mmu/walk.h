@@ -3,6 +3,7 @@
 #ifndef HEDDLE_MMU_WALK_H
 #define HEDDLE_MMU_WALK_H
 
+#include "qemu-device/host/host.h"
 #include "uapi/heddle_mmu.h"
 
 #include <stdbool.h>
@@ -30,9 +31,9 @@ struct extent {
 
 /*
  * Finds the page at an address, and joins to it those of its neighbours in the same table that
- * are wanted. False if the address is not mapped.
+ * are wanted. False if the address is not mapped; a malformed entry also gets a complaint.
  */
-bool walk_tables(const struct vram *vram, uint64_t root, uint64_t address,
-                 struct address_range wanted, struct extent *extent);
+bool walk_tables(const struct heddle_model_host *host, const struct vram *vram, uint64_t root,
+                 uint64_t address, struct address_range wanted, struct extent *extent);
 
 #endif

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "qemu-device/registers/registers.h"
 
+#include "qemu-device/registers/misuse.h"
+
 #define LAST_MBOX_ARG  HEDDLE_REG_MBOX_ARG(HEDDLE_MBOX_ARGS - 1)
 #define LAST_PRESET    HEDDLE_REG_PRESET(HEDDLE_PRESET_WORDS - 1)
 #define LAST_PROGRESS  HEDDLE_REG_PROGRESS(HEDDLE_MAX_QUEUES - 1)
@@ -15,6 +17,7 @@ _Static_assert(HEDDLE_PRESET_WORDS <= HEDDLE_MAX_PRESET_WORDS, "the registers ha
 static uint64_t refuse_read(const struct heddle_model *model, uint64_t offset)
 {
     host_trace(&model->card.host, HEDDLE_TRACE_BAD_REGISTER, offset, 0, false);
+    explain_bad_read(&model->card.host, offset);
     return 0;
 }
 
@@ -136,16 +139,27 @@ uint64_t registers_read(struct heddle_model *model, uint64_t offset)
 
 static bool write_control(struct cp *cp, uint64_t value)
 {
-    if (value != HEDDLE_CP_STOP)
-        return value == HEDDLE_CP_RUN && cp_run(cp);
-    cp_stop(cp);
-    return true;
+    if (value == HEDDLE_CP_RUN)
+        return cp_run(cp);
+    if (value == HEDDLE_CP_STOP)
+        cp_stop(cp);
+    else
+        host_complain(&cp->card->host,
+                      "a write of 0x%" PRIx64
+                      " to CP_CONTROL was ignored: it takes %d to stop or %d to run",
+                      value, HEDDLE_CP_STOP, HEDDLE_CP_RUN);
+    return value == HEDDLE_CP_STOP;
 }
 
+/* False, once it has said why, if the write is ignored. */
 static bool write_register(struct heddle_model *model, uint64_t offset, uint64_t value)
 {
     struct cp *cp = &model->cp;
 
+    if (offset % 8) {
+        explain_bad_write(&model->card.host, offset, value);
+        return false;
+    }
     switch (offset) {
     case HEDDLE_REG_CP_CONTROL:
         return write_control(cp, value);
@@ -180,12 +194,13 @@ static bool write_register(struct heddle_model *model, uint64_t offset, uint64_t
     case HEDDLE_REG_SRAM ... LAST_SRAM:
         return cp_write_sram(cp, offset - HEDDLE_REG_SRAM, value);
     default:
+        explain_bad_write(&model->card.host, offset, value);
         return false;
     }
 }
 
 void registers_write(struct heddle_model *model, uint64_t offset, uint64_t value)
 {
-    if (offset % 8 || !write_register(model, offset, value))
+    if (!write_register(model, offset, value))
         host_trace(&model->card.host, HEDDLE_TRACE_BAD_REGISTER, offset, value, true);
 }

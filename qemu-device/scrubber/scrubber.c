@@ -24,16 +24,22 @@ static void scrubber_main(void *argument)
     pthread_mutex_unlock(&scrubber->lock);
 }
 
-static bool range_is_valid(const struct scrubber *scrubber, uint64_t offset, uint64_t size)
+/* NULL if the range is valid. */
+static const char *flaw_of(const struct scrubber *scrubber, uint64_t offset, uint64_t size)
 {
-    return (offset | size) % HEDDLE_PAGE_SIZE == 0 && size && size <= HEDDLE_SCRUB_MAX_SIZE &&
-           offset < scrubber->vram_size && size <= scrubber->vram_size - offset;
+    if ((offset | size) % HEDDLE_PAGE_SIZE)
+        return "both must be multiples of 4 KiB";
+    if (!size || size > HEDDLE_SCRUB_MAX_SIZE)
+        return "the size must be 4 KiB to 64 MiB";
+    if (offset >= scrubber->vram_size || size > scrubber->vram_size - offset)
+        return "it must end within VRAM_SIZE";
+    return NULL;
 }
 
 bool scrubber_start(struct scrubber *scrubber, uint64_t size)
 {
     uint64_t offset = scrubber->offset;
-    bool valid = range_is_valid(scrubber, offset, size);
+    const char *flaw = flaw_of(scrubber, offset, size);
 
     pthread_mutex_lock(&scrubber->lock);
     bool idle = scrubber->state != HEDDLE_SCRUB_BUSY;
@@ -41,14 +47,19 @@ bool scrubber_start(struct scrubber *scrubber, uint64_t size)
         scrubber->size = size;
         scrubber->busy_offset = offset;
         scrubber->busy_size = size;
-        scrubber->state = valid ? HEDDLE_SCRUB_BUSY : HEDDLE_SCRUB_REFUSED;
+        scrubber->state = flaw ? HEDDLE_SCRUB_REFUSED : HEDDLE_SCRUB_BUSY;
     }
     pthread_mutex_unlock(&scrubber->lock);
 
-    if (valid)
-        pthread_cond_broadcast(&scrubber->changed);
-    else
+    if (!idle)
+        flaw = "the scrubber is busy; wait while SCRUB_STATE is BUSY";
+    if (flaw) {
         host_trace(scrubber->host, HEDDLE_TRACE_BAD_SCRUB, offset, size, scrubber->vram_size);
+        host_complain(scrubber->host,
+                      "a scrub of 0x%" PRIx64 " bytes at offset 0x%" PRIx64 " was refused: %s",
+                      size, offset, flaw);
+    }
+    pthread_cond_broadcast(&scrubber->changed);
     return idle;
 }
 

@@ -175,6 +175,17 @@ void driver_start(void)
     driver_restart();
 }
 
+uint64_t call_mailbox(uint64_t command, const uint64_t arguments[HEDDLE_MBOX_ARGS])
+{
+    reg_write(HEDDLE_REG_MBOX_COMMAND, command);
+    for (unsigned i = 0; i < HEDDLE_MBOX_ARGS; i++)
+        reg_write(HEDDLE_REG_MBOX_ARG(i), arguments[i]);
+    reg_write(HEDDLE_REG_MBOX_REQUEST, ++card.request);
+    while (reg_read(HEDDLE_REG_MBOX_REPLY) != card.request)
+        wait_for("the reply");
+    return reg_read(HEDDLE_REG_MBOX_RESULT);
+}
+
 uint64_t ring_address(unsigned queue)
 {
     return RINGS + queue * HEDDLE_PAGE_SIZE;

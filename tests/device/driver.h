@@ -54,6 +54,9 @@ void map(uint64_t va, uint64_t address, uint64_t size, uint64_t flags);
 void unmap(uint64_t va, uint64_t size);
 uint64_t root_table(void);
 
+/* Makes any request, and returns its result. */
+uint64_t call_mailbox(uint64_t command, const uint64_t arguments[HEDDLE_MBOX_ARGS]);
+
 uint64_t ring_address(unsigned queue);
 void create_queue(unsigned queue, unsigned priority);
 void create_queue_in(uint64_t root, unsigned queue, unsigned priority);

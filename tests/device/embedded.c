@@ -20,15 +20,25 @@ static atomic_int windows, live_threads;
 static atomic_uint thread_count;
 static _Atomic clockid_t thread_clocks[2 * HEDDLE_MAX_THREADS];
 
+/* Those that have not been expected yet. The first few are enough for any test. */
+static pthread_mutex_t complaint_lock = PTHREAD_MUTEX_INITIALIZER;
+static char complaints[8][HEDDLE_MAX_COMPLAINT];
+static atomic_uint complaint_count;
+
+static void wait_while_held(void)
+{
+    while (dma_held) {
+        dma_waiting = true;
+        usleep(100);
+    }
+}
+
 static void *dma_map(void *opaque, uint64_t address, uint64_t *size, bool write)
 {
     (void)opaque, (void)write;
     if (dma_forbidden)
         abort();
-    while (dma_held) {
-        dma_waiting = true;
-        usleep(100);
-    }
+    wait_while_held();
     if (address >= GUEST_RAM_SIZE)
         return NULL;
 
@@ -64,6 +74,7 @@ static uint64_t clock_ns(void *opaque)
 static void discard_vram(void *opaque, uint64_t offset, uint64_t size)
 {
     (void)opaque;
+    wait_while_held();
     madvise(vram + offset, size, MADV_DONTNEED);
 }
 
@@ -89,6 +100,17 @@ static void trace(void *opaque, unsigned event, uint64_t a, uint64_t b, uint64_t
     atomic_fetch_add_explicit(&events[event], 1, memory_order_relaxed);
 }
 
+static void complain(void *opaque, const char *sentence)
+{
+    (void)opaque;
+    pthread_mutex_lock(&complaint_lock);
+    if (complaint_count < COUNT_OF(complaints)) {
+        snprintf(complaints[complaint_count], sizeof(complaints[0]), "%s", sentence);
+        complaint_count++;
+    }
+    pthread_mutex_unlock(&complaint_lock);
+}
+
 /* An access that strays off either end kills the test. */
 static uint8_t *map_between_guards(uint64_t size)
 {
@@ -111,6 +133,7 @@ const char *card_try_create(struct heddle_model_config config)
         .thread_start = thread_start,
         .thread_exit = thread_exit,
         .trace = trace,
+        .complain = complain,
     };
     static char error[256];
 
@@ -170,6 +193,21 @@ void vram_write(uint64_t offset, uint64_t value)
 bool take_interrupt(unsigned vector)
 {
     return atomic_exchange(&interrupts[vector], false);
+}
+
+void expect_complaint(const char *text)
+{
+    while (!complaint_count)
+        wait_for(text);
+    pthread_mutex_lock(&complaint_lock);
+    ck_assert_msg(strstr(complaints[0], text), "the card said: %s", complaints[0]);
+    memmove(complaints[0], complaints[1], --complaint_count * sizeof(complaints[0]));
+    pthread_mutex_unlock(&complaint_lock);
+}
+
+void expect_no_complaint(void)
+{
+    ck_assert_msg(!complaint_count, "the card said: %s", complaints[0]);
 }
 
 void forbid_memory(bool forbidden)

@@ -16,7 +16,7 @@ extern uint8_t *vram;
 
 /* While set, DMA reaches no further than the end of a page at a time, as behind an IOMMU. */
 extern atomic_bool dma_by_page;
-/* While dma_held is set, a thread that starts DMA sets dma_waiting and stands still. */
+/* While dma_held is set, a thread that starts DMA or a scrub sets dma_waiting and stands still. */
 extern atomic_bool dma_held, dma_waiting;
 
 /* Returns NULL, or why the model refused. A null config.vram stands for the machine's own. */

@@ -22,4 +22,9 @@ void vram_write(uint64_t offset, uint64_t value);
 /* Whether this interrupt has come since the last call. */
 bool take_interrupt(unsigned vector);
 
+/* Waits for a complaint with this text in it. It must come after the last one that was expected. */
+void expect_complaint(const char *text);
+/* Checks that there has been none since then. */
+void expect_no_complaint(void);
+
 #endif

@@ -73,18 +73,19 @@ static void check_recovery(void)
 static const struct {
     uint32_t word;
     uint64_t crash_pc;
+    const char *complaint;
 } bad_instructions[] = {
-    {0x00000000, 4},              /* no instruction */
-    {0x00000073, 4},              /* ecall */
-    {0x00000053, 4},              /* fadd.s ft0, ft0, ft0 */
-    {0x0000100b, 4},              /* hd.exit */
-    {0x00403103, 4},              /* ld x2, 4(x0) */
-    {0xff803103, 4},              /* ld x2, -8(x0) */
-    {0xfe20bc23, 4},              /* sd x2, -8(x1) */
-    {0x0100a103, 4},              /* lw x2, HEDDLE_CP_TIME(x1) */
-    {0x0000b103, 4},              /* ld x2, HEDDLE_CP_READY(x1) */
-    {0x00008067, HEDDLE_CP_BASE}, /* jr x1 */
-    {0x00200067, 2},              /* jr 2(x0) */
+    {0x00000000, 4, "is no RV64IM instruction; was the image's payload copied"},
+    {0x00000073, 4, "crashed at pc 0x4: 0x00000073 is no RV64IM"}, /* ecall */
+    {0x00000053, 4, "0x00000053 is no"},                           /* fadd.s ft0, ft0, ft0 */
+    {0x0000100b, 4, "0x0000100b is no"},                           /* hd.exit */
+    {0x00403103, 4, "8-byte load from 0x4 is misaligned"},         /* ld x2, 4(x0) */
+    {0xff803103, 4, "load from 0xfffffffffffffff8"},               /* ld x2, -8(x0) */
+    {0xfe20bc23, 4, "8-byte store to 0xffff8"},                    /* sd x2, -8(x1) */
+    {0x0100a103, 4, "4-byte load from 0x100010"},                  /* lw x2, HEDDLE_CP_TIME(x1) */
+    {0x0000b103, 4, "load from 0x100000"},                         /* ld x2, HEDDLE_CP_READY(x1) */
+    {0x00008067, HEDDLE_CP_BASE, "pc 0x100000: code must be"},     /* jr x1 */
+    {0x00200067, 2, "pc 0x2: code must be"},                       /* jr 2(x0) */
 };
 
 START_TEST(a_bad_instruction_crashes_only_the_core)
@@ -93,6 +94,7 @@ START_TEST(a_bad_instruction_crashes_only_the_core)
     start((uint32_t[]){LUI_X1_CP_BASE, bad_instructions[_i].word, JUMP_TO_SELF}, 3, 0);
     wait_for_state(HEDDLE_FW_CRASHED);
     ck_assert_uint_eq(reg_read(HEDDLE_REG_FW_CRASH_PC), bad_instructions[_i].crash_pc);
+    expect_complaint(bad_instructions[_i].complaint);
     check_recovery();
 }
 END_TEST
@@ -138,6 +140,7 @@ static const struct {
       {HEDDLE_CP_SLOT_COMMAND, PARAMETERS},
       {HEDDLE_CP_SLOT_START, HEDDLE_CP_FILL_IN},
       {HEDDLE_CP_SLOT_COLLECT, PARAMETERS}}},
+    {1, {{HEDDLE_CP_COMPLAIN, HEDDLE_SRAM_SIZE}}},
     {1, {{HEDDLE_CP_SLOT_SUSPEND, 2}}},
     {1, {{HEDDLE_CP_SLOT_RECOVER, 2}}},
     {1, {{HEDDLE_CP_SLOT_RESOLVE, HEDDLE_FAULT_FAIL + 1}}},
@@ -163,6 +166,7 @@ START_TEST(a_misused_register_crashes_only_the_core)
     stop();
     load_endless_fill();
     ck_assert_uint_eq(do_writes(misuses[_i].writes, misuses[_i].count), misuses[_i].count - 1);
+    expect_complaint("breaks the rules in heddle_cp.h");
     check_recovery();
 }
 END_TEST
@@ -181,6 +185,26 @@ START_TEST(the_engines_check_their_parameters_themselves)
     write_sram(PARAMETERS, &ones, sizeof(ones));
     ck_assert_uint_eq(do_writes(writes, COUNT_OF(writes)), COUNT_OF(writes));
     ck_assert_uint_eq(reg_read(HEDDLE_REG_SRAM + PARAMETERS), HEDDLE_STATUS_BAD_PACKET);
+}
+END_TEST
+
+START_TEST(a_complaint_is_printable_and_ends_with_sram)
+{
+    stop();
+    write_sram(HEDDLE_SRAM_SIZE - 8, "a\n\033[2J\377z", 8);
+    do_writes(&(struct cp_write){HEDDLE_CP_COMPLAIN, HEDDLE_SRAM_SIZE - 8}, 1);
+    expect_complaint("a??[2J?z");
+}
+END_TEST
+
+START_TEST(a_bad_root_maps_nothing)
+{
+    const struct cp_write writes[] = {
+        {HEDDLE_CP_SLOT_ROOT, 8}, {HEDDLE_CP_DMA_SIZE, 8}, {HEDDLE_CP_DMA_START, 0}};
+
+    stop();
+    ck_assert_uint_eq(do_writes(writes, COUNT_OF(writes)), COUNT_OF(writes));
+    expect_complaint("has the root 0x8, which must be the offset of a page of VRAM");
 }
 END_TEST
 
@@ -239,6 +263,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_misused_register_crashes_only_the_core, 0, COUNT_OF(misuses));
     tcase_add_loop_test(tests, the_engines_check_their_parameters_themselves, 0,
                         HEDDLE_CP_LAUNCH + 1);
+    tcase_add_test(tests, a_complaint_is_printable_and_ends_with_sram);
+    tcase_add_test(tests, a_bad_root_maps_nothing);
     tcase_add_test(tests, random_firmware_does_no_harm);
     return suite;
 }

@@ -107,13 +107,8 @@ static const struct {
 
 START_TEST(the_mailbox_checks_requests)
 {
-    reg_write(HEDDLE_REG_MBOX_COMMAND, requests[_i].command);
-    for (unsigned i = 0; i < HEDDLE_MBOX_ARGS; i++)
-        reg_write(HEDDLE_REG_MBOX_ARG(i), requests[_i].arguments[i]);
-    reg_write(HEDDLE_REG_MBOX_REQUEST, 1234);
-    while (reg_read(HEDDLE_REG_MBOX_REPLY) != 1234)
-        wait_for("the reply");
-    ck_assert_uint_eq(reg_read(HEDDLE_REG_MBOX_RESULT), requests[_i].result);
+    ck_assert_uint_eq(call_mailbox(requests[_i].command, requests[_i].arguments),
+                      requests[_i].result);
     ck_assert_uint_eq(run(marker_packet()), HEDDLE_STATUS_OK);
 }
 END_TEST

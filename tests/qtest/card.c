@@ -48,18 +48,21 @@ void vram_write(uint64_t offset, uint64_t value)
     bus_write64(VRAM_BASE + offset, value);
 }
 
-static void configure_root_port(void)
+void configure_port(unsigned port, unsigned function, uint64_t vram_base)
 {
-    config_write(ROOT_PORT, PCI_SECONDARY_BUS, 1, CARD >> 8);
-    config_write(ROOT_PORT, PCI_SUBORDINATE_BUS, 1, CARD >> 8);
-    config_write(ROOT_PORT, PCI_MEMORY_BASE, 2, REGS_BASE >> 16);
-    config_write(ROOT_PORT, PCI_MEMORY_LIMIT, 2, MSIX_BASE >> 16);
-    config_write(ROOT_PORT, PCI_PREF_MEMORY_BASE, 2, 0);
-    config_write(ROOT_PORT, PCI_PREF_MEMORY_LIMIT, 2, 0xfff0);
-    config_write(ROOT_PORT, PCI_PREF_BASE_UPPER32, 4, VRAM_BASE >> 32);
-    config_write(ROOT_PORT, PCI_PREF_LIMIT_UPPER32, 4,
-                 (VRAM_BASE + HEDDLE_MAX_VRAM_SIZE - 1) >> 32);
-    config_write(ROOT_PORT, PCI_COMMAND, 2, PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER);
+    config_write(port, PCI_SECONDARY_BUS, 1, function >> 8);
+    config_write(port, PCI_SUBORDINATE_BUS, 1, function >> 8);
+    config_write(port, PCI_PREF_MEMORY_BASE, 2, 0);
+    config_write(port, PCI_PREF_MEMORY_LIMIT, 2, 0xfff0);
+    config_write(port, PCI_PREF_BASE_UPPER32, 4, vram_base >> 32);
+    config_write(port, PCI_PREF_LIMIT_UPPER32, 4, (vram_base + HEDDLE_MAX_VRAM_SIZE - 1) >> 32);
+    config_write(port, PCI_COMMAND, 2, PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER);
+}
+
+void place_vram(unsigned function, uint64_t base)
+{
+    config_write(function, PCI_BASE_ADDRESS_0 + 4 * HEDDLE_BAR_VRAM, 4, (uint32_t)base);
+    config_write(function, PCI_BASE_ADDRESS_1 + 4 * HEDDLE_BAR_VRAM, 4, base >> 32);
 }
 
 static uint64_t vector_entry(unsigned vector)
@@ -96,11 +99,12 @@ void card_set_bus_master(bool enabled)
 
 void card_configure(void)
 {
-    configure_root_port();
+    config_write(ROOT_PORT, PCI_MEMORY_BASE, 2, REGS_BASE >> 16);
+    config_write(ROOT_PORT, PCI_MEMORY_LIMIT, 2, MSIX_BASE >> 16);
+    configure_port(ROOT_PORT, CARD, VRAM_BASE);
     config_write(CARD, PCI_BASE_ADDRESS_0 + 4 * HEDDLE_BAR_REGS, 4, REGS_BASE);
     config_write(CARD, PCI_BASE_ADDRESS_0 + 4 * HEDDLE_BAR_MSIX, 4, MSIX_BASE);
-    config_write(CARD, PCI_BASE_ADDRESS_0 + 4 * HEDDLE_BAR_VRAM, 4, 0);
-    config_write(CARD, PCI_BASE_ADDRESS_1 + 4 * HEDDLE_BAR_VRAM, 4, VRAM_BASE >> 32);
+    place_vram(CARD, VRAM_BASE);
     card_set_bus_master(true);
     enable_msix();
 }
@@ -111,10 +115,50 @@ void card_start(const char *arguments)
     card_configure();
 }
 
+void function_reset(unsigned function)
+{
+    config_write(function, find_capability(function, PCI_CAP_ID_EXP) + PCI_EXP_DEVCTL, 2,
+                 PCI_EXP_DEVCTL_BCR_FLR);
+}
+
 void card_function_reset(void)
 {
-    config_write(CARD, find_capability(CARD, PCI_CAP_ID_EXP) + PCI_EXP_DEVCTL, 2,
-                 PCI_EXP_DEVCTL_BCR_FLR);
+    function_reset(CARD);
+}
+
+/* A card's block has no name, unlike the machine's own. */
+unsigned count_vram_blocks(void)
+{
+    const char *text = qmp("x-query-ramblock", "");
+    unsigned count = 0;
+
+    while ((text = strstr(text + 1, "                          4 KiB")))
+        count++;
+    return count;
+}
+
+/* How much of QEMU's log the expected complaints have taken. */
+static size_t log_position;
+
+void expect_complaint(const char *text)
+{
+    const char *log, *line, *end;
+
+    while (log = qemu_log(),
+           !(line = strstr(log + log_position, "heddle card ")) || !(end = strchr(line, '\n')))
+        wait_for(text);
+    log_position = end - log;
+    ck_assert_msg(strstr(line, "heddle card 0000:01:00.0: ") == line &&
+                      (line == log || line[-1] == '\n') &&
+                      memmem(line, end - line, text, strlen(text)),
+                  "QEMU said: %.500s", line);
+}
+
+void expect_no_complaint(void)
+{
+    const char *line = strstr(qemu_log() + log_position, "heddle card ");
+
+    ck_assert_msg(!line, "QEMU said: %.500s", line);
 }
 
 void card_unplug(void)

@@ -26,6 +26,13 @@ uint32_t config_read(unsigned function, unsigned offset, unsigned size);
 void config_write(unsigned function, unsigned offset, unsigned size, uint32_t value);
 unsigned find_capability(unsigned function, unsigned id);
 
+/* Opens a root port to the function behind it, with a window for VRAM. */
+void configure_port(unsigned port, unsigned function, uint64_t vram_base);
+void place_vram(unsigned function, uint64_t base);
+void function_reset(unsigned function);
+/* How many cards QEMU holds VRAM for. */
+unsigned count_vram_blocks(void);
+
 /* Starts QEMU, whose arguments include a CARD_DEVICE, and configures the card. */
 void card_start(const char *arguments);
 /* Assigns the bridge's windows and the BARs, and enables DMA and MSI-X. Resets undo this. */

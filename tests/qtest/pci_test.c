@@ -61,6 +61,43 @@ START_TEST(registers_take_only_whole_accesses)
     bus_write32(REGS_BASE + HEDDLE_REG_MBOX_ARG(0), 1);
     ck_assert_uint_eq(bus_read32(REGS_BASE + HEDDLE_REG_MBOX_ARG(0)), 0);
     ck_assert_uint_eq(reg_read(HEDDLE_REG_MBOX_ARG(0)), 0x1122334455667788);
+    expect_complaint(
+        "a 4-byte write at offset 0x208 was ignored: registers take only aligned 8-byte");
+    expect_complaint("a 4-byte read at offset 0x208");
+    reg_read(HEDDLE_REG_MBOX_ARG(0) + 4);
+    expect_complaint("read at offset 0x20c");
+}
+END_TEST
+
+/* A slow host may see several periods go by, so the bound is loose. */
+START_TEST(a_repeated_complaint_hides_no_other)
+{
+    unsigned lines = 0;
+
+    card_start(CARD_DEVICE);
+    for (uint32_t offset = 0; offset < 8000; offset += 8)
+        reg_read(0x70000 + offset);
+    reg_write(HEDDLE_REG_MAGIC, 0);
+
+    const char *log = qemu_log();
+    ck_assert_ptr_nonnull(strstr(log, "no register is there (more like this are left out"));
+    ck_assert_ptr_nonnull(strstr(log, "MAGIC is read-only"));
+    for (; (log = strstr(log, "heddle card ")); log++)
+        lines++;
+    ck_assert_uint_lt(lines, 100);
+    qemu_stop();
+}
+END_TEST
+
+START_TEST(a_lost_interrupt_is_explained)
+{
+    if (_i)
+        card_set_bus_master(false);
+    else
+        config_write(CARD, find_capability(CARD, PCI_CAP_ID_MSIX) + PCI_MSIX_FLAGS, 2, 0);
+    boot_firmware();
+    expect_complaint(_i ? "an interrupt on vector 0 was lost: bus mastering is off"
+                        : "an interrupt on vector 0 was lost: MSI-X is disabled");
 }
 END_TEST
 
@@ -191,6 +228,7 @@ Suite *test_suite(void)
     tcase_add_test(endpoint, bars_have_their_sizes_and_types);
     tcase_add_test(endpoint, registers_take_only_whole_accesses);
     tcase_add_test(endpoint, an_unassigned_register_is_traced);
+    tcase_add_loop_test(endpoint, a_lost_interrupt_is_explained, 0, 2);
     tcase_add_test(endpoint, time_is_the_guests);
     tcase_add_test(endpoint, the_scrubber_discards_qemus_pages);
     tcase_add_test(endpoint, firmware_boots_and_interrupts);
@@ -199,6 +237,7 @@ Suite *test_suite(void)
     tcase_add_test(endpoint, migration_is_refused);
 
     TCase *properties = tcase_create("properties");
+    tcase_add_test(properties, a_repeated_complaint_hides_no_other);
     tcase_add_test(properties, vram_may_be_smaller_than_its_bar);
     tcase_add_loop_test(properties, a_bad_property_is_named, 0, COUNT_OF(refusals));
     tcase_add_test(properties, a_refused_hot_plug_leaves_the_slot_usable);
