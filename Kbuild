@@ -9,21 +9,38 @@ heddle-y := \
 	kmod/core/heddle_ring.o \
 	kmod/heddle_access.o \
 	kmod/heddle_args.o \
+	kmod/heddle_bind.o \
 	kmod/heddle_bo.o \
+	kmod/heddle_control.o \
 	kmod/heddle_debugfs.o \
 	kmod/heddle_device.o \
 	kmod/heddle_dma.o \
 	kmod/heddle_drv.o \
 	kmod/heddle_dump.o \
+	kmod/heddle_exec.o \
+	kmod/heddle_file.o \
 	kmod/heddle_ioctl.o \
 	kmod/heddle_job.o \
+	kmod/heddle_mirror.o \
 	kmod/heddle_mmap.o \
+	kmod/heddle_mover.o \
+	kmod/heddle_pager.o \
+	kmod/heddle_pages.o \
 	kmod/heddle_pci.o \
+	kmod/heddle_placement.o \
+	kmod/heddle_preempt.o \
+	kmod/heddle_prime.o \
 	kmod/heddle_queue.o \
 	kmod/heddle_recovery.o \
-	kmod/heddle_share.o \
+	kmod/heddle_sched.o \
+	kmod/heddle_shmem.o \
+	kmod/heddle_sleep.o \
+	kmod/heddle_spans.o \
 	kmod/heddle_submit.o \
+	kmod/heddle_tables.o \
+	kmod/heddle_tenant.o \
 	kmod/heddle_trace.o \
+	kmod/heddle_ttm.o \
 	kmod/heddle_usage.o \
 	kmod/heddle_userptr.o \
 	kmod/heddle_vm.o \
@@ -40,7 +57,9 @@ heddle-y += \
 	kmod/tests/heddle_live.o \
 	kmod/tests/heddle_live_job_test.o \
 	kmod/tests/heddle_live_memory_test.o \
+	kmod/tests/heddle_live_paging_test.o \
 	kmod/tests/heddle_pt_test.o \
+	kmod/tests/heddle_residency_test.o \
 	kmod/tests/heddle_ring_test.o \
 	kmod/tests/heddle_vram_test.o \
 	kmod/tests/heddle_watchdog_test.o

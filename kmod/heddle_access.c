@@ -133,14 +133,20 @@ void heddle_lock_firmware(struct heddle_device *hdev)
 	}
 }
 
-void heddle_access_begin(struct heddle_device *hdev)
+bool heddle_access_try(struct heddle_device *hdev)
 {
 	down_read(&hdev->access_lock);
-	while (READ_ONCE(hdev->outages)) {
-		up_read(&hdev->access_lock);
+	if (!READ_ONCE(hdev->outages))
+		return true;
+
+	up_read(&hdev->access_lock);
+	return false;
+}
+
+void heddle_access_begin(struct heddle_device *hdev)
+{
+	while (!heddle_access_try(hdev))
 		heddle_wait_online(hdev);
-		down_read(&hdev->access_lock);
-	}
 }
 
 void heddle_access_end(struct heddle_device *hdev)

@@ -16,6 +16,8 @@ void heddle_lock_firmware(struct heddle_device *hdev);
 void heddle_access_begin(struct heddle_device *hdev);
 void heddle_access_end(struct heddle_device *hdev);
 
+/* Begins an access unless the card is offline. */
+bool heddle_access_try(struct heddle_device *hdev);
 void heddle_access_revoke(struct heddle_device *hdev);
 
 extern const struct heddle_hw_ops heddle_hw_ops;

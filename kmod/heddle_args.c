@@ -16,7 +16,9 @@ static bool is_whole_pages(u64 size)
 
 int heddle_check_bo_create(const struct drm_heddle_bo_create *args)
 {
-	if (args->flags & ~DRM_HEDDLE_BO_HOST)
+	const u32 managed = DRM_HEDDLE_BO_MANAGED | DRM_HEDDLE_BO_PRIVATE;
+
+	if (args->flags & ~(DRM_HEDDLE_BO_HOST | DRM_HEDDLE_BO_PRIVATE) && args->flags != managed)
 		return -EINVAL;
 
 	return is_whole_pages(args->size) ? 0 : -EINVAL;
@@ -60,12 +62,35 @@ int heddle_check_map_target(const struct drm_heddle_bind_op *op, u64 bo_size, bo
 	return read_only && (op->flags & DRM_HEDDLE_BIND_WRITE) ? -EACCES : 0;
 }
 
-int heddle_check_submit(const struct drm_heddle_submit *args)
+int heddle_check_queue_create(const struct drm_heddle_queue_create *args)
 {
-	if (!args->size || args->size > HEDDLE_MAX_JOB_SIZE)
+	if (args->priority > DRM_HEDDLE_PRIORITY_HIGH || args->pad)
+		return -EINVAL;
+	if (args->flags & ~(DRM_HEDDLE_QUEUE_LONG_RUNNING | DRM_HEDDLE_QUEUE_SYSTEM_SVM))
 		return -EINVAL;
 
-	return IS_ALIGNED(args->commands | args->size, 8) ? 0 : -EINVAL;
+	return args->flags == DRM_HEDDLE_QUEUE_SYSTEM_SVM ? -EINVAL : 0;
+}
+
+static int check_commands(u64 commands, u32 size)
+{
+	if (!size || size > HEDDLE_MAX_JOB_SIZE)
+		return -EINVAL;
+
+	return IS_ALIGNED(commands | size, 8) ? 0 : -EINVAL;
+}
+
+int heddle_check_submit(const struct drm_heddle_submit *args)
+{
+	return check_commands(args->commands, args->size);
+}
+
+int heddle_check_exec(const struct drm_heddle_exec *args)
+{
+	if (args->pad || !args->event || args->event > DRM_HEDDLE_MAX_EVENT)
+		return -EINVAL;
+
+	return check_commands(args->commands, args->size);
 }
 
 /**

@@ -1,228 +1,113 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Buffers in VRAM and in shmem, and imported ones. */
-#include <drm/drm_prime.h>
-#include <linux/bsearch.h>
-#include <linux/dma-buf.h>
+/* The birth and death of buffers that can move. Their moves are in heddle_ttm.c. */
+#include <drm/drm_gem_ttm_helper.h>
 
 #include "heddle_bo.h"
 #include "heddle_device.h"
+#include "heddle_exec.h"
+#include "heddle_file.h"
+#include "heddle_placement.h"
+#include "heddle_vm.h"
 
-void heddle_bo_init(struct heddle_bo *bo, const struct drm_gem_object_funcs *funcs)
+void heddle_bo_make_private(struct heddle_bo *bo, struct heddle_file *file)
 {
-	bo->shmem.base.funcs = funcs;
-	INIT_LIST_HEAD(&bo->blocks);
+	bo->resv_owner = drm_gpuvm_resv_obj(&file->vm->base);
+	drm_gem_object_get(bo->resv_owner);
+	bo->gem.resv = bo->resv_owner->resv;
 }
 
-static int compare_offset_to_span(const void *key, const void *element)
+/* TTM calls this once CPU mappings have let go too, and the buffer's fences have signalled. */
+static void destroy(struct ttm_buffer_object *ttm)
 {
-	const struct heddle_span *span = element;
-	const u64 *offset = key;
+	struct heddle_bo *bo = to_heddle_bo(&ttm->base);
 
-	if (*offset < span->start)
-		return -1;
-
-	return *offset - span->start >= span->size;
-}
-
-const struct heddle_span *heddle_bo_find_span(const struct heddle_bo *bo, u64 offset)
-{
-	return bsearch(&offset, bo->spans, bo->span_count, sizeof(*bo->spans),
-		       compare_offset_to_span);
-}
-
-bool heddle_bo_can_mmap(const struct drm_gem_object *gem)
-{
-	return gem->funcs->mmap && !container_of(gem, struct heddle_bo, shmem.base)->source;
-}
-
-struct dma_buf *heddle_bo_refuse_export(struct drm_gem_object *gem, int flags)
-{
-	return ERR_PTR(-EOPNOTSUPP);
-}
-
-static void vram_bo_free(struct drm_gem_object *gem)
-{
-	struct heddle_bo *bo = to_heddle_bo(gem);
-
-	if (bo->dummy_page)
-		__free_page(bo->dummy_page);
-	heddle_vram_free(&to_heddle_device(gem->dev)->vram, &bo->blocks);
-	drm_gem_object_release(gem);
-	kvfree(bo->spans);
+	drm_gem_object_release(&bo->gem);
+	drm_gem_object_put(bo->resv_owner);
+	heddle_exec_job_put(bo->last_job);
+	heddle_tenant_put(bo->owner);
 	kfree(bo);
 }
 
-static const struct drm_gem_object_funcs vram_bo_funcs = {
-	.free = vram_bo_free,
-	.export = heddle_bo_refuse_export,
-	.mmap = heddle_bo_mmap,
-	.vm_ops = &heddle_bo_vm_ops,
+static void movable_free(struct drm_gem_object *gem)
+{
+	ttm_bo_put(&to_heddle_bo(gem)->ttm);
+}
+
+static const struct drm_gem_object_funcs movable_funcs = {
+	.free = movable_free,
+	.print_info = drm_gem_ttm_print_info,
+	.export = heddle_bo_export,
+	.mmap = heddle_mmap_movable,
+	.vm_ops = &heddle_movable_vm_ops,
 };
 
-static int set_vram_spans(struct heddle_bo *bo)
-{
-	struct heddle_vram_cursor cursor = {};
-
-	bo->spans = kvcalloc(list_count_nodes(&bo->blocks), sizeof(*bo->spans), GFP_KERNEL_ACCOUNT);
-	if (!bo->spans)
-		return -ENOMEM;
-
-	while (heddle_vram_next_span(&bo->blocks, &cursor))
-		bo->spans[bo->span_count++] = cursor.span;
-
-	return 0;
-}
-
-struct drm_gem_object *heddle_bo_create_vram(struct heddle_device *hdev, u64 size)
-{
-	struct heddle_bo *bo = kzalloc(sizeof(*bo), GFP_KERNEL_ACCOUNT);
-	int err;
-
-	if (!bo)
-		return ERR_PTR(-ENOMEM);
-
-	heddle_bo_init(bo, &vram_bo_funcs);
-	drm_gem_private_object_init(&hdev->drm, &bo->shmem.base, size);
-
-	err = heddle_vram_alloc(&hdev->vram, size, &bo->blocks) ?: set_vram_spans(bo);
-	if (err) {
-		drm_gem_object_put(&bo->shmem.base);
-		return ERR_PTR(err);
-	}
-	return &bo->shmem.base;
-}
-
-/* Fails with -EINVAL unless @sgt is whole pages that cover the buffer: an exporter may be odd. */
-int heddle_bo_set_host_spans(struct heddle_bo *bo, struct sg_table *sgt)
-{
-	struct heddle_span *last = NULL;
-	struct scatterlist *sg;
-	unsigned int i;
-	u64 start = 0;
-
-	bo->spans = kvcalloc(sgt->nents, sizeof(*bo->spans), GFP_KERNEL_ACCOUNT);
-	if (!bo->spans)
-		return -ENOMEM;
-
-	for_each_sgtable_dma_sg(sgt, sg, i) {
-		if (!sg_dma_len(sg) || !PAGE_ALIGNED(sg_dma_address(sg) | sg_dma_len(sg)))
-			return -EINVAL;
-
-		if (!last || last->address + last->size != sg_dma_address(sg)) {
-			last = &bo->spans[bo->span_count++];
-			*last = (struct heddle_span){
-				.start = start,
-				.address = sg_dma_address(sg),
-			};
-		}
-		last->size += sg_dma_len(sg);
-		start += sg_dma_len(sg);
-	}
-	return start < bo->shmem.base.size ? -EINVAL : 0;
-}
-
-static void shmem_bo_free(struct drm_gem_object *gem)
-{
-	struct heddle_bo *bo = to_heddle_bo(gem);
-	struct dma_buf *source = bo->source;
-
-	heddle_dma_release(to_heddle_device(gem->dev), &bo->dma);
-	kvfree(bo->spans);
-	drm_gem_shmem_free(&bo->shmem);
-	/* Last, since the object has borrowed its reservation lock. */
-	if (source)
-		dma_buf_put(source);
-}
-
-static const struct drm_gem_object_funcs shmem_bo_funcs = {
-	.free = shmem_bo_free,
-	.print_info = drm_gem_shmem_object_print_info,
-	.pin = drm_gem_shmem_object_pin,
-	.unpin = drm_gem_shmem_object_unpin,
-	.get_sg_table = drm_gem_shmem_object_get_sg_table,
-	.vmap = drm_gem_shmem_object_vmap,
-	.vunmap = drm_gem_shmem_object_vunmap,
-	.mmap = heddle_bo_mmap,
-	.vm_ops = &heddle_bo_vm_ops,
-};
-
-struct drm_gem_object *heddle_bo_alloc_shmem(struct drm_device *drm, size_t size)
+static struct heddle_bo *alloc_bo(struct heddle_file *file, u64 size)
 {
 	struct heddle_bo *bo = kzalloc(sizeof(*bo), GFP_KERNEL_ACCOUNT);
 
 	if (!bo)
-		return ERR_PTR(-ENOMEM);
+		return NULL;
 
-	heddle_bo_init(bo, &shmem_bo_funcs);
-	return &bo->shmem.base;
+	bo->gem.funcs = &movable_funcs;
+	drm_gem_private_object_init(&file->hdev->drm, &bo->gem, size);
+	bo->owner = heddle_tenant_get(file->tenant);
+	bo->used_ns = ktime_get_ns();
+	return bo;
 }
 
-static void unmap_shmem(struct heddle_dma *dma)
+/* Gives the buffer its first memory. On failure TTM destroys it. */
+static int place_first(struct heddle_bo *bo, enum heddle_goal goal)
 {
-	struct drm_gem_shmem_object *shmem = &container_of(dma, struct heddle_bo, dma)->shmem;
-
-	dma_unmap_sgtable(shmem->base.dev->dev, shmem->sgt, DMA_BIDIRECTIONAL, 0);
-	sg_free_table(shmem->sgt);
-	kfree(shmem->sgt);
-	shmem->sgt = NULL;
-}
-
-struct drm_gem_object *heddle_bo_create_host(struct heddle_device *hdev, u64 size)
-{
-	struct drm_gem_shmem_object *shmem;
-	struct sg_table *sgt;
+	struct dma_resv *shared = bo->resv_owner ? bo->resv_owner->resv : NULL;
+	struct heddle_device *hdev = to_heddle_device(bo->gem.dev);
+	struct heddle_placement placement;
 	int err;
 
-	/* Refuse now what could only fail after emptying every cache. */
-	if (size >> PAGE_SHIFT > si_mem_available())
-		return ERR_PTR(-ENOMEM);
+	if (shared)
+		dma_resv_lock(shared, NULL);
 
-	shmem = drm_gem_shmem_create(&hdev->drm, size);
-	/* Not its own error: shmem says -ENOSPC when it has no memory for an inode. */
-	if (IS_ERR(shmem))
-		return ERR_PTR(-ENOMEM);
+	heddle_placement_init(&placement, bo, goal);
+	err = ttm_bo_init_reserved(&hdev->ttm, &bo->ttm, ttm_bo_type_device, &placement.base, 0,
+				   &placement.context, NULL, shared, destroy);
+	if (!err)
+		ttm_bo_unreserve(&bo->ttm);
+	else if (shared)
+		dma_resv_unlock(shared);
 
-	sgt = drm_gem_shmem_get_pages_sgt(shmem);
-	err = PTR_ERR_OR_ZERO(sgt) ?: heddle_bo_set_host_spans(to_heddle_bo(&shmem->base), sgt);
-	if (err) {
-		drm_gem_object_put(&shmem->base);
-		return ERR_PTR(err);
-	}
-
-	heddle_dma_track(hdev, &to_heddle_bo(&shmem->base)->dma, unmap_shmem);
-	return &shmem->base;
+	return err;
 }
 
-/* An exporter may cache the mapping for as long as the attachment lasts. */
-static void detach_source(struct heddle_dma *dma)
+struct drm_gem_object *heddle_bo_create_movable(struct heddle_file *file, u64 size, u32 flags)
 {
-	struct heddle_bo *bo = container_of(dma, struct heddle_bo, dma);
-	struct dma_buf_attachment *attach = bo->shmem.base.import_attach;
-
-	dma_buf_unmap_attachment_unlocked(attach, bo->shmem.sgt, DMA_BIDIRECTIONAL);
-	dma_buf_detach(bo->source, attach);
-	bo->shmem.base.import_attach = NULL;
-	bo->shmem.sgt = NULL;
-}
-
-struct drm_gem_object *heddle_bo_import(struct drm_device *drm, struct dma_buf *source)
-{
-	struct drm_gem_object *gem = drm_gem_prime_import(drm, source);
 	struct heddle_bo *bo;
 	int err;
 
-	/* A buffer of this card's own comes back as it is. */
-	if (IS_ERR(gem) || !gem->import_attach)
-		return gem;
+	if (size > file->hdev->info.vram_size)
+		return ERR_PTR(-ENOMEM);
 
-	bo = to_heddle_bo(gem);
-	bo->source = source;
-	heddle_dma_track(to_heddle_device(drm), &bo->dma, detach_source);
+	bo = alloc_bo(file, size);
+	if (!bo)
+		return ERR_PTR(-ENOMEM);
 
-	err = heddle_bo_set_host_spans(bo, bo->shmem.sgt);
-	if (err) {
-		drm_gem_object_put(gem);
-		return ERR_PTR(err);
-	}
-	return gem;
+	/* A managed buffer keeps a reservation of its own, which never gets a fence. */
+	if (flags & DRM_HEDDLE_BO_MANAGED)
+		bo->kind = HEDDLE_BO_MANAGED;
+	else if (flags & DRM_HEDDLE_BO_PRIVATE)
+		heddle_bo_make_private(bo, file);
+
+	err = place_first(bo, bo->kind == HEDDLE_BO_MANAGED ? HEDDLE_GOAL_NOWHERE :
+							      HEDDLE_GOAL_NEW);
+	return err ? ERR_PTR(err) : &bo->gem;
+}
+
+/* Tables are too small to be buffers, so a buffer claims the room and leaves it again. */
+int heddle_bo_make_room(struct heddle_file *file, u64 size)
+{
+	struct heddle_bo *bo = alloc_bo(file, size);
+	int err = bo ? place_first(bo, HEDDLE_GOAL_TABLES) : -ENOMEM;
+
+	if (!err)
+		drm_gem_object_put(&bo->gem);
+
+	return err;
 }

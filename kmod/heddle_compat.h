@@ -20,6 +20,7 @@ static inline int heddle_compat_job_init(struct drm_sched_job *job, struct drm_s
 struct drm_sched_init_args {
 	const struct drm_sched_backend_ops *ops;
 	struct workqueue_struct *submit_wq;
+	struct workqueue_struct *timeout_wq;
 	u32 num_rqs;
 	u32 credit_limit;
 	long timeout;
@@ -31,7 +32,7 @@ static inline int heddle_compat_sched_init(struct drm_gpu_scheduler *sched,
 					   const struct drm_sched_init_args *args)
 {
 	return drm_sched_init(sched, args->ops, args->submit_wq, args->num_rqs, args->credit_limit,
-			      0, args->timeout, NULL, NULL, args->name, args->dev);
+			      0, args->timeout, args->timeout_wq, NULL, args->name, args->dev);
 }
 
 #define drm_sched_init heddle_compat_sched_init

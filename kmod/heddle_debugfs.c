@@ -6,8 +6,10 @@
 #include <linux/seq_file.h>
 #include <linux/string_helpers.h>
 
+#include "heddle_bo.h"
 #include "heddle_debugfs.h"
 #include "heddle_device.h"
+#include "heddle_file.h"
 #include "heddle_queue.h"
 #include "heddle_recovery.h"
 #include "heddle_usage.h"
@@ -63,22 +65,66 @@ static int show_usage(struct seq_file *m, void *unused)
 	return 0;
 }
 
+static const char *describe_queue(const struct heddle_queue *queue)
+{
+	if (!heddle_queue_is_long_running(queue))
+		return "ordinary";
+	if (queue->fault.state != HEDDLE_FAULT_NONE)
+		return "faulted";
+
+	return queue->file->may_run || list_empty(&queue->jobs) ? "long-running" : "preempted";
+}
+
 static int show_queues(struct seq_file *m, void *unused)
 {
 	struct heddle_device *hdev = seq_to_device(m);
 	struct heddle_queue *queue;
 
-	seq_puts(m, "queue priority  submitted     reaped unfreed process\n");
+	seq_puts(m, "queue priority  submitted     reaped    jobs state        process\n");
 
 	spin_lock_irq(&hdev->job_lock);
 	list_for_each_entry(queue, &hdev->queues, link) {
-		seq_printf(m, "%5u %8u %10llu %10llu %7d ", queue->index, queue->priority,
+		seq_printf(m, "%5u %8u %10llu %10llu %7llu %-12s ", queue->index, queue->priority,
 			   queue->ring.submitted, queue->ring.reaped,
-			   atomic_read(&queue->job_count));
+			   queue->last_seqno - queue->retired, describe_queue(queue));
 		show_process(m, queue->file);
 	}
 	spin_unlock_irq(&hdev->job_lock);
 
+	return 0;
+}
+
+static void show_buffer(struct seq_file *m, u64 client_id, int handle, const struct heddle_bo *bo)
+{
+	static const char *const kinds[] = {
+		[HEDDLE_BO_MOVABLE] = "vram",
+		[HEDDLE_BO_MANAGED] = "managed",
+		[HEDDLE_BO_HOST] = "host",
+		[HEDDLE_BO_USERPTR] = "userptr",
+		[HEDDLE_BO_IMPORTED] = "imported",
+	};
+	const char *place = READ_ONCE(bo->spans) ? "bus" : "nowhere";
+
+	seq_printf(m, "%6llu %6d %12zu %-8s %s\n", client_id, handle, bo->gem.size, kinds[bo->kind],
+		   READ_ONCE(bo->in_vram) ? "vram" : place);
+}
+
+static int show_buffers(struct seq_file *m, void *unused)
+{
+	struct drm_device *drm = &seq_to_device(m)->drm;
+	struct drm_gem_object *gem;
+	struct drm_file *file;
+	int handle;
+
+	seq_puts(m, "client handle         size kind     place\n");
+
+	guard(mutex)(&drm->filelist_mutex);
+	list_for_each_entry_reverse(file, &drm->filelist, lhead) {
+		spin_lock(&file->table_lock);
+		idr_for_each_entry(&file->object_idr, gem, handle)
+			show_buffer(m, file->client_id, handle, to_heddle_bo(gem));
+		spin_unlock(&file->table_lock);
+	}
 	return 0;
 }
 
@@ -101,6 +147,7 @@ static int show_mappings(struct seq_file *m, void *unused)
 static const struct drm_debugfs_info heddle_debugfs_files[] = {
 	{ "usage", show_usage },
 	{ "queues", show_queues },
+	{ "buffers", show_buffers },
 	{ "mappings", show_mappings },
 };
 

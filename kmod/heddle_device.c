@@ -8,6 +8,7 @@
 #include <linux/interrupt.h>
 #include <linux/io.h>
 #include <linux/pci.h>
+#include <linux/pm_runtime.h>
 #include <linux/sched/mm.h>
 
 #include "heddle_access.h"
@@ -16,29 +17,39 @@
 #include "heddle_queue.h"
 #include "heddle_recovery.h"
 #include "heddle_trace.h"
+#include "heddle_ttm.h"
 #include "heddle_watchdog.h"
 
 static void release_state(struct drm_device *drm, void *data)
 {
 	struct heddle_device *hdev = data;
 
+	if (hdev->pager_wq)
+		destroy_workqueue(hdev->pager_wq);
 	if (hdev->wq)
 		destroy_workqueue(hdev->wq);
 	mutex_destroy(&hdev->fw_lock);
 	mutex_destroy(&hdev->flush_lock);
-	mutex_destroy(&hdev->dma_lock);
+	mutex_destroy(&hdev->mirror_lock);
+	mutex_destroy(&hdev->mappings.lock);
+	mutex_destroy(&hdev->dma_bufs.lock);
 }
 
-/*
- * Reclaim may wait on fences, and they on these locks. The dma_fence annotations would say
- * so too, but in Linux 6.12 they mistake pausing a scheduler under fw_lock for a deadlock.
- */
+/* Tells lockdep at once that reclaim and fences may wait for these locks. */
 static void prime_lockdep(struct heddle_device *hdev)
 {
+	bool cookie;
+
 	fs_reclaim_acquire(GFP_KERNEL);
+	might_lock(&hdev->mirror_lock);
+	fs_reclaim_release(GFP_KERNEL);
+
+	cookie = dma_fence_begin_signalling();
+	mutex_lock(&hdev->mirror_lock);
 	might_lock(&hdev->access_lock);
 	might_lock(&hdev->fw_lock);
-	fs_reclaim_release(GFP_KERNEL);
+	mutex_unlock(&hdev->mirror_lock);
+	dma_fence_end_signalling(cookie);
 }
 
 static int init_state(struct heddle_device *hdev)
@@ -46,14 +57,18 @@ static int init_state(struct heddle_device *hdev)
 	int err;
 
 	hdev->hw.ops = &heddle_hw_ops;
-	mutex_init(&hdev->dma_lock);
+	mutex_init(&hdev->dma_bufs.lock);
+	mutex_init(&hdev->mappings.lock);
+	mutex_init(&hdev->mirror_lock);
 	mutex_init(&hdev->flush_lock);
 	mutex_init(&hdev->fw_lock);
 	spin_lock_init(&hdev->job_lock);
 	init_rwsem(&hdev->access_lock);
 	init_waitqueue_head(&hdev->fw_wait);
 	init_waitqueue_head(&hdev->online_wait);
-	INIT_LIST_HEAD(&hdev->dma_list);
+	INIT_LIST_HEAD(&hdev->dma_bufs.entries);
+	INIT_LIST_HEAD(&hdev->mappings.entries);
+	INIT_LIST_HEAD(&hdev->ranges);
 	INIT_LIST_HEAD(&hdev->queues);
 	prime_lockdep(hdev);
 
@@ -63,7 +78,8 @@ static int init_state(struct heddle_device *hdev)
 
 	/* Bound to the submitting CPU and ahead of it, so a job reaches the ring at once. */
 	hdev->wq = alloc_workqueue("heddle", WQ_MEM_RECLAIM | WQ_HIGHPRI, 0);
-	return hdev->wq ? 0 : -ENOMEM;
+	hdev->pager_wq = alloc_workqueue("heddle-pager", WQ_UNBOUND | WQ_FREEZABLE, 0);
+	return hdev->wq && hdev->pager_wq ? 0 : -ENOMEM;
 }
 
 static int init_pci(struct heddle_device *hdev)
@@ -112,9 +128,20 @@ static int identify(struct heddle_device *hdev)
 	info->compute_units = heddle_read(hdev, HEDDLE_REG_COMPUTE_UNITS);
 	info->clock_mhz = heddle_read(hdev, HEDDLE_REG_CLOCK_MHZ);
 	info->max_queues = DRM_HEDDLE_MAX_QUEUES;
-	for (unsigned int i = 0; i < ARRAY_SIZE(info->timing); i++)
-		info->timing[i] = heddle_read(hdev, HEDDLE_REG_PRESET(i));
+	return 0;
+}
 
+static int read_preset(struct heddle_device *hdev)
+{
+	u64 words = heddle_read(hdev, HEDDLE_REG_PRESET_WORDS);
+
+	if (words > HEDDLE_MAX_PRESET_WORDS)
+		return dev_err_probe(hdev->drm.dev, -ENODEV, "bad preset of %llu words\n", words);
+
+	for (unsigned int i = 0; i < words; i++)
+		hdev->preset[i] = heddle_read(hdev, HEDDLE_REG_PRESET(i));
+	hdev->preset_size = words * sizeof(*hdev->preset);
+	memcpy(hdev->info.timing, hdev->preset, sizeof(hdev->info.timing));
 	return 0;
 }
 
@@ -267,8 +294,12 @@ int heddle_device_init(struct heddle_device *hdev)
 		init_state,
 		init_pci,
 		identify,
+		read_preset,
 		quiesce,
 		init_vram,
+		heddle_mover_init,
+		heddle_ttm_init,
+		heddle_sleep_init,
 		load_firmware,
 		heddle_dump_init,
 		heddle_recovery_init,
@@ -282,4 +313,10 @@ int heddle_device_init(struct heddle_device *hdev)
 		err = steps[i](hdev);
 
 	return err;
+}
+
+void heddle_let_card_sleep(struct heddle_device *hdev)
+{
+	pm_runtime_mark_last_busy(hdev->drm.dev);
+	pm_runtime_put_autosuspend(hdev->drm.dev);
 }

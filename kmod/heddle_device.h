@@ -3,21 +3,22 @@
 #define HEDDLE_DEVICE_H
 
 #include <drm/drm_device.h>
+#include <drm/ttm/ttm_device.h>
 #include <linux/mutex.h>
 #include <linux/rwsem.h>
-#include <linux/sched.h>
 #include <linux/spinlock.h>
 #include <linux/wait.h>
 #include <linux/workqueue.h>
-#include <linux/xarray.h>
 
 #include "core/heddle_hw.h"
+#include "heddle_dma.h"
+#include "heddle_mover.h"
+#include "heddle_sleep.h"
+#include "heddle_tenant.h"
 #include "heddle_vram.h"
 #include "uapi/heddle_accel.h"
 
 struct heddle_dump;
-struct heddle_queue;
-struct heddle_vm;
 
 /**
  * struct heddle_recoveries - how often each step of the recovery has been taken
@@ -34,9 +35,8 @@ struct heddle_recoveries {
 /**
  * struct heddle_device - one card. It outlives the PCI binding while files are open.
  *
- * Locks nest in this order: a file's or an address space's lock, then
- * @access_lock or @fw_lock, then @job_lock. Fences may wait on those three, so
- * nothing allocates under them.
+ * Fences and reclaim may wait for @mirror_lock, @access_lock, @fw_lock and @job_lock,
+ * so nothing allocates under them. docs/driver.md has the order of all the locks.
  */
 struct heddle_device {
 	/** @drm: the base object */
@@ -51,14 +51,34 @@ struct heddle_device {
 	phys_addr_t vram_phys;
 	/** @vram: its allocator */
 	struct heddle_vram vram;
+	/** @mover: copies to and from it */
+	struct heddle_mover mover;
+	/** @ttm: knows where each buffer is, and which was used longest ago */
+	struct ttm_device ttm;
+	/** @vram_manager: TTM's view of @vram */
+	struct ttm_resource_manager vram_manager;
+	/** @host_manager: TTM's view of host memory */
+	struct ttm_resource_manager host_manager;
+	/** @pinned_vram: the bytes that other devices have pinned */
+	atomic64_t pinned_vram;
+	/** @backup: its contents, during a system sleep */
+	struct heddle_backup backup;
+	/** @counters: the sum of all tenants' that there have been */
+	atomic64_t counters[HEDDLE_COUNTERS];
+	/** @preset: what the card stands for, which only user space understands */
+	u32 preset[HEDDLE_MAX_PRESET_WORDS];
+	/** @preset_size: in bytes */
+	u32 preset_size;
 	/** @info: the part of DRM_IOCTL_HEDDLE_GET_INFO's answer that never changes */
 	struct drm_heddle_get_info info;
 	/** @firmware: kept in memory, since recovery may not read a file */
 	struct heddle_fw_image firmware;
 	/** @fw_wait: woken by either interrupt */
 	wait_queue_head_t fw_wait;
-	/** @wq: runs the schedulers, @watchdog and @reset_work */
+	/** @wq: runs what fences wait for: schedulers, preemptions, @watchdog and @reset_work */
 	struct workqueue_struct *wq;
+	/** @pager_wq: runs the files' pagers, and is frozen during a system sleep */
+	struct workqueue_struct *pager_wq;
 	/** @watchdog: pending whenever some ring holds a job */
 	struct delayed_work watchdog;
 	/** @watched_at: under @fw_lock: when that last looked at the card */
@@ -74,10 +94,14 @@ struct heddle_device {
 	unsigned int outages;
 	/** @online_wait: woken when there are none */
 	wait_queue_head_t online_wait;
-	/** @dma_lock: guards @dma_list; only reservation locks and @job_lock nest in it */
-	struct mutex dma_lock;
-	/** @dma_list: every struct heddle_dma */
-	struct list_head dma_list;
+	/** @dma_bufs: imports and exports. Reservations nest in its lock. */
+	struct heddle_dma_list dma_bufs;
+	/** @mappings: host memory that is mapped for the card. Its lock nests in reservations. */
+	struct heddle_dma_list mappings;
+	/** @mirror_lock: guards @ranges, and their pages; see heddle_mirror.c */
+	struct mutex mirror_lock;
+	/** @ranges: every struct heddle_range */
+	struct list_head ranges;
 
 	/** @flush_lock: serialises MMU flushes */
 	struct mutex flush_lock;
@@ -89,6 +113,12 @@ struct heddle_device {
 	struct list_head queues;
 	/** @error: under @fw_lock: why the card has stopped for good, or 0 */
 	int error;
+	/** @is_stopped: under @job_lock: the firmware is being replaced, so rings take no jobs */
+	bool is_stopped;
+	/** @is_sleepy: changed under both locks: nor do they around a system sleep */
+	bool is_sleepy;
+	/** @fault_serial: under @job_lock: that of the latest recoverable fault */
+	u64 fault_serial;
 	/** @ring_corrupt: under @job_lock: the firmware wrote an impossible counter */
 	bool ring_corrupt;
 	/** @recoveries: under @fw_lock */
@@ -97,31 +127,18 @@ struct heddle_device {
 	u64 busy_ns[HEDDLE_ENGINE_COUNT];
 };
 
-/**
- * struct heddle_file - one open file
- */
-struct heddle_file {
-	/** @vm: its address space */
-	struct heddle_vm *vm;
-	/** @lock: guards @queues, and is held while a job is pushed to one */
-	struct mutex lock;
-	/** @queues: its queues, by id */
-	struct xarray queues;
-	/** @shares_syncobjs: a syncobj has entered or left it, so any fence may leave too */
-	bool shares_syncobjs;
-	/** @pid: the process that opened it, for reports */
-	pid_t pid;
-	/** @process: that process's name */
-	char process[TASK_COMM_LEN];
-	/** @busy_ns: under fw_lock: how long each engine has worked for it */
-	u64 busy_ns[HEDDLE_ENGINE_COUNT];
-};
-
 static inline struct heddle_device *to_heddle_device(struct drm_device *drm)
 {
 	return container_of(drm, struct heddle_device, drm);
 }
 
+static inline bool heddle_can_recover_faults(const struct heddle_device *hdev)
+{
+	return lower_16_bits(hdev->firmware.version) >= 2;
+}
+
 int heddle_device_init(struct heddle_device *hdev);
+/* Undoes a pm_runtime_get(). */
+void heddle_let_card_sleep(struct heddle_device *hdev);
 
 #endif

@@ -9,6 +9,7 @@
 #include "heddle_access.h"
 #include "heddle_device.h"
 #include "heddle_dump.h"
+#include "heddle_file.h"
 #include "heddle_queue.h"
 #include "uapi/heddle_dump.h"
 

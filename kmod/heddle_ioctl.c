@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The ioctls of uapi/heddle_accel.h, but for the submit. */
+/* The ioctls of uapi/heddle_accel.h, but for those of jobs. */
 #include <drm/drm_file.h>
 #include <linux/capability.h>
+#include <linux/uaccess.h>
 
 #include "heddle_access.h"
 #include "heddle_args.h"
 #include "heddle_bo.h"
 #include "heddle_device.h"
+#include "heddle_exec.h"
+#include "heddle_file.h"
 #include "heddle_ioctl.h"
 #include "heddle_queue.h"
 #include "heddle_vm.h"
@@ -18,6 +21,21 @@ static int get_info_ioctl(struct drm_device *drm, void *data, struct drm_file *f
 
 	*args = hdev->info;
 	args->vram_free = heddle_vram_available(&hdev->vram);
+	return 0;
+}
+
+static int query_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
+{
+	struct heddle_device *hdev = to_heddle_device(drm);
+	struct drm_heddle_query *args = data;
+
+	if (args->what != DRM_HEDDLE_QUERY_PRESET)
+		return -EINVAL;
+	if (copy_to_user(u64_to_user_ptr(args->pointer), hdev->preset,
+			 min(args->size, hdev->preset_size)))
+		return -EFAULT;
+
+	args->size = hdev->preset_size;
 	return 0;
 }
 
@@ -51,7 +69,7 @@ static int publish_buffer(struct drm_file *file, struct drm_gem_object *gem, u32
 
 static int bo_create_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 {
-	struct heddle_device *hdev = to_heddle_device(drm);
+	struct heddle_file *hfile = file->driver_priv;
 	struct drm_heddle_bo_create *args = data;
 	struct drm_gem_object *gem;
 	int err;
@@ -61,9 +79,9 @@ static int bo_create_ioctl(struct drm_device *drm, void *data, struct drm_file *
 		return err;
 
 	if (args->flags & DRM_HEDDLE_BO_HOST)
-		gem = heddle_bo_create_host(hdev, args->size);
+		gem = heddle_bo_create_host(hfile, args->size, args->flags);
 	else
-		gem = heddle_bo_create_vram(hdev, args->size);
+		gem = heddle_bo_create_movable(hfile, args->size, args->flags);
 
 	return publish_buffer(file, gem, &args->handle);
 }
@@ -78,7 +96,7 @@ static int bo_userptr_ioctl(struct drm_device *drm, void *data, struct drm_file 
 	if (err)
 		return err;
 
-	gem = heddle_bo_create_userptr(to_heddle_device(drm), args->address, args->size,
+	gem = heddle_bo_create_userptr(file->driver_priv, args->address, args->size,
 				       args->flags & DRM_HEDDLE_USERPTR_READ_ONLY);
 	return publish_buffer(file, gem, &args->handle);
 }
@@ -96,7 +114,7 @@ static int bo_mmap_offset_ioctl(struct drm_device *drm, void *data, struct drm_f
 	if (!gem)
 		return -ENOENT;
 
-	err = heddle_bo_can_mmap(gem) ? drm_gem_create_mmap_offset(gem) : -EINVAL;
+	err = gem->funcs->mmap ? drm_gem_create_mmap_offset(gem) : -EINVAL;
 	if (!err)
 		args->offset = drm_vma_node_offset_addr(&gem->vma_node);
 
@@ -131,12 +149,19 @@ static int queue_create_ioctl(struct drm_device *drm, void *data, struct drm_fil
 	struct heddle_queue *queue;
 	int err;
 
-	if (args->priority > DRM_HEDDLE_PRIORITY_HIGH)
-		return -EINVAL;
+	err = heddle_check_queue_create(args);
+	if (err)
+		return err;
 	if (args->priority == DRM_HEDDLE_PRIORITY_HIGH && !capable(CAP_SYS_NICE))
 		return -EACCES;
 
-	queue = heddle_queue_create(to_heddle_device(drm), hfile, args->priority);
+	if (args->flags & DRM_HEDDLE_QUEUE_SYSTEM_SVM)
+		err = heddle_can_recover_faults(hfile->hdev) ? heddle_mirror_attach(hfile->vm) :
+							       -EOPNOTSUPP;
+	if (err)
+		return err;
+
+	queue = heddle_queue_create(hfile, args->priority, args->flags);
 	if (IS_ERR(queue))
 		return PTR_ERR(queue);
 
@@ -177,4 +202,7 @@ const struct drm_ioctl_desc heddle_ioctls[] = {
 	DRM_IOCTL_DEF_DRV(HEDDLE_QUEUE_CREATE, queue_create_ioctl, 0),
 	DRM_IOCTL_DEF_DRV(HEDDLE_QUEUE_DESTROY, queue_destroy_ioctl, 0),
 	DRM_IOCTL_DEF_DRV(HEDDLE_SUBMIT, heddle_submit_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(HEDDLE_QUERY, query_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(HEDDLE_EXEC, heddle_exec_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(HEDDLE_EVENT_WAIT, heddle_event_wait_ioctl, 0),
 };

@@ -6,7 +6,7 @@
 
 #include "uapi/heddle_accel.h"
 
-extern const struct drm_ioctl_desc heddle_ioctls[DRM_HEDDLE_SUBMIT + 1];
+extern const struct drm_ioctl_desc heddle_ioctls[DRM_HEDDLE_EVENT_WAIT + 1];
 
 int heddle_submit_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* What the bus asks of the driver: to bind, unbind, sleep, and bear errors and resets. */
+/* What the bus asks of the driver: to bind, unbind, and bear errors and resets. */
 #include <drm/drm_drv.h>
 #include <drm/drm_print.h>
 #include <linux/module.h>
@@ -10,6 +10,7 @@
 #include "heddle_device.h"
 #include "heddle_dma.h"
 #include "heddle_drv.h"
+#include "heddle_mirror.h"
 #include "heddle_recovery.h"
 #include "uapi/heddle_mmu.h"
 
@@ -53,47 +54,15 @@ static void heddle_remove(struct pci_dev *pdev)
 	/* In this order: once the device counts as unplugged, its registers are out of reach. */
 	heddle_shut_down(hdev);
 	drm_dev_unplug(&hdev->drm);
-	heddle_dma_release_all(hdev);
+	heddle_mirrors_unmap(hdev);
+	heddle_dma_release_all(&hdev->dma_bufs);
+	heddle_dma_release_all(&hdev->mappings);
 }
 
 static void heddle_shutdown(struct pci_dev *pdev)
 {
 	heddle_shut_down(pci_get_drvdata(pdev));
 }
-
-static int heddle_suspend(struct device *dev)
-{
-	heddle_go_offline(dev_get_drvdata(dev), HEDDLE_OUTAGE_SLEEP);
-	return 0;
-}
-
-static int heddle_resume(struct device *dev)
-{
-	heddle_go_online(dev_get_drvdata(dev), HEDDLE_OUTAGE_SLEEP);
-	return 0;
-}
-
-/* VRAM outlasts D3hot but not a loss of power, and the driver keeps no copy. */
-static int heddle_freeze(struct device *dev)
-{
-	struct heddle_device *hdev = dev_get_drvdata(dev);
-
-	if (heddle_vram_available(&hdev->vram) == hdev->info.vram_size)
-		return heddle_suspend(dev);
-
-	drm_err(&hdev->drm, "cannot hibernate while VRAM is in use\n");
-	return -EBUSY;
-}
-
-static const struct dev_pm_ops heddle_pm_ops = {
-	.suspend = heddle_suspend,
-	.resume = heddle_resume,
-	.freeze = heddle_freeze,
-	.thaw = heddle_resume,
-	.poweroff = heddle_suspend,
-	.restore = heddle_resume,
-	RUNTIME_PM_OPS(heddle_suspend, heddle_resume, NULL)
-};
 
 /* Even after an error that leaves the link up, a transfer may have been lost. */
 static pci_ers_result_t heddle_error_detected(struct pci_dev *pdev, pci_channel_state_t state)
@@ -118,7 +87,7 @@ static pci_ers_result_t heddle_slot_reset(struct pci_dev *pdev)
 
 static void heddle_error_resume(struct pci_dev *pdev)
 {
-	heddle_go_online(pci_get_drvdata(pdev), HEDDLE_OUTAGE_BUS_ERROR);
+	heddle_go_online(pci_get_drvdata(pdev), HEDDLE_OUTAGE_BUS_ERROR, false);
 }
 
 static void heddle_reset_prepare(struct pci_dev *pdev)
@@ -128,7 +97,7 @@ static void heddle_reset_prepare(struct pci_dev *pdev)
 
 static void heddle_reset_done(struct pci_dev *pdev)
 {
-	heddle_go_online(pci_get_drvdata(pdev), HEDDLE_OUTAGE_RESET);
+	heddle_go_online(pci_get_drvdata(pdev), HEDDLE_OUTAGE_RESET, false);
 }
 
 static const struct pci_error_handlers heddle_error_handlers = {

@@ -1,41 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The life of a queue. What happens on it is in heddle_job.c. */
+#include <drm/drm_drv.h>
 #include <linux/dma-mapping.h>
 
 #include "heddle_access.h"
 #include "heddle_device.h"
-#include "heddle_job.h"
+#include "heddle_drv.h"
+#include "heddle_exec.h"
+#include "heddle_file.h"
 #include "heddle_queue.h"
 #include "heddle_recovery.h"
+#include "heddle_sched.h"
 #include "heddle_usage.h"
-#include "heddle_vm.h"
-#include "heddle_watchdog.h"
-
-/* Ends the jobs that the firmware has finished. Any context may call this. */
-void heddle_queues_reap(struct heddle_device *hdev)
-{
-	struct heddle_queue *queue;
-	unsigned long flags;
-
-	spin_lock_irqsave(&hdev->job_lock, flags);
-	list_for_each_entry(queue, &hdev->queues, link) {
-		if (heddle_jobs_reap(queue)) {
-			hdev->ring_corrupt = true;
-			heddle_watchdog_kick(hdev);
-		}
-	}
-	spin_unlock_irqrestore(&hdev->job_lock, flags);
-}
-
-/* Tells the firmware of a queue, whose ring must be new. */
-int heddle_queue_announce(struct heddle_queue *queue)
-{
-	lockdep_assert_held(&queue->hdev->fw_lock);
-
-	heddle_usage_begin(queue);
-	return heddle_hw_queue_create(&queue->hdev->hw, queue->index, queue->ring_dma,
-				      heddle_vm_root_table(queue->file->vm), queue->priority);
-}
 
 /* Gives the queue the lowest free index, keeping the list sorted. */
 static int link_queue(struct heddle_queue *queue)
@@ -62,7 +38,7 @@ static int link_queue(struct heddle_queue *queue)
 static void unlink_queue(struct heddle_queue *queue)
 {
 	guard(spinlock_irq)(&queue->hdev->job_lock);
-	list_del(&queue->link);
+	list_del_init(&queue->link);
 }
 
 static int attach_to_firmware(struct heddle_queue *queue)
@@ -89,14 +65,13 @@ out_unlock:
 	return err;
 }
 
-/* Once this returns, the card has let go of the queue, and its scheduler is paused. */
+/* Once this returns, the card has let go of the queue, and all of its jobs have ended. */
 static void detach_from_firmware(struct heddle_queue *queue)
 {
 	struct heddle_device *hdev = queue->hdev;
 
 	heddle_lock_firmware(hdev);
 
-	drm_sched_wqueue_stop(&queue->sched);
 	unlink_queue(queue);
 	if (!hdev->error && heddle_hw_queue_destroy(&hdev->hw, queue->index))
 		heddle_recover(hdev, "the firmware did not destroy a queue");
@@ -105,45 +80,10 @@ static void detach_from_firmware(struct heddle_queue *queue)
 	mutex_unlock(&hdev->fw_lock);
 	heddle_wait_online(hdev);
 
-	scoped_guard(spinlock_irq, &hdev->job_lock) {
-		heddle_jobs_reap(queue);
-		heddle_jobs_fail_all(queue, -ECANCELED);
-	}
-}
-
-static int init_scheduler(struct heddle_queue *queue)
-{
-	const struct drm_sched_init_args args = {
-		.ops = &heddle_sched_ops,
-		.submit_wq = queue->hdev->wq,
-		.num_rqs = 1,
-		.credit_limit = HEDDLE_RING_SLOTS - HEDDLE_DIRECT_SLOTS,
-		/* Its timer cannot tell long from hung: see heddle_watchdog.c. */
-		.timeout = MAX_SCHEDULE_TIMEOUT,
-		.name = DRM_HEDDLE_NAME,
-		.dev = queue->hdev->drm.dev,
-	};
-	struct drm_gpu_scheduler *sched = &queue->sched;
-	int err;
-
-	err = drm_sched_init(sched, &args);
-	if (err)
-		return err;
-
-	/* The firmware weighs priorities, so the only run queue will do. */
-	err = drm_sched_entity_init(&queue->entity, DRM_SCHED_PRIORITY_KERNEL, &sched, 1, NULL);
-	if (err)
-		drm_sched_fini(sched);
-
-	return err;
-}
-
-static void fini_scheduler(struct heddle_queue *queue)
-{
-	/* The workers go first: the last of them may still be looking at the entity. */
-	drm_sched_wqueue_stop(&queue->sched);
-	drm_sched_entity_fini(&queue->entity);
-	drm_sched_fini(&queue->sched);
+	guard(spinlock_irq)(&hdev->job_lock);
+	heddle_jobs_reap(queue);
+	heddle_jobs_fail_all(queue, -ECANCELED);
+	heddle_jobs_feed(hdev);
 }
 
 static void free_ring(struct heddle_dma *dma)
@@ -159,62 +99,98 @@ static void free_ring(struct heddle_dma *dma)
 
 static void free_queue(struct heddle_queue *queue)
 {
-	heddle_dma_release(queue->hdev, &queue->dma);
+	if (!heddle_queue_is_long_running(queue))
+		heddle_sched_fini(queue);
+
+	drm_dev_put(&queue->hdev->drm);
 	kfree(queue);
 }
 
-struct heddle_queue *heddle_queue_create(struct heddle_device *hdev, struct heddle_file *file,
-					 u32 priority)
+static void free_work(struct work_struct *work)
+{
+	free_queue(container_of(work, struct heddle_queue, free_work));
+}
+
+static void free_now(struct kref *ref)
+{
+	free_queue(container_of(ref, struct heddle_queue, ref));
+}
+
+static void free_later(struct kref *ref)
+{
+	queue_work(heddle_cleanup_wq, &container_of(ref, struct heddle_queue, ref)->free_work);
+}
+
+struct heddle_queue *heddle_queue_get(struct heddle_queue *queue)
+{
+	kref_get(&queue->ref);
+	return queue;
+}
+
+/* For the scheduler's workers, which the freeing waits for. */
+void heddle_queue_put(struct heddle_queue *queue)
+{
+	kref_put(&queue->ref, free_later);
+}
+
+static void drop_queue(struct heddle_queue *queue)
+{
+	heddle_dma_release(&queue->hdev->mappings, &queue->dma);
+	kref_put(&queue->ref, free_now);
+}
+
+static int init_ring(struct heddle_queue *queue)
+{
+	struct heddle_device *hdev = queue->hdev;
+	struct heddle_ring *ring;
+
+	ring = dma_alloc_coherent(hdev->drm.dev, PAGE_SIZE, &queue->ring_dma, GFP_KERNEL);
+	if (!ring)
+		return -ENOMEM;
+
+	heddle_ring_init(&queue->ring, ring);
+	heddle_dma_track(&hdev->mappings, &queue->dma, free_ring);
+	return 0;
+}
+
+struct heddle_queue *heddle_queue_create(struct heddle_file *file, u32 priority, u32 flags)
 {
 	struct heddle_queue *queue = kzalloc(sizeof(*queue), GFP_KERNEL_ACCOUNT);
-	struct heddle_ring *ring;
+	bool is_long_running = flags & DRM_HEDDLE_QUEUE_LONG_RUNNING;
 	int err;
 
 	if (!queue)
 		return ERR_PTR(-ENOMEM);
 
-	ring = dma_alloc_coherent(hdev->drm.dev, PAGE_SIZE, &queue->ring_dma, GFP_KERNEL);
-	if (!ring) {
-		kfree(queue);
-		return ERR_PTR(-ENOMEM);
-	}
-
-	queue->hdev = hdev;
+	queue->hdev = file->hdev;
 	queue->file = file;
 	queue->priority = priority;
-	queue->fence_context = dma_fence_context_alloc(1);
-	heddle_ring_init(&queue->ring, ring);
-	init_waitqueue_head(&queue->drained);
+	queue->flags = flags;
+	queue->ops = is_long_running ? &heddle_exec_job_ops : &heddle_sched_job_ops;
+	queue->timeline = dma_fence_context_alloc(1);
+	kref_init(&queue->ref);
+	INIT_WORK(&queue->free_work, free_work);
 	INIT_LIST_HEAD(&queue->jobs);
-	heddle_dma_track(hdev, &queue->dma, free_ring);
+	INIT_LIST_HEAD(&queue->waiting);
 
-	err = init_scheduler(queue);
-	if (err)
-		goto err_free_queue;
+	err = is_long_running ? 0 : heddle_sched_init(queue);
+	if (err) {
+		kfree(queue);
+		return ERR_PTR(err);
+	}
 
-	err = attach_to_firmware(queue);
-	if (err)
-		goto err_fini_scheduler;
-
+	drm_dev_get(&queue->hdev->drm);
+	err = init_ring(queue) ?: attach_to_firmware(queue);
+	if (err) {
+		drop_queue(queue);
+		return ERR_PTR(err);
+	}
 	return queue;
-
-err_fini_scheduler:
-	fini_scheduler(queue);
-err_free_queue:
-	free_queue(queue);
-	return ERR_PTR(err);
 }
 
 /* Stops the queue's work at once, and cancels its jobs. No submit may be able to find it. */
 void heddle_queue_destroy(struct heddle_queue *queue)
 {
 	detach_from_firmware(queue);
-
-	/* drm_sched_fini() frees no job, so let them all pass through the scheduler. */
-	heddle_jobs_unblock(queue);
-	drm_sched_wqueue_start(&queue->sched);
-	wait_event(queue->drained, !atomic_read(&queue->job_count));
-
-	fini_scheduler(queue);
-	free_queue(queue);
+	drop_queue(queue);
 }

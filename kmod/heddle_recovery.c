@@ -17,32 +17,30 @@
 #include "heddle_access.h"
 #include "heddle_device.h"
 #include "heddle_dump.h"
-#include "heddle_job.h"
+#include "heddle_mirror.h"
 #include "heddle_queue.h"
 #include "heddle_recovery.h"
 #include "heddle_trace.h"
 #include "heddle_usage.h"
 
-#define SLEEP_GRACE		(5 * HZ)
 #define RESET_RETRY_DELAY	(HZ / 10)
 
-static void pause_schedulers(struct heddle_device *hdev)
+static void stop_feeding(struct heddle_device *hdev)
 {
-	struct heddle_queue *queue;
-
-	list_for_each_entry(queue, &hdev->queues, link)
-		drm_sched_wqueue_stop(&queue->sched);
+	guard(spinlock_irq)(&hdev->job_lock);
+	hdev->is_stopped = true;
 }
 
 static void resume_work(struct heddle_device *hdev)
 {
-	struct heddle_queue *queue;
-
-	list_for_each_entry(queue, &hdev->queues, link)
-		drm_sched_wqueue_start(&queue->sched);
-
 	WRITE_ONCE(hdev->outages, 0);
 	wake_up_all(&hdev->online_wait);
+	if (!hdev->error)
+		heddle_watchdog_arm(hdev);
+
+	guard(spinlock_irq)(&hdev->job_lock);
+	hdev->is_stopped = false;
+	heddle_jobs_feed(hdev);
 }
 
 /* A card that will not stop is at least kept from host memory. */
@@ -60,7 +58,7 @@ static void give_up(struct heddle_device *hdev, int error)
 	}
 	spin_unlock_irq(&hdev->job_lock);
 
-	/* The schedulers free the failed jobs, and whoever waits for the card sees the error. */
+	/* Whoever waits for the card sees the error. */
 	resume_work(hdev);
 }
 
@@ -71,6 +69,8 @@ void heddle_shut_down(struct heddle_device *hdev)
 
 	if (hdev->error)
 		return;
+
+	stop_feeding(hdev);
 	if (heddle_hw_stop(&hdev->hw) == -ETIMEDOUT)
 		drm_warn(&hdev->drm, "the card does not stop\n");
 
@@ -86,13 +86,11 @@ static void clear_rings(struct heddle_device *hdev)
 		heddle_jobs_reap(queue);
 		heddle_jobs_fail_ring(queue, heddle_queue_is_guilty(queue) ? -ETIMEDOUT : -EIO,
 				      -EIO);
-		queue->watch = (struct heddle_watch){};
 	}
 	hdev->ring_corrupt = false;
 	spin_unlock_irq(&hdev->job_lock);
 }
 
-/* The schedulers must be paused. */
 static int reload_firmware(struct heddle_device *hdev)
 {
 	struct heddle_queue *queue;
@@ -104,7 +102,7 @@ static int reload_firmware(struct heddle_device *hdev)
 
 	clear_rings(hdev);
 
-	err = heddle_hw_boot(&hdev->hw, &hdev->firmware);
+	err = heddle_restore_vram(hdev) ?: heddle_hw_boot(&hdev->hw, &hdev->firmware);
 	if (err)
 		return err;
 
@@ -169,7 +167,7 @@ void heddle_recover(struct heddle_device *hdev, const char *reason)
 	hdev->recoveries.reloads++;
 	heddle_dump_capture(hdev, reason);
 
-	pause_schedulers(hdev);
+	stop_feeding(hdev);
 	heddle_usage_collect_all(hdev);
 	err = reload_firmware(hdev);
 	if (err)
@@ -178,28 +176,22 @@ void heddle_recover(struct heddle_device *hdev, const char *reason)
 		resume_work(hdev);
 }
 
-static bool rings_are_empty(struct heddle_device *hdev)
+void heddle_recover_and_wait(struct heddle_device *hdev, const char *reason)
 {
-	struct heddle_queue *queue;
-	bool empty = true;
-
-	heddle_queues_reap(hdev);
-
-	spin_lock_irq(&hdev->job_lock);
-	list_for_each_entry(queue, &hdev->queues, link)
-		empty &= !heddle_ring_pending(&queue->ring);
-	spin_unlock_irq(&hdev->job_lock);
-
-	return empty;
+	scoped_guard(mutex, &hdev->fw_lock)
+		heddle_recover(hdev, reason);
+	heddle_wait_online(hdev);
 }
 
 static void stop_for_outage(struct heddle_device *hdev, enum heddle_outage outage)
 {
-	pause_schedulers(hdev);
-	if (outage == HEDDLE_OUTAGE_SLEEP)
-		wait_event_timeout(hdev->fw_wait, rings_are_empty(hdev), SLEEP_GRACE);
-
+	stop_feeding(hdev);
 	heddle_usage_collect_all(hdev);
+
+	/* Before a sleep the engines are idle already, and the firmware keeps preempted jobs. */
+	if (outage == HEDDLE_OUTAGE_SLEEP)
+		return;
+
 	/* If it will not stop now, it will not restart either, and is then reset. */
 	if (heddle_hw_stop(&hdev->hw))
 		pci_clear_master(to_pci_dev(hdev->drm.dev));
@@ -219,12 +211,16 @@ void heddle_go_offline(struct heddle_device *hdev, enum heddle_outage outage)
 	heddle_access_revoke(hdev);
 }
 
-/* Ends one outage, and restarts the card if that was the last. */
-void heddle_go_online(struct heddle_device *hdev, enum heddle_outage outage)
+/*
+ * Ends one outage, and restarts the card if that was the last. If it @may_be_intact and its
+ * firmware still runs, it has kept its power, and so VRAM and its queues.
+ */
+void heddle_go_online(struct heddle_device *hdev, enum heddle_outage outage, bool may_be_intact)
 {
 	struct pci_dev *pdev = to_pci_dev(hdev->drm.dev);
-	int err;
+	int err = 0;
 
+	guard(mutex)(&hdev->mirror_lock);
 	guard(mutex)(&hdev->fw_lock);
 
 	if (hdev->outages != outage) {
@@ -236,7 +232,12 @@ void heddle_go_online(struct heddle_device *hdev, enum heddle_outage outage)
 	/* A bus error leaves no time to save it, and each restore uses the saved state up. */
 	pci_save_state(pdev);
 
-	err = reload_firmware(hdev);
+	if (may_be_intact && heddle_read(hdev, HEDDLE_REG_FW_STATE) == HEDDLE_FW_READY)
+		hdev->backup.is_due = false;
+	else
+		err = reload_firmware(hdev);
+
+	err = err ?: heddle_mirrors_catch_up(hdev);
 	if (!err)
 		resume_work(hdev);
 	else if (outage == HEDDLE_OUTAGE_RESET)

@@ -15,8 +15,10 @@ enum heddle_outage {
 
 int heddle_recovery_init(struct heddle_device *hdev);
 void heddle_recover(struct heddle_device *hdev, const char *reason);
+/* The same for those who hold no lock of the card's, and need it to have let go of memory. */
+void heddle_recover_and_wait(struct heddle_device *hdev, const char *reason);
 void heddle_go_offline(struct heddle_device *hdev, enum heddle_outage outage);
-void heddle_go_online(struct heddle_device *hdev, enum heddle_outage outage);
+void heddle_go_online(struct heddle_device *hdev, enum heddle_outage outage, bool may_be_intact);
 void heddle_shut_down(struct heddle_device *hdev);
 
 #endif

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The submit ioctl. All that can fail comes before the push, so a failure changes nothing. */
+/* The SUBMIT ioctl. All that can fail comes before the push, so a failure changes nothing. */
 #include <drm/drm_file.h>
 #include <drm/drm_syncobj.h>
 #include <linux/dma-fence-chain.h>
 
 #include "heddle_args.h"
 #include "heddle_device.h"
+#include "heddle_file.h"
 #include "heddle_ioctl.h"
-#include "heddle_job.h"
+#include "heddle_queue.h"
+#include "heddle_sched.h"
 
 /**
  * struct heddle_signal - a syncobj that is to receive the job's fence
@@ -39,7 +41,7 @@ static struct drm_heddle_sync *copy_syncs(const struct drm_heddle_array *array)
 }
 
 static int find_waits(struct drm_file *file, const struct drm_heddle_sync *syncs,
-		      struct heddle_job *job)
+		      struct heddle_sched_job *job)
 {
 	for (u32 i = 0; i < job->wait_count; i++) {
 		struct dma_fence *fence;
@@ -53,20 +55,21 @@ static int find_waits(struct drm_file *file, const struct drm_heddle_sync *syncs
 	return 0;
 }
 
-static struct heddle_job *make_job(struct drm_file *file, const struct drm_heddle_submit *args)
+static struct heddle_sched_job *make_job(struct drm_file *file,
+					 const struct drm_heddle_submit *args)
 {
 	struct drm_heddle_sync *syncs = copy_syncs(&args->waits);
-	struct heddle_job *job;
+	struct heddle_sched_job *job;
 	int err;
 
 	if (IS_ERR(syncs))
 		return ERR_CAST(syncs);
 
-	job = heddle_job_alloc(args->commands, args->size, args->waits.count);
+	job = heddle_sched_job_alloc(args->commands, args->size, args->waits.count);
 	err = job ? find_waits(file, syncs, job) : -ENOMEM;
 	kvfree(syncs);
 	if (job && err)
-		heddle_job_discard(job);
+		heddle_sched_job_discard(job);
 
 	return err ? ERR_PTR(err) : job;
 }
@@ -128,7 +131,7 @@ static void install_fence(struct heddle_signal *signal, struct dma_fence *fence)
 
 /* One lock spans the push and the syncobjs, so that both see jobs in the same order. */
 static int push_job(struct drm_file *file, const struct drm_heddle_submit *args,
-		    struct heddle_job *job, struct heddle_signal *signals)
+		    struct heddle_sched_job *job, struct heddle_signal *signals)
 {
 	struct heddle_file *hfile = file->driver_priv;
 	struct heddle_queue *queue;
@@ -139,8 +142,10 @@ static int push_job(struct drm_file *file, const struct drm_heddle_submit *args,
 	queue = xa_load(&hfile->queues, args->queue);
 	if (!queue)
 		return -ENOENT;
+	if (heddle_queue_is_long_running(queue))
+		return -EINVAL;
 
-	fence = heddle_job_push(job, queue, file->client_id);
+	fence = heddle_sched_job_push(job, queue);
 	if (IS_ERR(fence))
 		return PTR_ERR(fence);
 
@@ -155,7 +160,7 @@ int heddle_submit_ioctl(struct drm_device *drm, void *data, struct drm_file *fil
 {
 	const struct drm_heddle_submit *args = data;
 	struct heddle_signal *signals;
-	struct heddle_job *job;
+	struct heddle_sched_job *job;
 	int err;
 
 	err = heddle_check_submit(args);
@@ -174,7 +179,7 @@ int heddle_submit_ioctl(struct drm_device *drm, void *data, struct drm_file *fil
 
 	err = push_job(file, args, job, signals);
 	if (err)
-		heddle_job_discard(job);
+		heddle_sched_job_discard(job);
 
 out_free_signals:
 	free_signals(signals, args->signals.count);

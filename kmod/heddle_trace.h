@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* The driver's tracepoints. A job is known by its fence, as in the dma_fence events. */
+/* The driver's tracepoints. A job is known as its fence would be in the dma_fence events. */
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM heddle
 
@@ -8,7 +8,9 @@
 
 #include <linux/tracepoint.h>
 
+#include "heddle_bo.h"
 #include "heddle_device.h"
+#include "heddle_file.h"
 #include "heddle_job.h"
 #include "heddle_queue.h"
 
@@ -28,8 +30,8 @@ DECLARE_EVENT_CLASS(heddle_job,
 		__assign_str(dev);
 		__entry->queue = queue->index;
 		__entry->size = job->size;
-		__entry->context = job->fence.context;
-		__entry->seqno = job->fence.seqno;
+		__entry->context = job->timeline;
+		__entry->seqno = job->seqno;
 		__entry->commands = job->commands;
 		__entry->error = job->error;
 	),
@@ -86,6 +88,101 @@ TRACE_EVENT(heddle_bind,
 	),
 	TP_printk("dev=%s handle=%u address=%#llx size=%#llx error=%d", __get_str(dev),
 		  __entry->handle, __entry->address, __entry->size, __entry->error)
+);
+
+TRACE_EVENT(heddle_move,
+	TP_PROTO(struct heddle_bo *bo, bool to_host, bool evict, u64 ns, int error),
+	TP_ARGS(bo, to_host, evict, ns, error),
+	TP_STRUCT__entry(
+		__string(dev, bo->gem.dev->unique)
+		__field(u64, client)
+		__field(u64, size)
+		__field(u64, ns)
+		__field(int, error)
+		__field(bool, to_host)
+		__field(bool, evict)
+	),
+	TP_fast_assign(
+		__assign_str(dev);
+		__entry->client = bo->owner->client_id;
+		__entry->size = bo->gem.size;
+		__entry->ns = ns;
+		__entry->error = error;
+		__entry->to_host = to_host;
+		__entry->evict = evict;
+	),
+	TP_printk("dev=%s client=%llu size=%llu to=%s evict=%d ns=%llu error=%d", __get_str(dev),
+		  __entry->client, __entry->size, __entry->to_host ? "host" : "vram",
+		  __entry->evict, __entry->ns, __entry->error)
+);
+
+DECLARE_EVENT_CLASS(heddle_file,
+	TP_PROTO(struct heddle_file *file, u64 ns),
+	TP_ARGS(file, ns),
+	TP_STRUCT__entry(
+		__string(dev, file->hdev->drm.unique)
+		__field(u64, client)
+		__field(u64, ns)
+	),
+	TP_fast_assign(
+		__assign_str(dev);
+		__entry->client = file->tenant->client_id;
+		__entry->ns = ns;
+	),
+	TP_printk("dev=%s client=%llu ns=%llu", __get_str(dev), __entry->client, __entry->ns)
+);
+
+DEFINE_EVENT(heddle_file, heddle_preempt,
+	TP_PROTO(struct heddle_file *file, u64 ns),
+	TP_ARGS(file, ns)
+);
+
+DEFINE_EVENT(heddle_file, heddle_resume,
+	TP_PROTO(struct heddle_file *file, u64 ns),
+	TP_ARGS(file, ns)
+);
+
+TRACE_EVENT(heddle_fault,
+	TP_PROTO(struct heddle_file *file, const struct heddle_queue_fault *fault, u64 ns, int error),
+	TP_ARGS(file, fault, ns, error),
+	TP_STRUCT__entry(
+		__string(dev, file->hdev->drm.unique)
+		__field(u64, client)
+		__field(u64, address)
+		__field(u64, ns)
+		__field(u32, queue)
+		__field(int, error)
+		__field(bool, write)
+	),
+	TP_fast_assign(
+		__assign_str(dev);
+		__entry->client = file->tenant->client_id;
+		__entry->address = fault->report.address;
+		__entry->ns = ns;
+		__entry->queue = fault->index;
+		__entry->error = error;
+		__entry->write = fault->report.status == HEDDLE_STATUS_WRITE_FAULT;
+	),
+	TP_printk("dev=%s client=%llu queue=%u address=%#llx write=%d ns=%llu error=%d",
+		  __get_str(dev), __entry->client, __entry->queue, __entry->address,
+		  __entry->write, __entry->ns, __entry->error)
+);
+
+TRACE_EVENT(heddle_invalidate,
+	TP_PROTO(struct heddle_device *hdev, u64 address, u64 size),
+	TP_ARGS(hdev, address, size),
+	TP_STRUCT__entry(
+		__string(dev, hdev->drm.unique)
+		__field(u64, address)
+		__field(u64, size)
+	),
+	TP_fast_assign(
+		__assign_str(dev);
+		__entry->address = address;
+		__entry->size = size;
+	),
+	TP_printk("dev=%s address=%#llx size=%#llx", __get_str(dev), __entry->address,
+		  __entry->size)
 );
 
 TRACE_EVENT(heddle_recovery,

@@ -6,6 +6,7 @@
 #include "heddle_access.h"
 #include "heddle_bo.h"
 #include "heddle_device.h"
+#include "heddle_file.h"
 #include "heddle_queue.h"
 #include "heddle_usage.h"
 
@@ -61,14 +62,29 @@ static void show_engines(struct drm_printer *p, struct heddle_device *hdev, cons
 		drm_printf(p, "drm-engine-%s:\t%llu ns\n", engine_names[i], busy_ns[i]);
 }
 
+#define COUNTER_KEY(name, key)	(key),
+
+static void show_counters(struct drm_printer *p, const atomic64_t *counters)
+{
+	static const char *const keys[] = { HEDDLE_COUNTER_LIST(COUNTER_KEY) };
+
+	for (unsigned int i = 0; i < HEDDLE_COUNTERS; i++)
+		drm_printf(p, "%s:\t%lld\n", keys[i], atomic64_read(&counters[i]));
+}
+
 void heddle_usage_show_card(struct drm_printer *p, struct heddle_device *hdev)
 {
 	drm_printf(p, "vram-size:\t%llu\n", hdev->info.vram_size);
 	drm_printf(p, "vram-free:\t%llu\n", heddle_vram_available(&hdev->vram));
+	drm_printf(p, "vram-pinned:\t%lld\n", atomic64_read(&hdev->pinned_vram));
 	show_engines(p, hdev, hdev->busy_ns);
+	show_counters(p, hdev->counters);
 }
 
-/* It counts the buffers that the file has a handle to. All are resident. */
+/*
+ * It counts the buffers that the file has a handle to. Each is in the total of the region
+ * that it was made for, and resident in the one where it is.
+ */
 static void show_memory(struct drm_printer *p, struct drm_file *file)
 {
 	struct drm_memory_stats vram = {}, host = {};
@@ -77,10 +93,14 @@ static void show_memory(struct drm_printer *p, struct drm_file *file)
 
 	spin_lock(&file->table_lock);
 	idr_for_each_entry(&file->object_idr, gem, handle) {
-		struct drm_memory_stats *stats;
+		struct heddle_bo *bo = to_heddle_bo(gem);
+		struct drm_memory_stats *stats = heddle_bo_can_move(bo) ? &vram : &host;
 
-		stats = heddle_bo_in_vram(to_heddle_bo(gem)) ? &vram : &host;
-		stats->resident += gem->size;
+		if (READ_ONCE(bo->in_vram))
+			vram.resident += gem->size;
+		else if (READ_ONCE(bo->spans))
+			host.resident += gem->size;
+
 		if (drm_gem_object_is_shared_for_memory_stats(gem))
 			stats->shared += gem->size;
 		else
@@ -98,4 +118,5 @@ void heddle_usage_show_file(struct drm_printer *p, struct drm_file *file)
 
 	show_engines(p, to_heddle_device(file->minor->dev), hfile->busy_ns);
 	show_memory(p, file);
+	show_counters(p, hfile->tenant->counters);
 }

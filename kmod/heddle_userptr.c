@@ -7,6 +7,7 @@
 
 #include "heddle_bo.h"
 #include "heddle_device.h"
+#include "heddle_file.h"
 
 /* The card snoops the CPU's caches, and the same pages may be pinned more than once. */
 #define MAP_ATTRS	DMA_ATTR_SKIP_CPU_SYNC
@@ -29,7 +30,7 @@ struct heddle_userptr {
 
 static unsigned long page_total(const struct heddle_userptr *userptr)
 {
-	return userptr->bo.shmem.base.size >> PAGE_SHIFT;
+	return userptr->bo.gem.size >> PAGE_SHIFT;
 }
 
 static enum dma_data_direction direction(const struct heddle_userptr *userptr)
@@ -53,7 +54,7 @@ static void userptr_free(struct drm_gem_object *gem)
 {
 	struct heddle_userptr *userptr = container_of(to_heddle_bo(gem), struct heddle_userptr, bo);
 
-	heddle_dma_release(to_heddle_device(gem->dev), &userptr->bo.dma);
+	heddle_dma_release(&to_heddle_device(gem->dev)->mappings, &userptr->bo.dma);
 	unpin_pages(userptr);
 	sg_free_table(&userptr->sgt);
 	atomic64_sub(page_total(userptr), &userptr->mm->pinned_vm);
@@ -61,13 +62,14 @@ static void userptr_free(struct drm_gem_object *gem)
 
 	drm_gem_object_release(gem);
 	kvfree(userptr->pages);
-	kvfree(userptr->bo.spans);
+	heddle_spans_fini(&userptr->bo.fixed_spans);
+	drm_gem_object_put(userptr->bo.resv_owner);
 	kfree(userptr);
 }
 
 static const struct drm_gem_object_funcs userptr_funcs = {
 	.free = userptr_free,
-	.export = heddle_bo_refuse_export,
+	.export = heddle_bo_export,
 };
 
 /* The charge stands even on failure, until the buffer is freed. */
@@ -91,7 +93,7 @@ static int pin_pages(struct heddle_userptr *userptr, u64 address)
 	unsigned long total = page_total(userptr);
 
 	/* Two buffers on the same pages would each count them, and the card has them already. */
-	if (heddle_bo_is_mapped_at(address, userptr->bo.shmem.base.size))
+	if (heddle_bo_is_mapped_at(address, userptr->bo.gem.size))
 		return -EFAULT;
 
 	userptr->pages = kvmalloc_array(total, sizeof(*userptr->pages),
@@ -116,8 +118,7 @@ static void unmap_pages(struct heddle_dma *dma)
 {
 	struct heddle_userptr *userptr = container_of(dma, struct heddle_userptr, bo.dma);
 
-	dma_unmap_sgtable(userptr->bo.shmem.base.dev->dev, &userptr->sgt, direction(userptr),
-			  MAP_ATTRS);
+	dma_unmap_sgtable(userptr->bo.gem.dev->dev, &userptr->sgt, direction(userptr), MAP_ATTRS);
 }
 
 /* How many pages from the first on are neighbours. Only within a folio is that as simple. */
@@ -136,7 +137,7 @@ static unsigned long run_length(struct page **pages, unsigned long most)
 /* sg_alloc_table_from_pages() looks at every struct page, twice. */
 static int gather_runs(struct heddle_userptr *userptr)
 {
-	struct device *dev = userptr->bo.shmem.base.dev->dev;
+	struct device *dev = userptr->bo.gem.dev->dev;
 	unsigned long longest = min_t(size_t, dma_max_mapping_size(dev), SZ_2G) >> PAGE_SHIFT;
 	unsigned long done, length;
 	struct scatterlist *run;
@@ -160,18 +161,18 @@ static int gather_runs(struct heddle_userptr *userptr)
 
 static int map_pages(struct heddle_userptr *userptr)
 {
-	struct drm_gem_object *gem = &userptr->bo.shmem.base;
+	struct drm_gem_object *gem = &userptr->bo.gem;
 	int err;
 
 	err = dma_map_sgtable(gem->dev->dev, &userptr->sgt, direction(userptr), MAP_ATTRS);
 	if (err)
 		return err;
 
-	heddle_dma_track(to_heddle_device(gem->dev), &userptr->bo.dma, unmap_pages);
-	return heddle_bo_set_host_spans(&userptr->bo, &userptr->sgt);
+	heddle_dma_track(&to_heddle_device(gem->dev)->mappings, &userptr->bo.dma, unmap_pages);
+	return heddle_spans_from_sgt(&userptr->bo.fixed_spans, &userptr->sgt, gem->size);
 }
 
-struct drm_gem_object *heddle_bo_create_userptr(struct heddle_device *hdev, u64 address, u64 size,
+struct drm_gem_object *heddle_bo_create_userptr(struct heddle_file *file, u64 address, u64 size,
 						bool read_only)
 {
 	struct heddle_userptr *userptr;
@@ -185,9 +186,12 @@ struct drm_gem_object *heddle_bo_create_userptr(struct heddle_device *hdev, u64 
 	if (!userptr)
 		return ERR_PTR(-ENOMEM);
 
-	gem = &userptr->bo.shmem.base;
-	heddle_bo_init(&userptr->bo, &userptr_funcs);
-	drm_gem_private_object_init(&hdev->drm, gem, size);
+	gem = &userptr->bo.gem;
+	gem->funcs = &userptr_funcs;
+	drm_gem_private_object_init(&file->hdev->drm, gem, size);
+	heddle_bo_make_private(&userptr->bo, file);
+	userptr->bo.kind = HEDDLE_BO_USERPTR;
+	userptr->bo.spans = &userptr->bo.fixed_spans;
 	userptr->bo.read_only = read_only;
 
 	err = charge_pages(userptr) ?: pin_pages(userptr, address) ?: gather_runs(userptr) ?:

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * VRAM is never evicted or moved: an allocation keeps its blocks until it is freed.
+ * The allocator of VRAM, beneath TTM. An allocation may be scattered, since the MMU
+ * joins it up, so it succeeds whenever enough is free and nothing needs compacting.
  *
  * This uses drm_mm and not the buddy allocator, which in Linux 6.12 corrupts its
  * free trees when it cannot allocate a node. drm_mm allocates nothing itself.
@@ -27,19 +28,32 @@ void heddle_vram_fini(struct heddle_vram *vram)
 	mutex_destroy(&vram->scrub_lock);
 }
 
-/* Steps to the next block, and returns false after the last. */
-bool heddle_vram_next_span(struct list_head *blocks, struct heddle_vram_cursor *cursor)
+int heddle_vram_get_spans(struct list_head *blocks, struct heddle_spans *spans)
 {
-	struct list_head *next = cursor->last ? cursor->last->link.next : blocks->next;
+	struct heddle_vram_block *block;
 
-	if (list_is_head(next, blocks))
-		return false;
+	if (heddle_spans_init(spans, list_count_nodes(blocks), false))
+		return -ENOMEM;
 
-	cursor->last = list_entry(next, struct heddle_vram_block, link);
-	cursor->span.start += cursor->span.size;
-	cursor->span.address = cursor->last->node.start;
-	cursor->span.size = cursor->last->node.size;
-	return true;
+	list_for_each_entry(block, blocks, link)
+		heddle_spans_append(spans, block->node.start, block->node.size);
+
+	return 0;
+}
+
+int heddle_vram_get_used(struct heddle_vram *vram, struct heddle_spans *spans)
+{
+	struct drm_mm_node *node;
+
+	guard(mutex)(&vram->lock);
+
+	if (heddle_spans_init(spans, list_count_nodes(drm_mm_nodes(&vram->mm)), false))
+		return -ENOMEM;
+
+	drm_mm_for_each_node(node, &vram->mm)
+		heddle_spans_append(spans, node->start, node->size);
+
+	return 0;
 }
 
 /* Places @node on @size bytes, or failing that on fewer. */
@@ -61,13 +75,21 @@ static int place_node(struct drm_mm *mm, struct drm_mm_node *node, u64 size)
 	return -ENOSPC;
 }
 
-/* On failure, @blocks may hold a part. */
-static int take_blocks(struct heddle_vram *vram, u64 size, struct list_head *blocks)
+/**
+ * heddle_vram_take() - allocates VRAM, with whatever its last owner left there
+ * @vram: the allocator
+ * @size: a nonzero multiple of the page size
+ * @keep_free: how much must be left afterwards
+ * @blocks: an empty list, which receives the allocation, or on failure perhaps a part
+ *
+ * Return: 0, -ENOSPC if there is not enough, or -ENOMEM.
+ */
+int heddle_vram_take(struct heddle_vram *vram, u64 size, u64 keep_free, struct list_head *blocks)
 {
 	guard(mutex)(&vram->lock);
 
-	if (size > vram->available)
-		return -ENOMEM;
+	if (size > vram->available || vram->available - size < keep_free)
+		return -ENOSPC;
 
 	while (size) {
 		struct heddle_vram_block *block = kzalloc(sizeof(*block), GFP_KERNEL_ACCOUNT);
@@ -83,30 +105,22 @@ static int take_blocks(struct heddle_vram *vram, u64 size, struct list_head *blo
 	return 0;
 }
 
-static int scrub_blocks(struct heddle_vram *vram, struct list_head *blocks)
+int heddle_vram_scrub(struct heddle_vram *vram, struct list_head *blocks)
 {
-	struct heddle_vram_cursor cursor = {};
+	struct heddle_vram_block *block;
 	int err = 0;
 
 	guard(mutex)(&vram->scrub_lock);
 
-	while (!err && heddle_vram_next_span(blocks, &cursor))
-		err = heddle_hw_scrub(vram->hw, cursor.span.address, cursor.span.size);
+	list_for_each_entry(block, blocks, link)
+		err = err ?: heddle_hw_scrub(vram->hw, block->node.start, block->node.size);
 
 	return err;
 }
 
-/**
- * heddle_vram_alloc() - allocates zeroed VRAM
- * @vram: the allocator
- * @size: a nonzero multiple of the page size
- * @blocks: an empty list, which receives the allocation
- *
- * Return: 0, -ENOMEM, or the scrubber's error.
- */
 int heddle_vram_alloc(struct heddle_vram *vram, u64 size, struct list_head *blocks)
 {
-	int err = take_blocks(vram, size, blocks) ?: scrub_blocks(vram, blocks);
+	int err = heddle_vram_take(vram, size, 0, blocks) ?: heddle_vram_scrub(vram, blocks);
 
 	if (err)
 		heddle_vram_free(vram, blocks);

@@ -6,6 +6,8 @@
 #include <linux/list.h>
 #include <linux/mutex.h>
 
+#include "heddle_spans.h"
+
 struct heddle_hw;
 
 /**
@@ -34,35 +36,18 @@ struct heddle_vram_block {
 	struct list_head link;
 };
 
-/**
- * struct heddle_span - a contiguous part of an allocation or buffer
- * @start: where in the whole it starts
- * @address: its VRAM offset or bus address
- * @size: its length
- */
-struct heddle_span {
-	u64 start;
-	u64 address;
-	u64 size;
-};
-
-/**
- * struct heddle_vram_cursor - a place in an allocation; zeroed, it is before the first span
- * @span: the current span
- * @last: its block
- */
-struct heddle_vram_cursor {
-	struct heddle_span span;
-	struct heddle_vram_block *last;
-};
-
 void heddle_vram_init(struct heddle_vram *vram, struct heddle_hw *hw, u64 size);
 void heddle_vram_fini(struct heddle_vram *vram);
 
+int heddle_vram_take(struct heddle_vram *vram, u64 size, u64 keep_free, struct list_head *blocks);
+int heddle_vram_scrub(struct heddle_vram *vram, struct list_head *blocks);
+/* Both of those, with nothing kept free. */
 int heddle_vram_alloc(struct heddle_vram *vram, u64 size, struct list_head *blocks);
 void heddle_vram_free(struct heddle_vram *vram, struct list_head *blocks);
 u64 heddle_vram_available(struct heddle_vram *vram);
 
-bool heddle_vram_next_span(struct list_head *blocks, struct heddle_vram_cursor *cursor);
+/* The spans of one allocation, and of all. Both return 0 or -ENOMEM. */
+int heddle_vram_get_spans(struct list_head *blocks, struct heddle_spans *spans);
+int heddle_vram_get_used(struct heddle_vram *vram, struct heddle_spans *spans);
 
 #endif

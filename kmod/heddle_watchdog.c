@@ -4,12 +4,9 @@
  *
  * A job is hung only if its queue's heartbeat stands still. That beats while an
  * engine works on the job, and while the job waits for an engine that works. So
- * a kernel may run for ever, and it is for its owner to end it. That harms
- * nobody else: engines share their time, and no fence is needed to reclaim
- * memory, since buffers are never evicted.
- *
- * A fence that has left its file is another matter, for Linux requires it to
- * signal in bounded time. Its job has a deadline: see heddle_share.c.
+ * a long-running kernel may run for ever, and it is for its owner to end it. That
+ * harms nobody else: engines share their time, and it can be preempted. An ordinary
+ * job also has a deadline, which its scheduler keeps: see heddle_sched.c.
  *
  * Time is added up from look to look. When a host is suspended, the clock jumps
  * though the card has had no chance to run, so one step counts only so far.
@@ -21,9 +18,9 @@
 #include "heddle_access.h"
 #include "heddle_device.h"
 #include "heddle_dump.h"
+#include "heddle_file.h"
 #include "heddle_queue.h"
 #include "heddle_recovery.h"
-#include "heddle_share.h"
 #include "heddle_trace.h"
 #include "heddle_watchdog.h"
 
@@ -34,11 +31,6 @@ unsigned int heddle_progress_timeout_ms = 60 * MSEC_PER_SEC;
 module_param_named(progress_timeout_ms, heddle_progress_timeout_ms, uint, 0644);
 MODULE_PARM_DESC(progress_timeout_ms,
 		 "Abort a job whose engine has stood still for this long (default 60000, 0 = never)");
-
-unsigned int heddle_shared_timeout_ms = 600 * MSEC_PER_SEC;
-module_param_named(shared_timeout_ms, heddle_shared_timeout_ms, uint, 0644);
-MODULE_PARM_DESC(shared_timeout_ms,
-		 "Abort a job that others may wait for once it has run this long (default 600000, 0 = never)");
 
 /* Gives the number of the oldest job on the ring, if there is one. */
 static bool oldest_on_ring(struct heddle_queue *queue, u64 *job)
@@ -53,13 +45,9 @@ static bool oldest_on_ring(struct heddle_queue *queue, u64 *job)
 	return pending;
 }
 
-static bool has_expired(u64 spent_us, unsigned int timeout_ms)
+bool heddle_watch_update(struct heddle_watch *watch, const struct heddle_sighting *seen)
 {
-	return timeout_ms && spent_us > (u64)timeout_ms * USEC_PER_MSEC;
-}
-
-const char *heddle_watch_update(struct heddle_watch *watch, const struct heddle_sighting *seen)
-{
+	unsigned int timeout_ms = READ_ONCE(heddle_progress_timeout_ms);
 	u32 step_us = min_t(u64, seen->elapsed_us, LONGEST_STEP_US);
 
 	if (!watch->active || seen->job != watch->job) {
@@ -68,72 +56,57 @@ const char *heddle_watch_update(struct heddle_watch *watch, const struct heddle_
 	}
 	watch->silent_us = seen->heartbeat == watch->heartbeat ? watch->silent_us + step_us : 0;
 	watch->heartbeat = seen->heartbeat;
-	/* Not for the others' turns. Queues are limited, so the wait is still bounded. */
-	if (seen->shared)
-		watch->shared_us += step_us / seen->busy_queues;
 
-	if (has_expired(watch->silent_us, READ_ONCE(heddle_progress_timeout_ms)))
-		return "a job makes no progress";
-	if (has_expired(watch->shared_us, READ_ONCE(heddle_shared_timeout_ms)))
-		return "a job is past the deadline for shared fences";
-
-	return NULL;
+	return timeout_ms && watch->silent_us > (u64)timeout_ms * USEC_PER_MSEC;
 }
 
-static unsigned int count_busy_queues(struct heddle_device *hdev)
-{
-	struct heddle_queue *queue;
-	unsigned int count = 0;
-	u64 job;
-
-	list_for_each_entry(queue, &hdev->queues, link)
-		count += oldest_on_ring(queue, &job);
-
-	return count;
-}
-
-static void abort_job(struct heddle_queue *queue, const char *offence)
+void heddle_abort_job(struct heddle_queue *queue, u64 job, const char *offence)
 {
 	struct heddle_device *hdev = queue->hdev;
 	u64 oldest;
 	int err;
 
 	dev_notice_ratelimited(hdev->drm.dev, "%s; aborting job %llu of queue %u, for %s[%d]\n",
-			       offence, queue->watch.job, queue->index, queue->file->process,
-			       queue->file->pid);
+			       offence, job, queue->index, queue->file->process, queue->file->pid);
 	trace_heddle_recovery(hdev, "abort", offence);
 	hdev->recoveries.aborts++;
-	queue->watch.guilty = true;
+	queue->watch = (struct heddle_watch){ .active = true, .guilty = true, .job = job };
 	heddle_dump_capture(hdev, offence);
 
-	err = heddle_hw_job_abort(&hdev->hw, queue->index, queue->watch.job);
+	err = heddle_hw_job_abort(&hdev->hw, queue->index, job);
 	heddle_queues_reap(hdev);
-	if (err || (oldest_on_ring(queue, &oldest) && oldest == queue->watch.job))
+	if (err || (oldest_on_ring(queue, &oldest) && oldest == job))
 		heddle_recover(hdev, "the firmware did not abort a job");
 }
 
-/* @seen has what holds for the whole card. */
-static void check_queue(struct heddle_queue *queue, struct heddle_sighting seen)
+/* Whether it is the driver that holds the job up. */
+static bool is_parked(struct heddle_queue *queue)
 {
-	const char *offence;
+	guard(spinlock_irq)(&queue->hdev->job_lock);
+	return queue->is_suspended || queue->fault.state != HEDDLE_FAULT_NONE;
+}
 
-	seen.shared = heddle_share_follow(queue);
-	if (!oldest_on_ring(queue, &seen.job)) {
+static void check_queue(struct heddle_queue *queue, u64 elapsed_us)
+{
+	struct heddle_sighting seen = { .elapsed_us = elapsed_us };
+	bool is_busy = oldest_on_ring(queue, &seen.job);
+
+	if (is_busy)
+		heddle_watchdog_arm(queue->hdev);
+	if (!is_busy || is_parked(queue)) {
 		queue->watch.active = false;
 		return;
 	}
-	heddle_watchdog_arm(queue->hdev);
 
 	seen.heartbeat = heddle_read(queue->hdev, HEDDLE_REG_HEARTBEAT(queue->index));
-	offence = heddle_watch_update(&queue->watch, &seen);
-	if (offence)
-		abort_job(queue, offence);
+	if (heddle_watch_update(&queue->watch, &seen))
+		heddle_abort_job(queue, seen.job, "a job makes no progress");
 }
 
 static void check_card(struct heddle_device *hdev)
 {
 	ktime_t now = ktime_get();
-	struct heddle_sighting seen = { .elapsed_us = ktime_us_delta(now, hdev->watched_at) };
+	u64 elapsed_us = ktime_us_delta(now, hdev->watched_at);
 	struct heddle_queue *queue;
 
 	hdev->watched_at = now;
@@ -146,13 +119,11 @@ static void check_card(struct heddle_device *hdev)
 	else if (READ_ONCE(hdev->ring_corrupt))
 		heddle_recover(hdev, "the firmware corrupted a ring");
 
-	/* A job may reach its ring after the count. */
-	seen.busy_queues = max(count_busy_queues(hdev), 1U);
 	list_for_each_entry(queue, &hdev->queues, link) {
 		if (hdev->error || hdev->outages)
 			return;
 
-		check_queue(queue, seen);
+		check_queue(queue, elapsed_us);
 	}
 }
 

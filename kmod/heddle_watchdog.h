@@ -5,6 +5,7 @@
 #include <linux/types.h>
 
 struct heddle_device;
+struct heddle_queue;
 
 /**
  * struct heddle_watch - what the watchdog knows of the oldest job on a ring
@@ -13,7 +14,6 @@ struct heddle_device;
  * @job: its number
  * @heartbeat: the queue's heartbeat register
  * @silent_us: how long that has stood still
- * @shared_us: the job's part of the card's time, since others could wait for it
  */
 struct heddle_watch {
 	bool active;
@@ -21,7 +21,6 @@ struct heddle_watch {
 	u64 job;
 	u64 heartbeat;
 	u64 silent_us;
-	u64 shared_us;
 };
 
 /**
@@ -29,23 +28,21 @@ struct heddle_watch {
  * @job: the number of the oldest
  * @heartbeat: the queue's heartbeat register
  * @elapsed_us: the time since the last look
- * @busy_queues: how many rings hold jobs, this one included
- * @shared: others than its owner may be waiting for the job
  */
 struct heddle_sighting {
 	u64 job;
 	u64 heartbeat;
 	u64 elapsed_us;
-	unsigned int busy_queues;
-	bool shared;
 };
 
-/* The module parameters. */
+/* The module parameter. */
 extern unsigned int heddle_progress_timeout_ms;
-extern unsigned int heddle_shared_timeout_ms;
 
-/* Returns why the job must end, or NULL. */
-const char *heddle_watch_update(struct heddle_watch *watch, const struct heddle_sighting *seen);
+/* Says whether the job has hung. */
+bool heddle_watch_update(struct heddle_watch *watch, const struct heddle_sighting *seen);
+
+/* Needs fw_lock. If the firmware does not end the job, the recovery goes further. */
+void heddle_abort_job(struct heddle_queue *queue, u64 job, const char *offence);
 
 int heddle_watchdog_init(struct heddle_device *hdev);
 /* Has the watchdog look at the card within one period, or at once. Any context may call these. */

@@ -30,7 +30,7 @@
 
 #define DRM_HEDDLE_NAME			"heddle"
 #define DRM_HEDDLE_MAJOR		1
-#define DRM_HEDDLE_MINOR		0
+#define DRM_HEDDLE_MINOR		1
 
 #define DRM_HEDDLE_MAX_BIND_OPS		1024	/* in one VM_BIND */
 #define DRM_HEDDLE_MAX_SYNCS		1024	/* in each array of one SUBMIT */

@@ -155,15 +155,13 @@ static bool has_flushed(struct heddle_hw *hw)
 
 int heddle_hw_flush(struct heddle_hw *hw)
 {
-	begin_sequence(hw);
-
 	/* An earlier driver may have left any value there, and the new one must differ. */
 	hw->flush++;
 	if (has_flushed(hw))
 		hw->flush++;
 
 	hw->ops->write(hw, HEDDLE_REG_MMU_FLUSH, hw->flush);
-	return end_sequence(hw, hw->ops->wait(hw, has_flushed));
+	return hw->ops->wait(hw, has_flushed);
 }
 
 static bool scrubber_is_idle(struct heddle_hw *hw)
@@ -204,13 +202,11 @@ int heddle_hw_move(struct heddle_hw *hw, __u64 list_bus_address, __u32 count)
 {
 	int err;
 
-	begin_sequence(hw);
-
 	hw->ops->write(hw, HEDDLE_REG_MOVE_LIST, list_bus_address);
 	hw->ops->write(hw, HEDDLE_REG_MOVE_COUNT, count);
 	err = hw->ops->wait(hw, mover_is_idle);
 	if (!err && hw->ops->read(hw, HEDDLE_REG_MOVE_STATE) != HEDDLE_MOVE_DONE)
 		err = -EIO;
 
-	return end_sequence(hw, err);
+	return err;
 }

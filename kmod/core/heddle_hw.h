@@ -20,7 +20,7 @@ struct heddle_hw;
  * @read: reads one
  * @write: writes one, after all earlier writes to memory
  * @wait: polls @done until it holds. Returns 0, or a negative errno on giving up.
- * @begin: optional: keeps the card from being reset during a flush, scrub or move
+ * @begin: optional: keeps the card from being reset during a scrub
  * @end: undoes @begin
  */
 struct heddle_hw_ops {

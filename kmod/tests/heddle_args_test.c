@@ -44,7 +44,7 @@ static void each_unknown_flag_is_refused(struct kunit *test)
 			.size = SZ_4K,
 		};
 
-		KUNIT_EXPECT_EQ(test, check_create(SZ_4K, BIT(bit)), bit < 1 ? 0 : -EINVAL);
+		KUNIT_EXPECT_EQ(test, check_create(SZ_4K, BIT(bit)), bit < 2 ? 0 : -EINVAL);
 		KUNIT_EXPECT_EQ(test, check_userptr(0, SZ_4K, BIT(bit)), bit < 1 ? 0 : -EINVAL);
 		KUNIT_EXPECT_EQ(test, heddle_check_bind_op(&op), bit < 2 ? 0 : -EINVAL);
 	}

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-#include <drm/drm_file.h>
 #include <drm/drm_syncobj.h>
 #include <linux/file.h>
 #include <linux/mman.h>
@@ -53,12 +52,32 @@ const char *live_read_file(struct kunit *test, const char *path)
 	return text;
 }
 
-u32 live_queue(struct kunit *test)
+void live_write_file(struct kunit *test, const char *path, const char *text)
 {
-	struct drm_heddle_queue_create args = { .priority = DRM_HEDDLE_PRIORITY_NORMAL };
+	char __user *user = u64_to_user_ptr(live_to_user(test, text, strlen(text)));
+	struct file *file = filp_open(path, O_WRONLY, 0);
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL_MSG(test, file, "%s", path);
+	KUNIT_EXPECT_GT(test, file->f_op->write(file, user, strlen(text), &file->f_pos), 0);
+	fput(file);
+}
+
+static u32 create_queue(struct kunit *test, u32 flags)
+{
+	struct drm_heddle_queue_create args = { DRM_HEDDLE_PRIORITY_NORMAL, .flags = flags };
 
 	KUNIT_ASSERT_EQ(test, live_ioctl(test, DRM_IOCTL_HEDDLE_QUEUE_CREATE, &args), 0);
 	return args.queue;
+}
+
+u32 live_queue(struct kunit *test)
+{
+	return create_queue(test, 0);
+}
+
+u32 live_long_queue(struct kunit *test)
+{
+	return create_queue(test, DRM_HEDDLE_QUEUE_LONG_RUNNING | DRM_HEDDLE_QUEUE_SYSTEM_SVM);
 }
 
 u32 live_create(struct kunit *test, u64 size, u32 flags)
@@ -139,7 +158,29 @@ u32 live_submit(struct kunit *test, u32 queue, u32 wait, const struct heddle_pac
 	return signal.handle;
 }
 
-u32 live_fill(struct kunit *test, u32 queue, u32 wait, u64 address, u32 size, u32 value)
+void live_exec(struct kunit *test, u32 queue, const struct heddle_packet_header *packet,
+	       struct drm_heddle_use use, u32 event)
+{
+	struct drm_heddle_exec args = {
+		.queue = queue,
+		.size = packet->size,
+		.commands = to_card(test, packet, packet->size),
+		.uses = { live_to_user(test, &use, sizeof(use)), use.handle != 0, sizeof(use) },
+		.event = event,
+	};
+
+	KUNIT_ASSERT_EQ(test, live_ioctl(test, DRM_IOCTL_HEDDLE_EXEC, &args), 0);
+}
+
+int live_event(struct kunit *test, u32 event)
+{
+	struct drm_heddle_event_wait args = { .event = event, .deadline_ns = S64_MAX };
+
+	KUNIT_ASSERT_EQ(test, live_ioctl(test, DRM_IOCTL_HEDDLE_EVENT_WAIT, &args), 0);
+	return args.error;
+}
+
+struct heddle_packet_fill live_fill_packet(u64 address, u32 size, u32 value)
 {
 	struct heddle_packet_fill fill = {
 		.header = { .opcode = HEDDLE_PACKET_FILL, .size = sizeof(fill) },
@@ -149,20 +190,33 @@ u32 live_fill(struct kunit *test, u32 queue, u32 wait, u64 address, u32 size, u3
 	};
 
 	memcpy(fill.pattern, &value, sizeof(value));
+	return fill;
+}
+
+u32 live_fill(struct kunit *test, u32 queue, u32 wait, u64 address, u32 size, u32 value)
+{
+	struct heddle_packet_fill fill = live_fill_packet(address, size, value);
+
 	return live_submit(test, queue, wait, &fill.header);
 }
 
-u32 live_spin(struct kunit *test, u32 queue)
+struct heddle_packet_launch live_spin_packet(struct kunit *test)
 {
 	const u32 jump_to_itself = 0x0000006f;
-	struct heddle_packet_launch launch = {
-		.header = { .opcode = HEDDLE_PACKET_LAUNCH, .size = sizeof(launch) },
+
+	return (struct heddle_packet_launch){
+		.header = { HEDDLE_PACKET_LAUNCH, .size = sizeof(struct heddle_packet_launch) },
 		.code = to_card(test, &jump_to_itself, sizeof(jump_to_itself)),
 		.code_size = sizeof(jump_to_itself),
 		.global_size = { 1, 1, 1 },
 		.group_size = { 1, 1, 1 },
 		.dimensions = 1,
 	};
+}
+
+u32 live_spin(struct kunit *test, u32 queue)
+{
+	struct heddle_packet_launch launch = live_spin_packet(test);
 
 	return live_submit(test, queue, 0, &launch.header);
 }
@@ -201,6 +255,7 @@ int live_init(struct kunit *test)
 		kunit_skip(test, "there is no card");
 
 	test->priv = client;
+	INIT_LIST_HEAD(&client->ballast);
 	client->file = file;
 	drm_file = file->private_data;
 	if (file->f_op->owner != THIS_MODULE)
@@ -211,7 +266,7 @@ int live_init(struct kunit *test)
 						  MAP_ANONYMOUS | MAP_PRIVATE, 0);
 	client->next_address = HEDDLE_VA_DEVICE_START;
 	client->queue = live_queue(test);
-	client->packets = live_buffer(test, SZ_32K, DRM_HEDDLE_BO_HOST);
+	client->packets = live_buffer(test, SZ_128K, DRM_HEDDLE_BO_HOST);
 	return 0;
 }
 
@@ -223,6 +278,8 @@ void live_exit(struct kunit *test)
 	if (!client)
 		return;
 
+	if (client->hdev)
+		heddle_vram_free(&client->hdev->vram, &client->ballast);
 	while (file_count(client->file) > 1)
 		schedule_timeout_uninterruptible(1);
 	__fput_sync(client->file);

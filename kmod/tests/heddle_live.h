@@ -7,6 +7,7 @@
 #ifndef HEDDLE_LIVE_H
 #define HEDDLE_LIVE_H
 
+#include <drm/drm_file.h>
 #include <kunit/test.h>
 
 #include "kmod/heddle_device.h"
@@ -40,6 +41,7 @@ struct live_buffer {
  * @next_address: the next free device address
  * @packets: a buffer for packets and code
  * @packets_used: how much of it is taken
+ * @ballast: VRAM that the test has taken, to make it scarce
  */
 struct live_client {
 	struct heddle_device *hdev;
@@ -50,6 +52,7 @@ struct live_client {
 	u64 next_address;
 	struct live_buffer packets;
 	size_t packets_used;
+	struct list_head ballast;
 };
 
 /* A suite's init and exit. The test is skipped if there is no card. */
@@ -61,15 +64,26 @@ static inline struct live_client *live(struct kunit *test)
 	return test->priv;
 }
 
+static inline struct heddle_file *live_file(struct kunit *test)
+{
+	return ((struct drm_file *)live(test)->file->private_data)->driver_priv;
+}
+
 int live_ioctl(struct kunit *test, unsigned int request, void *args);
 /* The start of a text file. */
 const char *live_read_file(struct kunit *test, const char *path);
+void live_write_file(struct kunit *test, const char *path, const char *text);
 
 u32 live_queue(struct kunit *test);
+/* One that also reaches the process's memory. */
+u32 live_long_queue(struct kunit *test);
 u32 live_create(struct kunit *test, u64 size, u32 flags);
 int live_bind(struct kunit *test, struct drm_heddle_bind_op op);
 struct live_buffer live_buffer(struct kunit *test, u64 size, u32 flags);
 u32 live_word(struct kunit *test, const u32 __user *word);
+
+struct heddle_packet_fill live_fill_packet(u64 address, u32 size, u32 value);
+struct heddle_packet_launch live_spin_packet(struct kunit *test);
 
 /* Each submits one packet after the syncobj @wait, if that is not 0, and gives its own. */
 u32 live_submit(struct kunit *test, u32 queue, u32 wait, const struct heddle_packet_header *packet);
@@ -78,5 +92,10 @@ u32 live_spin(struct kunit *test, u32 queue);
 /* Waits for a syncobj, and gives its fence's error. */
 int live_result(struct kunit *test, u32 syncobj);
 void live_expect_working(struct kunit *test);
+
+/* The same for a long-running queue. The job names a buffer, unless @use.handle is 0. */
+void live_exec(struct kunit *test, u32 queue, const struct heddle_packet_header *packet,
+	       struct drm_heddle_use use, u32 event);
+int live_event(struct kunit *test, u32 event);
 
 #endif

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Jobs and their recovery, on a real card. */
-#include <linux/fdtable.h>
 #include <linux/pci.h>
 #include <linux/uaccess.h>
 
 #include "heddle_live.h"
 #include "kmod/heddle_access.h"
-#include "kmod/heddle_watchdog.h"
+#include "kmod/heddle_sched.h"
 
 static u32 fill_nothing_much(struct kunit *test, u32 queue, u32 wait)
 {
@@ -49,31 +48,17 @@ static void destroying_a_queue_cancels_its_jobs(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, live_result(test, endless), -ECANCELED);
 }
 
-/* Exports a fence as a sync file, and puts it back from there. */
-static void share(struct kunit *test, u32 syncobj)
+static void the_scheduler_aborts_a_job_past_its_deadline(struct kunit *test)
 {
-	struct drm_syncobj_handle args = {
-		.handle = syncobj,
-		.flags = DRM_SYNCOBJ_HANDLE_TO_FD_FLAGS_EXPORT_SYNC_FILE,
-	};
-
-	KUNIT_ASSERT_EQ(test, live_ioctl(test, DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD, &args), 0);
-	args.flags = DRM_SYNCOBJ_FD_TO_HANDLE_FLAGS_IMPORT_SYNC_FILE;
-	KUNIT_EXPECT_EQ(test, live_ioctl(test, DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE, &args), 0);
-	KUNIT_EXPECT_EQ(test, close_fd(args.fd), 0);
-}
-
-static void the_watchdog_aborts_what_holds_up_a_shared_fence(struct kunit *test)
-{
-	unsigned int timeout_ms = xchg(&heddle_shared_timeout_ms, 100);
 	struct heddle_recoveries before = live(test)->hdev->recoveries;
-	u32 endless = live_spin(test, live(test)->queue);
-	u32 blocked = fill_nothing_much(test, live_queue(test), endless);
+	unsigned int timeout_ms = xchg(&heddle_shared_timeout_ms, 100);
+	u32 queue = live_queue(test), endless, blocked;
 
-	share(test, blocked);
+	WRITE_ONCE(heddle_shared_timeout_ms, timeout_ms);
+	endless = live_spin(test, queue);
+	blocked = fill_nothing_much(test, live(test)->queue, endless);
 	KUNIT_EXPECT_EQ(test, live_result(test, blocked), -ECANCELED);
 	KUNIT_EXPECT_EQ(test, live_result(test, endless), -ETIMEDOUT);
-	WRITE_ONCE(heddle_shared_timeout_ms, timeout_ms);
 
 	live_expect_working(test);
 	KUNIT_EXPECT_EQ(test, live(test)->hdev->recoveries.aborts, before.aborts + 1);
@@ -148,14 +133,6 @@ static void a_bus_error_is_survived(struct kunit *test)
 	expect_survival(test, report_bus_error);
 }
 
-static void hibernation_is_refused_while_vram_is_in_use(struct kunit *test)
-{
-	struct device *dev = live(test)->hdev->drm.dev;
-
-	KUNIT_EXPECT_EQ(test, dev->driver->pm->freeze(dev), -EBUSY);
-	live_expect_working(test);
-}
-
 static void expect_in_debugfs(struct kunit *test, const char *name, const char *wanted)
 {
 	const char *text;
@@ -173,19 +150,19 @@ static void debugfs_shows_the_client(struct kunit *test)
 
 	expect_in_debugfs(test, "usage", "state:\trunning\n");
 	expect_in_debugfs(test, "usage", "drm-total-vram:\t8 MiB\n");
-	expect_in_debugfs(test, "usage", "drm-total-memory:\t32 KiB\n");
+	expect_in_debugfs(test, "usage", "drm-total-memory:\t128 KiB\n");
 	expect_in_debugfs(test, "queues", current->comm);
+	expect_in_debugfs(test, "buffers", "8388608 vram     vram\n");
 	expect_in_debugfs(test, "mappings", "0xffff800000200000 | 0x0000000000800000");
 }
 
 static struct kunit_case job_cases[] = {
 	KUNIT_CASE(a_failure_cancels_only_its_dependents),
 	KUNIT_CASE(destroying_a_queue_cancels_its_jobs),
-	KUNIT_CASE_SLOW(the_watchdog_aborts_what_holds_up_a_shared_fence),
+	KUNIT_CASE_SLOW(the_scheduler_aborts_a_job_past_its_deadline),
 	KUNIT_CASE_SLOW(stopped_firmware_is_reloaded),
 	KUNIT_CASE_SLOW(a_failed_reload_leads_to_a_reset),
 	KUNIT_CASE_SLOW(a_bus_error_is_survived),
-	KUNIT_CASE(hibernation_is_refused_while_vram_is_in_use),
 	KUNIT_CASE(debugfs_shows_the_client),
 	{}
 };

@@ -110,9 +110,9 @@ static void user_pages_are_pinned_and_charged(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, atomic64_read(&current->mm->pinned_vm), 0);
 }
 
-static void vram_is_not_exported(struct kunit *test)
+static void a_private_buffer_is_not_exported(struct kunit *test)
 {
-	struct drm_prime_handle args = { .handle = live_create(test, SZ_4K, 0) };
+	struct drm_prime_handle args = { live_create(test, SZ_4K, DRM_HEDDLE_BO_PRIVATE) };
 
 	KUNIT_EXPECT_EQ(test, live_ioctl(test, DRM_IOCTL_PRIME_HANDLE_TO_FD, &args), -EOPNOTSUPP);
 }
@@ -123,7 +123,7 @@ static struct kunit_case memory_cases[] = {
 	KUNIT_CASE(a_binding_keeps_its_buffer),
 	KUNIT_CASE(too_large_a_buffer_is_refused),
 	KUNIT_CASE(user_pages_are_pinned_and_charged),
-	KUNIT_CASE(vram_is_not_exported),
+	KUNIT_CASE(a_private_buffer_is_not_exported),
 	{}
 };
 

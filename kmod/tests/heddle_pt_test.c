@@ -289,6 +289,21 @@ static void random_changes_match_a_flat_array(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, tables_taken(f), 1);
 }
 
+static void a_held_table_outlives_its_pages(struct kunit *test)
+{
+	struct fixture *f = test->priv;
+	u64 table;
+
+	KUNIT_ASSERT_EQ(test, heddle_pt_hold(&f->pt, SZ_2M, &table), 0);
+	write_entry(&f->pt, table + 8, PAGE_OF(SZ_1M, RO));
+	KUNIT_EXPECT_EQ(test, unmap(f, SZ_2M, SZ_4K), 0);
+	KUNIT_EXPECT_EQ(test, walk(f, SZ_2M + SZ_4K), PAGE_OF(SZ_1M, RO));
+
+	heddle_pt_release(&f->pt, SZ_2M);
+	heddle_pt_flush(&f->pt);
+	KUNIT_EXPECT_EQ(test, tables_taken(f), 1);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(one_page_takes_four_tables),
 	KUNIT_CASE(aligned_memory_gets_large_pages),
@@ -299,6 +314,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(only_a_changed_page_needs_a_flush),
 	KUNIT_CASE(tables_outlive_their_pages_until_the_flush),
 	KUNIT_CASE(a_failed_map_leaves_no_table),
+	KUNIT_CASE(a_held_table_outlives_its_pages),
 	KUNIT_CASE(random_changes_match_a_flat_array),
 	{}
 };

@@ -162,6 +162,19 @@ static void only_success_is_no_error(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, heddle_status_to_errno(U32_MAX), -EIO);
 }
 
+static void each_fault_is_taken_once(struct kunit *test)
+{
+	const struct heddle_ring_fault written = { 1, 0x1234, HEDDLE_STATUS_WRITE_FAULT };
+	struct heddle_ring_state *ring = test->priv;
+	struct heddle_ring_fault fault;
+
+	KUNIT_EXPECT_FALSE(test, heddle_ring_take_fault(ring, &fault));
+	ring->shared->fault = written;
+	KUNIT_ASSERT_TRUE(test, heddle_ring_take_fault(ring, &fault));
+	KUNIT_EXPECT_MEMEQ(test, &fault, &written, sizeof(fault));
+	KUNIT_EXPECT_FALSE(test, heddle_ring_take_fault(ring, &fault));
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_new_ring_is_empty),
 	KUNIT_CASE(a_push_fills_the_whole_slot),
@@ -173,6 +186,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(an_impossible_counter_is_refused),
 	KUNIT_CASE(the_card_cannot_move_the_tail),
 	KUNIT_CASE(only_success_is_no_error),
+	KUNIT_CASE(each_fault_is_taken_once),
 	{}
 };
 

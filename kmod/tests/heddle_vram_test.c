@@ -48,13 +48,13 @@ static void tear_down(struct kunit *test)
 static u64 alloc_contiguous(struct kunit *test, int index, u64 size)
 {
 	struct fixture *f = test->priv;
-	struct heddle_vram_cursor cursor = {};
+	struct heddle_vram_block *block;
 
 	KUNIT_ASSERT_EQ(test, heddle_vram_alloc(&f->vram, size, &f->blocks[index]), 0);
-	KUNIT_ASSERT_TRUE(test, heddle_vram_next_span(&f->blocks[index], &cursor));
-	KUNIT_EXPECT_EQ(test, cursor.span.size, size);
-	KUNIT_EXPECT_LE(test, cursor.span.address + size, VRAM_SIZE);
-	return cursor.span.address;
+	block = list_first_entry(&f->blocks[index], struct heddle_vram_block, link);
+	KUNIT_EXPECT_EQ(test, block->node.size, size);
+	KUNIT_EXPECT_LE(test, block->node.start + size, VRAM_SIZE);
+	return block->node.start;
 }
 
 static void odd_sizes_waste_nothing(struct kunit *test)
@@ -88,7 +88,7 @@ static void the_last_page_can_be_had(struct kunit *test)
 	struct fixture *f = test->priv;
 
 	KUNIT_EXPECT_EQ(test, heddle_vram_alloc(&f->vram, VRAM_SIZE - SZ_4K, &f->blocks[0]), 0);
-	KUNIT_EXPECT_EQ(test, heddle_vram_alloc(&f->vram, SZ_8K, &f->blocks[1]), -ENOMEM);
+	KUNIT_EXPECT_EQ(test, heddle_vram_alloc(&f->vram, SZ_8K, &f->blocks[1]), -ENOSPC);
 	KUNIT_EXPECT_EQ(test, heddle_vram_alloc(&f->vram, SZ_4K, &f->blocks[1]), 0);
 	KUNIT_EXPECT_EQ(test, heddle_vram_available(&f->vram), 0);
 }
@@ -97,15 +97,15 @@ static void absurd_sizes_are_refused(struct kunit *test)
 {
 	struct fixture *f = test->priv;
 
-	KUNIT_EXPECT_EQ(test, heddle_vram_alloc(&f->vram, -(u64)SZ_4K, &f->blocks[0]), -ENOMEM);
+	KUNIT_EXPECT_EQ(test, heddle_vram_alloc(&f->vram, -(u64)SZ_4K, &f->blocks[0]), -ENOSPC);
 	KUNIT_EXPECT_TRUE(test, list_empty(&f->blocks[0]));
 }
 
 static void holes_are_gathered_and_scrubbed(struct kunit *test)
 {
 	struct fixture *f = test->priv;
-	struct heddle_vram_cursor cursor = {};
-	int owner[ALLOCATIONS], spans = 0;
+	struct heddle_spans spans;
+	int owner[ALLOCATIONS];
 
 	for (int i = 0; i < ALLOCATIONS; i++)
 		owner[alloc_contiguous(test, i, SZ_1M) / SZ_1M] = i;
@@ -116,15 +116,24 @@ static void holes_are_gathered_and_scrubbed(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, heddle_vram_alloc(&f->vram, 11 * SZ_1M, &f->blocks[owner[0]]), 0);
 	KUNIT_ASSERT_EQ(test, f->card->scrub_count, 11);
 
-	for (; heddle_vram_next_span(&f->blocks[owner[0]], &cursor); spans++) {
-		KUNIT_ASSERT_LT(test, spans, 11);
-		KUNIT_EXPECT_EQ(test, cursor.span.start, spans * SZ_1M);
-		KUNIT_EXPECT_EQ(test, cursor.span.size, SZ_1M);
-		KUNIT_EXPECT_EQ(test, cursor.span.address % SZ_2M, 0);
-		KUNIT_EXPECT_EQ(test, f->card->scrubs[spans].offset, cursor.span.address);
-		KUNIT_EXPECT_EQ(test, f->card->scrubs[spans].size, SZ_1M);
+	KUNIT_ASSERT_EQ(test, heddle_vram_get_spans(&f->blocks[owner[0]], &spans), 0);
+	KUNIT_ASSERT_EQ(test, spans.count, 11);
+	for (int i = 0; i < 11; i++) {
+		KUNIT_EXPECT_EQ(test, spans.items[i].start, i * SZ_1M);
+		KUNIT_EXPECT_EQ(test, spans.items[i].size, SZ_1M);
+		KUNIT_EXPECT_EQ(test, spans.items[i].address % SZ_2M, 0);
+		KUNIT_EXPECT_EQ(test, f->card->scrubs[i].offset, spans.items[i].address);
+		KUNIT_EXPECT_EQ(test, f->card->scrubs[i].size, SZ_1M);
 	}
-	KUNIT_EXPECT_EQ(test, spans, 11);
+	heddle_spans_fini(&spans);
+}
+
+static void a_reserve_is_left_free(struct kunit *test)
+{
+	struct fixture *f = test->priv;
+
+	KUNIT_EXPECT_EQ(test, heddle_vram_take(&f->vram, SZ_8K, VRAM_SIZE - SZ_4K, f->blocks), -ENOSPC);
+	KUNIT_EXPECT_EQ(test, heddle_vram_take(&f->vram, SZ_4K, VRAM_SIZE - SZ_4K, f->blocks), 0);
 }
 
 static void unscrubbed_memory_is_not_handed_out(struct kunit *test)
@@ -143,6 +152,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(the_last_page_can_be_had),
 	KUNIT_CASE(absurd_sizes_are_refused),
 	KUNIT_CASE(holes_are_gathered_and_scrubbed),
+	KUNIT_CASE(a_reserve_is_left_free),
 	KUNIT_CASE(unscrubbed_memory_is_not_handed_out),
 	{}
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The watchdog's verdicts, on made-up sightings and with the module's own limits. */
+/* The watchdog's verdicts, on made-up sightings and with the module's own limit. */
 #include <kunit/test.h>
 
 #include "kmod/heddle_watchdog.h"
@@ -25,13 +25,12 @@ static unsigned int looks_to_verdict(struct heddle_sighting seen, u64 beats, u64
 
 static const struct heddle_sighting alone = {
 	.elapsed_us = LOOK_MS * USEC_PER_MSEC,
-	.busy_queues = 1,
 };
 
 static int need_limits(struct kunit *test)
 {
-	if (!heddle_progress_timeout_ms || !heddle_shared_timeout_ms)
-		kunit_skip(test, "a limit is turned off");
+	if (!heddle_progress_timeout_ms)
+		kunit_skip(test, "the limit is turned off");
 
 	return 0;
 }
@@ -54,24 +53,9 @@ static void a_jump_of_the_clock_is_no_hang(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, looks_to_verdict(seen, 0, 0, limit), limit);
 }
 
-static void a_shared_job_pays_for_its_own_turns(struct kunit *test)
-{
-	unsigned int limit = heddle_shared_timeout_ms / LOOK_MS + 1;
-	struct heddle_sighting seen = alone;
-
-	seen.shared = true;
-	KUNIT_EXPECT_EQ(test, looks_to_verdict(seen, 1, 0, limit), limit);
-	KUNIT_EXPECT_EQ(test, looks_to_verdict(seen, 1, 1, limit), NEVER);
-
-	seen.busy_queues = 10;
-	limit = heddle_shared_timeout_ms / (LOOK_MS / 10) + 1;
-	KUNIT_EXPECT_EQ(test, looks_to_verdict(seen, 1, 0, limit), limit);
-}
-
 static struct kunit_case watchdog_cases[] = {
 	KUNIT_CASE(only_a_still_heartbeat_is_a_hang),
 	KUNIT_CASE(a_jump_of_the_clock_is_no_hang),
-	KUNIT_CASE(a_shared_job_pays_for_its_own_turns),
 	{}
 };
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Makes each allocation of an operation fail in turn, by the debug kernel's fault injection. */
+#include "tests/driver/exec.h"
 #include "tests/driver/fixture.h"
 #include "tests/driver/system.h"
 #include "uapi/heddle_regs.h"
@@ -86,6 +87,16 @@ static int create_host_buffer(void)
     return create_buffer(IN_HOST);
 }
 
+static int create_private_buffer(void)
+{
+    return create_buffer(PRIVATE);
+}
+
+static int create_managed_buffer(void)
+{
+    return create_buffer(MANAGED);
+}
+
 static int pin_pages(void)
 {
     static _Alignas(4096) char pages[3 * 4096] = {1};
@@ -103,8 +114,9 @@ static int create_a_queue(void)
     return try_ioctl(client->fd, DRM_IOCTL_HEDDLE_QUEUE_CREATE, &args);
 }
 
-static int (*const creations[])(void) = {open_a_file, create_vram_buffer, create_host_buffer,
-                                         pin_pages, create_a_queue};
+static int (*const creations[])(void) = {
+    open_a_file,           create_vram_buffer, create_host_buffer, create_private_buffer,
+    create_managed_buffer, pin_pages,          create_a_queue};
 
 START_TEST(a_creation_is_refused_cleanly)
 {
@@ -181,6 +193,65 @@ START_TEST(a_submit_is_refused_cleanly)
 
     check_the_job(submit_the_job());
     fail_each(submit_the_job, check_the_job);
+}
+END_TEST
+
+static int exec_the_job(void)
+{
+    return try_exec(job, &(struct drm_heddle_use){.handle = target.handle}, job.signal.handle);
+}
+
+static void check_the_long_job(int error)
+{
+    assert_clean_refusal(error);
+    ck_assert_int_eq(exec_and_wait(marker_job(client)), 0);
+    if (error != EFAULT)
+        ck_assert_uint_eq(target.words[0], error ? 0 : 9);
+    target.words[0] = 0;
+    /* Far apart, so that each needs memory in the table of events. */
+    job.signal.handle += 4096;
+}
+
+START_TEST(an_exec_is_refused_cleanly)
+{
+    go_long_running(client);
+    target = buffer_create(client, PAGE, PRIVATE);
+    job = fill_job(client, target.address, PAGE, 9);
+    job.wait.handle = exec(marker_job(client));
+    job.signal.handle = 4096;
+
+    check_the_long_job(exec_the_job());
+    fail_each(exec_the_job, check_the_long_job);
+}
+END_TEST
+
+static struct client peer;
+static struct drm_prime_handle prime;
+
+static int import_from_the_first_card(void)
+{
+    return try_ioctl(peer.fd, DRM_IOCTL_PRIME_FD_TO_HANDLE, &prime);
+}
+
+static void check_the_import(int error)
+{
+    assert_clean_refusal(error);
+    ck_assert(holds_sequence(target.words, PAGE, 4));
+    drmCloseBufferHandle(peer.fd, prime.handle);
+    move_to_vram(client, &target);
+}
+
+/* The larger is too large to pin in VRAM, so its import moves it. */
+START_TEST(an_import_is_refused_cleanly)
+{
+    peer = client_open(1);
+    go_long_running(client);
+    target = buffer_create(client, _i ? VRAM_SIZE / 2 + PAGE : 3 * PAGE, IN_VRAM);
+    write_sequence(target.words, PAGE, 4);
+    ck_assert_int_eq(drmPrimeHandleToFD(client->fd, target.handle, DRM_RDWR, &prime.fd), 0);
+
+    check_the_import(import_from_the_first_card());
+    fail_each(import_from_the_first_card, check_the_import);
 }
 END_TEST
 
@@ -269,5 +340,7 @@ void add_allocation_tests(Suite *suite)
     tcase_add_loop_test(group, a_creation_is_refused_cleanly, 0, COUNT_OF(creations));
     tcase_add_test(group, a_bind_is_refused_cleanly);
     tcase_add_test(group, a_submit_is_refused_cleanly);
+    tcase_add_test(group, an_exec_is_refused_cleanly);
+    tcase_add_loop_test(group, an_import_is_refused_cleanly, 0, 2);
     tcase_add_test(group, a_probe_is_refused_cleanly);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The queries, and buffers with their CPU mappings. */
 #include "tests/driver/fixture.h"
+#include "tests/driver/system.h"
+#include "uapi/heddle_preset.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -25,6 +27,21 @@ START_TEST(the_driver_and_card_describe_themselves)
     ck_assert_uint_eq(info.firmware_version >> 16, 1);
     ck_assert_uint_eq(info.vram_size, VRAM_SIZE);
     ck_assert_uint_eq(info.compute_units, 4);
+}
+END_TEST
+
+START_TEST(the_preset_comes_whole_or_as_far_as_it_fits)
+{
+    union heddle_preset_words answer = {0};
+    struct drm_heddle_query args = {.pointer = (uintptr_t)&answer};
+
+    assert_errno(try_ioctl(client->fd, DRM_IOCTL_HEDDLE_QUERY, &args), 0);
+    ck_assert(args.size == sizeof(answer) && answer.preset.compute_units == 0);
+    assert_errno(try_ioctl(client->fd, DRM_IOCTL_HEDDLE_QUERY, &args), 0);
+    ck_assert_uint_eq(answer.preset.compute_units, 4);
+
+    struct drm_heddle_get_info info = card_info(client->fd);
+    ck_assert_mem_eq(info.timing, &answer, sizeof(info.timing));
 }
 END_TEST
 
@@ -117,18 +134,16 @@ END_TEST
 START_TEST(scattered_vram_makes_one_buffer)
 {
     uint32_t handles[VRAM_SIZE / MIB];
-    struct drm_heddle_bo_create args = {.size = MIB};
-    int count = 0, error;
+    const int count = 62;
 
-    while (!(error = try_ioctl(client->fd, DRM_IOCTL_HEDDLE_BO_CREATE, &args)))
-        handles[count++] = args.handle;
-    ck_assert_int_eq(error, ENOMEM);
-    ck_assert_int_eq(count, 63);
+    for (int i = 0; i < count; i++)
+        handles[i] = handle_create(client, MIB, IN_VRAM);
     for (int i = 0; i < count; i += 4)
         handle_close(client, handles[i]);
 
     struct buffer scattered = buffer_create(client, 5 * MIB, IN_VRAM);
     struct buffer copy = buffer_create(client, 5 * MIB, IN_HOST);
+    ck_assert_uint_eq(usage(client, "drm-resident-vram:"), usage(client, "drm-total-vram:"));
     write_sequence(scattered.words, scattered.size, 9);
     ck_assert_int_eq(run(copy_job(client, copy.address, scattered.address, copy.size)), 0);
     ck_assert(holds_sequence(copy.words, copy.size, 9));
@@ -161,6 +176,7 @@ void add_buffer_tests(Suite *suite)
     TCase *group = add_group(suite, "buffers");
 
     tcase_add_test(group, the_driver_and_card_describe_themselves);
+    tcase_add_test(group, the_preset_comes_whole_or_as_far_as_it_fits);
     tcase_add_test(group, the_clocks_are_those_of_records_and_of_the_host);
     tcase_add_loop_test(group, the_cpu_and_the_card_see_the_same_bytes, 0, 4);
     tcase_add_test(group, a_cpu_mapping_keeps_its_buffer);

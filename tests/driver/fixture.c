@@ -127,6 +127,9 @@ Suite *test_suite(void)
     add_bind_tests(suite);
     add_queue_tests(suite);
     add_fence_tests(suite);
+    add_long_running_tests(suite);
+    add_eviction_tests(suite);
+    add_svm_tests(suite);
     add_prime_tests(suite);
     add_fault_tests(suite);
     add_isolation_tests(suite);

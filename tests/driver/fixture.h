@@ -29,15 +29,18 @@ void become_nobody(void);
 void add_allocation_tests(Suite *suite);
 void add_bind_tests(Suite *suite);
 void add_buffer_tests(Suite *suite);
+void add_eviction_tests(Suite *suite);
 void add_fault_tests(Suite *suite);
 void add_fence_tests(Suite *suite);
 void add_injected_tests(Suite *suite);
 void add_isolation_tests(Suite *suite);
+void add_long_running_tests(Suite *suite);
 void add_prime_tests(Suite *suite);
 void add_queue_tests(Suite *suite);
 void add_recovery_tests(Suite *suite);
 void add_rejection_tests(Suite *suite);
 void add_report_tests(Suite *suite);
+void add_svm_tests(Suite *suite);
 void add_userptr_tests(Suite *suite);
 
 #endif

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* Each fault of `heddle inject`, and resets and sleep, with a bystander whose data must survive. */
+#include "tests/driver/exec.h"
 #include "tests/driver/fixture.h"
 #include "tests/driver/system.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define DUMP SECOND_CARD "/devcoredump/data"
@@ -249,8 +252,67 @@ START_TEST(a_card_sleeps_only_while_it_is_closed)
 }
 END_TEST
 
+/* A long-running kernel that counts in the process's own memory. */
+static uint32_t start_long_kernel(struct client *owner, volatile struct gate **gate)
+{
+    *owner = client_open(1);
+    go_long_running(owner);
+    *gate = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    (*gate)->target = (uintptr_t)&(*gate)->passed;
+
+    uint32_t event = exec(gate_job_at(owner, (uintptr_t)*gate));
+    await_beat(*gate);
+    return event;
+}
+
+/* A reset takes the CPU's mappings away, which calls the notifier while the card is offline. */
+START_TEST(a_reset_leaves_no_stale_entry_of_a_process)
+{
+    volatile struct gate *gate;
+    struct client owner;
+    uint32_t event = start_long_kernel(&owner, &gate);
+    struct buffer mapped = buffer_create(&owner, PAGE, IN_HOST);
+    struct job through_cpu_address = fill_job(&owner, (uintptr_t)mapped.words, PAGE, 1);
+
+    through_cpu_address.queue = long_queue_create(&owner);
+    ck_assert_int_eq(exec_and_wait(through_cpu_address), 0);
+    set(SECOND_CARD "/reset", "1");
+    ck_assert_int_eq(event_error(&owner, event), EIO);
+    ck_assert(holds_only(mapped.words, PAGE, 1));
+
+    ck_assert_int_eq(munmap(mapped.words, PAGE), 0);
+    ck_assert_int_eq(exec_and_wait(through_cpu_address), EFAULT);
+    ck_assert_int_eq(exec_and_wait(fill_job(&owner, (uintptr_t)gate, PAGE, 2)), 0);
+    ck_assert_uint_eq(gate->beats, 2);
+}
+END_TEST
+
+/* The image goes to a RAM disk and is loaded again at once. */
+START_TEST(the_system_can_hibernate)
+{
+    volatile struct gate *gate;
+    struct client owner;
+    uint32_t event = start_long_kernel(&owner, &gate);
+
+    expect_kernel_message("Hibernation image restored successfully");
+    ck_assert_int_eq(system("/sbin/mkswap -q /dev/ram0 2>/dev/null && /sbin/swapon /dev/ram0"), 0);
+    set("/sys/power/resume", "1:0");
+    set("/sys/power/pm_test", "none");
+    set("/sys/power/disk", "test_resume");
+    set("/sys/power/state", "disk");
+    ck_assert_int_eq(system("/sbin/swapoff /dev/ram0"), 0);
+
+    ck_assert_int_eq(event_error(&owner, event), EIO);
+    ck_assert_int_eq(exec_and_wait(fill_job(&owner, (uintptr_t)gate, PAGE, 2)), 0);
+    assert_all_is_well();
+}
+END_TEST
+
 START_TEST(the_system_can_be_suspended)
 {
+    volatile struct gate *long_gate;
+    struct client owner;
+    uint32_t event = start_long_kernel(&owner, &long_gate);
     volatile struct gate *gate;
     uint32_t endless = start_kernel(&gate);
     struct job later = marker_job(&bystander);
@@ -267,6 +329,9 @@ START_TEST(the_system_can_be_suspended)
     set("/sys/power/state", "freeze");
     ck_assert_int_eq(fence_error(&victim, endless), EIO);
     ck_assert_int_eq(fence_error(&bystander, last), 0);
+    await_beat(long_gate);
+    gate_open(long_gate);
+    ck_assert_int_eq(event_error(&owner, event), 0);
     assert_all_is_well();
 }
 END_TEST
@@ -286,6 +351,7 @@ void add_injected_tests(Suite *suite)
     tcase_add_test(group, a_hung_card_is_reset_when_it_is_bound);
     tcase_add_loop_test(group, a_bus_error_costs_the_running_jobs, 0, 2);
     tcase_add_test(group, a_reset_loses_no_store_bind_or_scrub);
+    tcase_add_test(group, a_reset_leaves_no_stale_entry_of_a_process);
     tcase_add_loop_test(group, a_card_can_leave_its_slot_under_load, 0, 2);
     tcase_add_test(group, a_card_sleeps_only_while_it_is_closed);
 
@@ -294,4 +360,5 @@ void add_injected_tests(Suite *suite)
     tcase_set_tags(group, "debug");
     tcase_add_checked_fixture(group, open_clients, restore_timeouts);
     tcase_add_test(group, the_system_can_be_suspended);
+    tcase_add_test(group, the_system_can_hibernate);
 }

@@ -72,6 +72,12 @@ struct job launch_job(struct client *client, uint64_t code, uint32_t code_size, 
     return make_job(client, &packet.header, HEDDLE_PACKET_LAUNCH, sizeof(packet));
 }
 
+struct job gate_job_at(struct client *client, uint64_t gate)
+{
+    return launch_job(client, arena_add(client, gate_code, sizeof(gate_code)), sizeof(gate_code),
+                      gate, 1);
+}
+
 struct job gate_job(struct client *client, volatile struct gate **gate)
 {
     static const struct gate closed;
@@ -79,8 +85,7 @@ struct job gate_job(struct client *client, volatile struct gate **gate)
 
     *gate = arena_pointer(client, address);
     (*gate)->target = address + offsetof(struct gate, passed);
-    return launch_job(client, arena_add(client, gate_code, sizeof(gate_code)), sizeof(gate_code),
-                      address, 1);
+    return gate_job_at(client, address);
 }
 
 struct job endless_job(struct client *client)

@@ -32,6 +32,8 @@ struct job copy_job(struct client *client, uint64_t to, uint64_t from, uint64_t 
 struct job launch_job(struct client *client, uint64_t code, uint32_t code_size, uint64_t arguments,
                       uint64_t groups);
 struct job gate_job(struct client *client, volatile struct gate **gate);
+/* With a gate of the caller's own. */
+struct job gate_job_at(struct client *client, uint64_t gate);
 /* Finishes one work-group after another, for days. */
 struct job endless_job(struct client *client);
 
@@ -52,7 +54,6 @@ void assert_works(struct client *client);
 uint32_t syncobj_create(const struct client *client);
 bool fence_is_pending(const struct client *client, uint32_t fence);
 void fence_wait(const struct client *client, uint32_t fence);
-/* The rest export the fence, which gives its job a deadline. */
 int fence_export(const struct client *client, uint32_t fence);
 uint32_t fence_import(const struct client *client, int sync_file);
 /* These two wait, and return the fence's errno. */

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: MIT
 libdrm_dep = dependency('libdrm', include_type: 'system')
 driver_test = executable('driver_test',
-  'allocations.c', 'bind.c', 'buffers.c', 'client.c', 'faults.c', 'fences.c', 'fixture.c',
-  'injected.c', 'isolation.c', 'jobs.c', 'prime.c', 'queues.c', 'recovery.c', 'rejections.c',
-  'reports.c', 'system.c', 'userptr.c',
+  'allocations.c', 'bind.c', 'buffers.c', 'client.c', 'eviction.c', 'exec.c', 'faults.c',
+  'fences.c', 'fixture.c', 'injected.c', 'isolation.c', 'jobs.c', 'long_running.c', 'prime.c',
+  'queues.c', 'recovery.c', 'rejections.c', 'reports.c', 'svm.c', 'system.c', 'userptr.c',
   dependencies: [check_dep, libdrm_dep], build_by_default: false)
 
 test('driver-debug', find_program('kunit.sh'), args: driver_test,

@@ -43,57 +43,23 @@ START_TEST(only_the_job_on_a_stuck_engine_is_aborted)
 }
 END_TEST
 
-/* The file has also exported a fence that had signalled, and imported it. */
-START_TEST(only_shared_fences_have_a_deadline)
+/* Each job's time starts when the one ahead of it has ended. */
+START_TEST(a_job_past_its_deadline_costs_only_its_dependents)
 {
-    struct job shared = endless_job(client);
+    struct job endless = endless_job(client), next = marker_job(client);
+    struct job dependent = marker_job(client);
 
-    assert_works(client);
-    uint32_t done = submit(marker_job(client));
-    fence_wait(client, done);
-    uint32_t private_fence = submit(endless_job(client));
-    fence_import(client, fence_export(client, done));
+    expect_kernel_message("past the deadline for dma-fences");
+    set(SHARED_TIMEOUT, "1000");
+    endless.queue = next.queue = queue_create(client);
+    uint32_t first = submit(endless);
+    dependent.wait = endless.signal = (struct drm_heddle_sync){syncobj_create(client), .point = 3};
+    submit(endless);
+    uint32_t spared = submit(next);
 
-    expect_kernel_message("past the deadline for shared fences");
-    set(SHARED_TIMEOUT, "100");
-    shared.queue = queue_create(client);
-    ck_assert_int_eq(run(shared), ETIMEDOUT);
-    ck_assert_int_eq(run(shared), ETIMEDOUT);
-    ck_assert(fence_is_pending(client, private_fence));
-}
-END_TEST
-
-/* One holds it up through a point of a timeline, and the other by being ahead of that job. */
-START_TEST(what_holds_up_a_shared_fence_has_a_deadline_too)
-{
-    struct job ahead = endless_job(client), awaited = endless_job(client);
-    struct job shared = marker_job(client);
-
-    expect_kernel_message("past the deadline for shared fences");
-    set(SHARED_TIMEOUT, "100");
-    ahead.queue = awaited.queue = queue_create(client);
-    shared.wait = awaited.signal = (struct drm_heddle_sync){syncobj_create(client), .point = 3};
-    uint32_t first = submit(ahead);
-    submit(awaited);
-
-    ck_assert_int_eq(run(shared), ECANCELED);
-    ck_assert(!fence_is_pending(client, first));
-}
-END_TEST
-
-/* Whoever has the syncobj can take any fence out of it, and the driver would not know. */
-START_TEST(a_shared_syncobj_gives_later_jobs_a_deadline)
-{
-    struct client sharer = client_open(0);
-    struct job job = endless_job(&sharer);
-    int syncobj_file;
-
-    expect_kernel_message("past the deadline for shared fences");
-    set(SHARED_TIMEOUT, "100");
-    ck_assert_int_eq(drmSyncobjHandleToFD(client->fd, syncobj_create(client), &syncobj_file), 0);
-    ck_assert_int_eq(drmSyncobjFDToHandle(sharer.fd, syncobj_file, &job.signal.handle), 0);
-    fence_wait(&sharer, submit(job));
-    ck_assert_int_eq(fence_error(&sharer, job.signal.handle), ETIMEDOUT);
+    ck_assert_int_eq(run(dependent), ECANCELED);
+    ck_assert_int_eq(fence_error(client, first), ETIMEDOUT);
+    ck_assert_int_eq(fence_error(client, spared), 0);
 }
 END_TEST
 
@@ -237,9 +203,7 @@ void add_recovery_tests(Suite *suite)
 
     tcase_add_checked_fixture(group, restore_timeouts, restore_timeouts);
     tcase_add_test(group, only_the_job_on_a_stuck_engine_is_aborted);
-    tcase_add_test(group, only_shared_fences_have_a_deadline);
-    tcase_add_test(group, what_holds_up_a_shared_fence_has_a_deadline_too);
-    tcase_add_test(group, a_shared_syncobj_gives_later_jobs_a_deadline);
+    tcase_add_test(group, a_job_past_its_deadline_costs_only_its_dependents);
     tcase_add_test(group, bad_sync_files_are_refused);
     tcase_add_test(group, a_card_can_be_unbound_under_load);
     tcase_add_test(group, firmware_of_another_version_is_refused);

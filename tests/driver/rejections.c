@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Each test spoils one field of a call, sees it refused, mends the field, and sees it taken. */
+#include "tests/driver/exec.h"
 #include "tests/driver/fixture.h"
 
 #include <stdio.h>
@@ -18,6 +19,11 @@ static struct calls {
     struct drm_heddle_queue_destroy destroy;
     struct drm_heddle_submit submit;
     struct drm_heddle_sync wait, signal;
+    struct drm_heddle_query query;
+    struct drm_heddle_exec exec;
+    uint32_t awaited;
+    struct drm_heddle_use use;
+    struct drm_heddle_event_wait event_wait;
 } calls;
 
 #define CALL(name, member) DRM_IOCTL_HEDDLE_##name, &calls.member
@@ -34,9 +40,11 @@ static const struct rejection {
 } rejections[] = {
     {CALL(BO_CREATE, create), FIELD(create.size), 0, EINVAL},
     {CALL(BO_CREATE, create), FIELD(create.size), PAGE + 1, EINVAL},
-    {CALL(BO_CREATE, create), FIELD(create.size), VRAM_SIZE, ENOMEM},
+    {CALL(BO_CREATE, create), FIELD(create.size), VRAM_SIZE + PAGE, ENOMEM},
     {CALL(BO_CREATE, create), FIELD(create.size), -PAGE, ENOMEM},
-    {CALL(BO_CREATE, create), FIELD(create.flags), 2, EINVAL},
+    {CALL(BO_CREATE, create), FIELD(create.flags), 8, EINVAL},
+    {CALL(BO_CREATE, create), FIELD(create.flags), DRM_HEDDLE_BO_MANAGED, EINVAL},
+    {CALL(BO_CREATE, create), FIELD(create.flags), MANAGED | IN_HOST, EINVAL},
 
     {CALL(BO_USERPTR, userptr), FIELD(userptr.address), 0, EFAULT},
     {CALL(BO_USERPTR, userptr), FIELD(userptr.address), PAGE + 8, EINVAL},
@@ -76,6 +84,9 @@ static const struct rejection {
     {CALL(VM_BIND, unbind), FIELD(future_field_of_unmap), 1, E2BIG},
 
     {CALL(QUEUE_CREATE, queue), FIELD(queue.priority), 3, EINVAL},
+    {CALL(QUEUE_CREATE, queue), FIELD(queue.flags), 4, EINVAL},
+    {CALL(QUEUE_CREATE, queue), FIELD(queue.flags), DRM_HEDDLE_QUEUE_SYSTEM_SVM, EINVAL},
+    {CALL(QUEUE_CREATE, queue), FIELD(queue.pad), 1, EINVAL},
     {CALL(QUEUE_DESTROY, destroy), FIELD(destroy.queue), 0, ENOENT},
     {CALL(QUEUE_DESTROY, destroy), FIELD(destroy.queue), UNKNOWN_ID, ENOENT},
     {CALL(QUEUE_DESTROY, destroy), FIELD(destroy.pad), 1, EINVAL},
@@ -96,6 +107,23 @@ static const struct rejection {
     {CALL(SUBMIT, submit), FIELD(wait.point), 1, EINVAL},
     {CALL(SUBMIT, submit), FIELD(signal.handle), UNKNOWN_ID, ENOENT},
     {CALL(SUBMIT, submit), FIELD(signal.pad), 1, EINVAL},
+
+    {CALL(QUERY, query), FIELD(query.what), 1, EINVAL},
+    {CALL(QUERY, query), FIELD(query.pointer), 0, EFAULT},
+    {CALL(EXEC, exec), FIELD(exec.queue), UNKNOWN_ID, ENOENT},
+    {CALL(EXEC, exec), FIELD(exec.size), 0, EINVAL},
+    {CALL(EXEC, exec), FIELD(exec.commands), FREE_ADDRESS + 4, EINVAL},
+    {CALL(EXEC, exec), FIELD(exec.event), 0, EINVAL},
+    {CALL(EXEC, exec), FIELD(exec.event), DRM_HEDDLE_MAX_EVENT + 1, EINVAL},
+    {CALL(EXEC, exec), FIELD(exec.pad), 1, EINVAL},
+    {CALL(EXEC, exec), FIELD(exec.waits.pointer), 0, EFAULT},
+    {CALL(EXEC, exec), FIELD(exec.waits.count), 1025, E2BIG},
+    {CALL(EXEC, exec), FIELD(exec.uses.pointer), 0, EFAULT},
+    {CALL(EXEC, exec), FIELD(exec.uses.count), 4097, E2BIG},
+    {CALL(EXEC, exec), FIELD(awaited), UNKNOWN_ID, ENOENT},
+    {CALL(EXEC, exec), FIELD(use.handle), UNKNOWN_ID, ENOENT},
+    {CALL(EXEC, exec), FIELD(use.flags), 2, EINVAL},
+    {CALL(EVENT_WAIT, event_wait), FIELD(event_wait.event), UNKNOWN_ID, ENOENT},
 };
 
 static void prepare_calls(void)
@@ -103,8 +131,21 @@ static void prepare_calls(void)
     static _Alignas(PAGE) char page[PAGE];
     uint32_t handle = handle_create(client, 2 * PAGE, IN_VRAM);
     struct job job = marker_job(client);
+    struct job long_job = job;
 
+    long_job.queue = long_queue_create(client);
+    uint32_t event = exec(long_job);
     calls = (struct calls){
+        .query = {.size = 4, .pointer = (uintptr_t)page},
+        .exec = {.queue = long_job.queue,
+                 .size = job.size,
+                 .commands = job.commands,
+                 .waits = {(uintptr_t)&calls.awaited, 1, sizeof(calls.awaited)},
+                 .uses = {(uintptr_t)&calls.use, 1, sizeof(calls.use)},
+                 .event = event + 1},
+        .awaited = event,
+        .use.handle = handle,
+        .event_wait = {.event = event, .deadline_ns = INT64_MAX},
         .create.size = PAGE,
         .userptr = {.address = (uintptr_t)page, .size = PAGE},
         .mmap.handle = handle,

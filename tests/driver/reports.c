@@ -1,30 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* What the driver tells of its clients: fdinfo, tracepoints, and `heddle smi`. */
+#include "tests/driver/exec.h"
 #include "tests/driver/fixture.h"
 #include "tests/driver/system.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 
 #define TRACING "/sys/kernel/debug/tracing/"
-
-static const char *fdinfo(const struct client *owner)
-{
-    char path[64];
-
-    snprintf(path, sizeof(path), "/proc/self/fdinfo/%d", owner->fd);
-    return get(path);
-}
-
-static uint64_t usage(const struct client *owner, const char *key)
-{
-    const char *text = fdinfo(owner);
-
-    assert_contains(text, key);
-    return strtoull(strstr(text, key) + strlen(key), NULL, 10);
-}
 
 START_TEST(fdinfo_counts_a_files_own_memory)
 {
@@ -80,6 +64,35 @@ START_TEST(tracepoints_follow_a_job)
 }
 END_TEST
 
+START_TEST(moves_faults_and_preemptions_are_reported)
+{
+    static const char *const events[] = {
+        "heddle_resume:", "heddle_preempt:", "size=3145728 to=host evict=0",
+        "heddle_fault:",  "write=1",         "heddle_invalidate:"};
+    struct buffer buffer = buffer_create(client, 3 * MIB, PRIVATE);
+    uint32_t *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    go_long_running(client);
+    set(TRACING "trace", "\n");
+    set(TRACING "events/heddle/enable", "1");
+    move_to_vram(client, &buffer);
+    move_to_host(client, &buffer);
+    ck_assert_int_eq(exec_and_wait(fill_job(client, (uintptr_t)page, PAGE, 0)), 0);
+    munmap(page, PAGE);
+    set(TRACING "events/heddle/enable", "0");
+
+    const char *trace = get(TRACING "trace");
+    for (int i = 0; i < COUNT_OF(events); i++) {
+        assert_contains(trace, events[i]);
+        trace = strstr(trace, events[i]);
+    }
+    assert_contains(fdinfo(client), "drm-total-vram:\t3 MiB\n");
+    assert_contains(fdinfo(client), "drm-resident-vram:\t0\n");
+    assert_contains(fdinfo(client), "heddle-moved-out-bytes:\t3145728\n");
+    assert_contains(heddle("smi"), "      0.0       3.0         0       1        1  ");
+}
+END_TEST
+
 START_TEST(smi_shows_a_client_whatever_its_name)
 {
     prctl(PR_SET_NAME, "a\n\nstate:\t\033b");
@@ -101,5 +114,6 @@ void add_report_tests(Suite *suite)
     tcase_add_test(group, fdinfo_counts_a_files_own_memory);
     tcase_add_test(group, fdinfo_counts_a_files_own_engine_time);
     tcase_add_test(group, tracepoints_follow_a_job);
+    tcase_add_test(group, moves_faults_and_preemptions_are_reported);
     tcase_add_test(group, smi_shows_a_client_whatever_its_name);
 }

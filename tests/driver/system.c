@@ -64,6 +64,26 @@ const char *heddle(const char *arguments)
     return text;
 }
 
+const char *fdinfo(const struct client *owner)
+{
+    char path[64];
+
+    snprintf(path, sizeof(path), "/proc/self/fdinfo/%d", owner->fd);
+    return get(path);
+}
+
+uint64_t usage(const struct client *owner, const char *key)
+{
+    const char *text = fdinfo(owner);
+    char *unit;
+
+    assert_contains(text, key);
+    uint64_t number = strtoull(strstr(text, key) + strlen(key), &unit, 10);
+    if (strncmp(unit, " KiB", 4) == 0)
+        return number << 10;
+    return strncmp(unit, " MiB", 4) == 0 ? number << 20 : number;
+}
+
 void assert_contains(const char *text, const char *part)
 {
     ck_assert_msg(strstr(text, part), "no '%s' in: %.1500s", part, text);

@@ -3,6 +3,8 @@
 #ifndef HEDDLE_TESTS_DRIVER_SYSTEM_H
 #define HEDDLE_TESTS_DRIVER_SYSTEM_H
 
+#include "tests/driver/client.h"
+
 #define PROGRESS_TIMEOUT "/sys/module/heddle/parameters/progress_timeout_ms"
 #define SHARED_TIMEOUT   "/sys/module/heddle/parameters/shared_timeout_ms"
 #define REQUEST_TIMEOUT  "/sys/module/heddle/parameters/request_timeout_ms"
@@ -19,6 +21,10 @@ void restore_timeouts(void);
 const char *get(const char *path);
 /* Runs `heddle ARGUMENTS`, which must succeed, and returns its output. */
 const char *heddle(const char *arguments);
+
+/* That lasts as long. The second gives the number after a key in it, and sizes in bytes. */
+const char *fdinfo(const struct client *owner);
+uint64_t usage(const struct client *owner, const char *key);
 
 void assert_contains(const char *text, const char *part);
 /* Waits until a file has this in it. */

@@ -29,7 +29,7 @@ run_fuzzer() {
     tools) FUZZ_TOOLS=1 FUZZ_OPTIONS=engine=interp run_libfuzzer "$1" instructions -max_len=512 ;;
     binaries) run_libfuzzer "$1" "$1" "$here/../stable/samples/binaries" ;;
     ioctls)
-        "$HEDDLE_STAGE/bin/heddle" run --kernel debug --root --vram 64M --memory 1G -- \
+        "$HEDDLE_STAGE/bin/heddle" run --kernel debug --root --devices 2 --vram 16M --memory 1G -- \
             "$here/../driver/without-leaks.sh" "$programs/ioctls_fuzzer" "$seconds" "$seed"
         ;;
     *) echo "there is no fuzzer '$1'" && return 1 ;;

@@ -21,14 +21,18 @@
 #include <time.h>
 #include <unistd.h>
 
-#define NODE       "/dev/accel/accel0"
-#define THREADS    3
-#define FILES      2
+#define THREADS 3
+/* The last is the second card's, so that buffers also cross between cards. */
+#define FILES      3
+#define NAMES      6
 #define PAGE       4096
 #define ARENA_SIZE (64 * PAGE)
 #define ARENA      HEDDLE_VA_DEVICE_START
+/* Of the process, this is all that jobs can reach but by chance. */
+#define PLAYGROUND_SIZE (4 << 20)
 
 static int files[FILES];
+static uint8_t *playground;
 static time_t deadline;
 static _Thread_local unsigned short random_state[3];
 /* Packets, and a kernel that never ends. It is bound at ARENA in each file. */
@@ -41,7 +45,7 @@ static uint32_t below(uint32_t limit)
 
 static uint32_t some_name(void)
 {
-    return 1 + below(6);
+    return 1 + below(NAMES);
 }
 
 static uint64_t some_size(void)
@@ -51,6 +55,8 @@ static uint64_t some_size(void)
 
 static uint64_t some_address(void)
 {
+    if (!below(4))
+        return (uintptr_t)playground + PAGE * (uint64_t)below(8);
     return ARENA + (2 << 20) * (uint64_t)(1 + below(3)) + PAGE * below(4);
 }
 
@@ -73,18 +79,31 @@ static bool call(int fd, unsigned long request, void *arguments)
 static bool query(int fd)
 {
     return call(fd, DRM_IOCTL_HEDDLE_GET_INFO, &(struct drm_heddle_get_info){0}) &&
-           call(fd, DRM_IOCTL_HEDDLE_GET_TIME, &(struct drm_heddle_get_time){0});
+           call(fd, DRM_IOCTL_HEDDLE_GET_TIME, &(struct drm_heddle_get_time){0}) &&
+           call(fd, DRM_IOCTL_HEDDLE_QUERY, &(struct drm_heddle_query){0});
 }
 
 static bool create_buffer(int fd)
 {
-    struct drm_heddle_bo_create create = {.size = some_size(), .flags = below(2)};
+    static const uint32_t kinds[] = {0,
+                                     0,
+                                     DRM_HEDDLE_BO_HOST,
+                                     DRM_HEDDLE_BO_PRIVATE,
+                                     DRM_HEDDLE_BO_PRIVATE | DRM_HEDDLE_BO_HOST,
+                                     DRM_HEDDLE_BO_PRIVATE | DRM_HEDDLE_BO_MANAGED};
+    /* A few of the large ones are more than VRAM holds. */
+    struct drm_heddle_bo_create create = {.size = below(3) ? some_size() : 5 << 20,
+                                          .flags = kinds[below(6)]};
 
     damage(&create, sizeof(create));
     /* Using up the guest's memory would find only the OOM killer. */
-    if (create.flags == DRM_HEDDLE_BO_HOST && create.size < UINT32_MAX)
-        create.size %= 4 << 20;
-    return ioctl(fd, DRM_IOCTL_HEDDLE_BO_CREATE, &create) == 0;
+    if (create.size < UINT32_MAX)
+        create.size %= 8 << 20;
+    if (ioctl(fd, DRM_IOCTL_HEDDLE_BO_CREATE, &create) < 0)
+        return false;
+    if (create.handle > NAMES)
+        ioctl(fd, DRM_IOCTL_GEM_CLOSE, &(struct drm_gem_close){.handle = create.handle});
+    return true;
 }
 
 /* The pages are new each time: a job may write them, and DMA debugging counts only seven pins. */
@@ -143,7 +162,7 @@ static bool bind_buffers(int fd)
 static bool create_queue(int fd)
 {
     return call(fd, DRM_IOCTL_HEDDLE_QUEUE_CREATE,
-                &(struct drm_heddle_queue_create){.priority = below(3)});
+                &(struct drm_heddle_queue_create){.priority = below(3), .flags = below(4)});
 }
 
 static bool destroy_queue(int fd)
@@ -164,6 +183,12 @@ static uint32_t write_packet(void *place)
             .src.address = some_address(),
             .size = {some_size(), 1, 1}};
         damage(copy, sizeof(*copy));
+        /* The card can write the process's memory, and with it the fuzzer. */
+        if ((int64_t)copy->dst.address > 0 &&
+            (copy->dst.address - (uintptr_t)playground >= 8 * PAGE || copy->size[0] > (3 << 20) ||
+             copy->size[1] != 1 || copy->size[2] != 1))
+            copy->dst.address = 0;
+        copy->header.record = 0;
         return sizeof(*copy);
     }
     *launch = (struct heddle_packet_launch){
@@ -193,6 +218,49 @@ static bool submit(int fd)
             (struct drm_heddle_sync){.handle = some_name(), .point = below(4) ? 0 : below(4)};
     damage(syncs, sizeof(syncs));
     return call(fd, DRM_IOCTL_HEDDLE_SUBMIT, &job);
+}
+
+static bool exec(int fd)
+{
+    size_t offset = 256 * (1 + below(ARENA_SIZE / 256 - 1));
+    uint32_t waits[2] = {some_name(), some_name()};
+    struct drm_heddle_use uses[2] = {{some_name(), !below(4)}, {some_name(), !below(4)}};
+    struct drm_heddle_exec job = {
+        .queue = some_name(),
+        .size = write_packet(arena + offset),
+        .commands = ARENA + offset,
+        .waits = {(uintptr_t)waits, below(4) ? 0 : 1 + below(2), sizeof(waits[0])},
+        .uses = {(uintptr_t)uses, below(3), sizeof(uses[0])},
+        .event = some_name(),
+    };
+
+    damage(uses, sizeof(uses));
+    return call(fd, DRM_IOCTL_HEDDLE_EXEC, &job);
+}
+
+/* A kernel may never end, so the deadline is always a near one. */
+static bool wait_for_event(int fd)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    struct drm_heddle_event_wait wait = {.event = some_name(),
+                                         .deadline_ns = now.tv_sec * INT64_C(1000000000) +
+                                                        now.tv_nsec + 1000000};
+    damage(&wait, offsetof(struct drm_heddle_event_wait, deadline_ns));
+    return ioctl(fd, DRM_IOCTL_HEDDLE_EVENT_WAIT, &wait) == 0;
+}
+
+/* Each of these calls the driver's MMU notifier. */
+static bool change_playground(int fd)
+{
+    uint8_t *start = playground + PAGE * (size_t)below(8);
+    size_t size = some_size();
+
+    (void)fd;
+    if (below(2))
+        return madvise(start, size, MADV_DONTNEED) == 0;
+    return mprotect(start, size, below(4) ? PROT_READ | PROT_WRITE : PROT_READ) == 0;
 }
 
 static bool use_syncobj(int fd)
@@ -230,15 +298,19 @@ static bool pass_buffer(int fd)
     return passed;
 }
 
-static int open_file(void)
+static int open_card(int card)
+{
+    return open(card ? "/dev/accel/accel1" : "/dev/accel/accel0", O_RDWR);
+}
+
+static int open_file(int card)
 {
     struct drm_heddle_bo_userptr pin = {
         .address = (uintptr_t)arena, .size = ARENA_SIZE, .flags = DRM_HEDDLE_USERPTR_READ_ONLY};
     struct drm_heddle_bind_op op = {
         .flags = DRM_HEDDLE_BIND_EXEC, .handle = 1, .address = ARENA, .size = ARENA_SIZE};
-    int fd = open(NODE, O_RDWR);
+    int fd = open_card(card);
 
-    /* These fail only while the other files have taken all the VRAM. */
     ioctl(fd, DRM_IOCTL_HEDDLE_BO_USERPTR, &pin);
     ioctl(fd, DRM_IOCTL_HEDDLE_VM_BIND,
           &(struct drm_heddle_vm_bind){.ops = {(uintptr_t)&op, 1, sizeof(op)}});
@@ -250,7 +322,7 @@ static bool replace_file(int fd)
 {
     if (below(16))
         return false;
-    int fresh = open_file();
+    int fresh = open_file(fd == files[FILES - 1]);
     return fresh >= 0 && dup2(fresh, fd) >= 0 && close(fresh) == 0;
 }
 
@@ -261,10 +333,13 @@ static struct action {
     bool (*make)(int fd);
     atomic_ulong successes;
 } actions[] = {
-    ACTION(query),         ACTION(create_buffer), ACTION(pin_pages),    ACTION(close_buffer),
-    ACTION(map_buffer),    ACTION(bind_buffers),  ACTION(bind_buffers), ACTION(create_queue),
-    ACTION(destroy_queue), ACTION(submit),        ACTION(submit),       ACTION(submit),
-    ACTION(use_syncobj),   ACTION(pass_fence),    ACTION(pass_buffer),  ACTION(replace_file),
+    ACTION(query),        ACTION(create_buffer),  ACTION(pin_pages),
+    ACTION(close_buffer), ACTION(map_buffer),     ACTION(bind_buffers),
+    ACTION(bind_buffers), ACTION(create_queue),   ACTION(destroy_queue),
+    ACTION(submit),       ACTION(submit),         ACTION(submit),
+    ACTION(use_syncobj),  ACTION(pass_fence),     ACTION(pass_buffer),
+    ACTION(replace_file), ACTION(exec),           ACTION(exec),
+    ACTION(exec),         ACTION(wait_for_event), ACTION(change_playground),
 };
 
 #define ACTION_COUNT (sizeof(actions) / sizeof(actions[0]))
@@ -283,14 +358,18 @@ static void *fuzz(void *seed)
     return NULL;
 }
 
-static bool vram_is_free(void)
+static bool vram_is_free(int card)
 {
     struct drm_heddle_get_info info = {0};
-    int fd = open(NODE, O_RDWR);
+    int fd = open_card(card);
 
-    /* All but this file's own root table. */
-    return ioctl(fd, DRM_IOCTL_HEDDLE_GET_INFO, &info) == 0 &&
-           info.vram_free == info.vram_size - PAGE;
+    /* All but this file's own root table. TTM frees a buffer later if it finds it locked. */
+    for (int tries = 0; tries < 100 && ioctl(fd, DRM_IOCTL_HEDDLE_GET_INFO, &info) == 0; tries++) {
+        if (info.vram_free == info.vram_size - PAGE)
+            return true;
+        usleep(100000);
+    }
+    return false;
 }
 
 int main(int argc, char **argv)
@@ -305,10 +384,12 @@ int main(int argc, char **argv)
     }
     deadline = time(NULL) + strtol(argv[1], NULL, 10);
     uintptr_t seed = strtoul(argv[2], NULL, 10) ?: arc4random_uniform(1 << 24);
+    playground =
+        mmap(NULL, PLAYGROUND_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     *(uint32_t *)arena = jump_to_itself;
 
     for (int i = 0; i < FILES; i++)
-        files[i] = open_file();
+        files[i] = open_file(i == FILES - 1);
     for (int i = 0; i < THREADS; i++)
         pthread_create(&threads[i], NULL, fuzz, (void *)(seed * THREADS + i));
     for (int i = 0; i < THREADS; i++)
@@ -320,7 +401,7 @@ int main(int argc, char **argv)
         printf("%s succeeded %lu times\n", actions[i].name, actions[i].successes);
         passed &= actions[i].successes > 0;
     }
-    if (!vram_is_free()) {
+    if (!vram_is_free(0) || !vram_is_free(1)) {
         puts("VRAM has leaked");
         passed = false;
     }

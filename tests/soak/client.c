@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* One client of the soak test: an OpenCL program whose every result depends on all before it. */
+/* One client of the soak test: an OpenCL program whose every result depends on all before it. It
+ * works on a small part of each of some large buffers, so that these keep moving, and takes its
+ * input from each kind of memory in turn. */
 #include "tests/soak/client.h"
 
 #define CL_TARGET_OPENCL_VERSION 300
@@ -11,6 +13,9 @@
 
 #define GROUP_SIZE 64
 #define MAX_GROUPS 1024
+#define STATES     2
+/* Sixteen clients have four times the VRAM. */
+#define STATE_SIZE (2 << 20)
 
 static const char *source = "kernel void stir(global uint *state, global const uint *input) {\n"
                             "    local uint shared[64];\n"
@@ -24,9 +29,11 @@ struct client {
     cl_command_queue queue;
     cl_kernel kernel;
     cl_context context;
-    cl_mem state;
+    cl_mem states[STATES];
+    /* It migrates on demand. */
+    cl_uint *managed;
     size_t count;
-    cl_uint *expected, *input, *result;
+    cl_uint *expected[STATES], *input, *result;
 };
 
 static void check(cl_int error)
@@ -52,49 +59,75 @@ static void start(struct client *client)
     check(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
     client->kernel = clCreateKernel(program, "stir", &error);
     check(error);
-    client->state = clCreateBuffer(client->context, CL_MEM_COPY_HOST_PTR,
-                                   client->count * sizeof(cl_uint), client->expected, &error);
+    for (int i = 0; i < STATES; i++) {
+        client->states[i] = clCreateBuffer(client->context, 0, STATE_SIZE, NULL, &error);
+        check(error);
+        check(clEnqueueWriteBuffer(client->queue, client->states[i], CL_TRUE, 0,
+                                   client->count * sizeof(cl_uint), client->expected[i], 0, NULL,
+                                   NULL));
+    }
+    client->managed = clSVMAlloc(client->context, CL_MEM_SVM_FINE_GRAIN_BUFFER, STATE_SIZE, 0);
+    check(client->managed ? CL_SUCCESS : CL_OUT_OF_RESOURCES);
+}
+
+/* Gives the kernel its input: in VRAM, pinned, managed, or just where the process has it. */
+static cl_mem pass_input(struct client *client, unsigned kind, cl_event *event)
+{
+    size_t size = client->count * sizeof(cl_uint);
+    cl_int error;
+
+    if (kind >= 2) {
+        const void *pointer =
+            kind == 2 ? memcpy(client->managed, client->input, size) : client->input;
+
+        check(clSetKernelArgSVMPointer(client->kernel, 1, pointer));
+        check(clEnqueueMarkerWithWaitList(client->queue, 0, NULL, event));
+        return NULL;
+    }
+    cl_mem input = clCreateBuffer(client->context, kind ? CL_MEM_ALLOC_HOST_PTR : CL_MEM_READ_ONLY,
+                                  size, NULL, &error);
     check(error);
+    check(clSetKernelArg(client->kernel, 1, sizeof(cl_mem), &input));
+    check(clEnqueueWriteBuffer(client->queue, input, CL_FALSE, 0, size, client->input, 0, NULL,
+                               event));
+    return input;
 }
 
 static void do_round(struct client *client, unsigned salt)
 {
-    static const cl_mem_flags kinds[] = {CL_MEM_READ_ONLY, CL_MEM_ALLOC_HOST_PTR};
+    cl_uint *expected = client->expected[salt / 4 % STATES];
+    cl_mem state = client->states[salt / 4 % STATES];
     size_t size = client->count * sizeof(cl_uint), group_size = GROUP_SIZE;
     cl_event events[3];
-    cl_int error;
 
     for (size_t i = 0; i < client->count; i++) {
         client->input[i] = i * 2654435761U + salt;
-        client->expected[i ^ 63] = client->expected[i ^ 63] * 31 + client->input[i];
+        expected[i ^ 63] = expected[i ^ 63] * 31 + client->input[i];
     }
-    cl_mem input = clCreateBuffer(client->context, kinds[salt % 2], size, NULL, &error);
-    check(error);
-    check(clSetKernelArg(client->kernel, 0, sizeof(cl_mem), &client->state));
-    check(clSetKernelArg(client->kernel, 1, sizeof(cl_mem), &input));
-    check(clEnqueueWriteBuffer(client->queue, input, CL_FALSE, 0, size, client->input, 0, NULL,
-                               &events[0]));
+    cl_mem input = pass_input(client, salt % 4, &events[0]);
+    check(clSetKernelArg(client->kernel, 0, sizeof(cl_mem), &state));
     check(clEnqueueNDRangeKernel(client->queue, client->kernel, 1, NULL, &client->count,
                                  &group_size, 0, NULL, &events[1]));
-    check(clEnqueueReadBuffer(client->queue, client->state, CL_FALSE, 0, size, client->result, 0,
-                              NULL, &events[2]));
+    check(clEnqueueReadBuffer(client->queue, state, CL_FALSE, 0, size, client->result, 0, NULL,
+                              &events[2]));
     check(clWaitForEvents(3, events));
 
-    if (memcmp(client->result, client->expected, size) != 0)
+    if (memcmp(client->result, expected, size) != 0)
         _exit(CLIENT_DECEIVED);
     for (int i = 0; i < 3; i++)
         clReleaseEvent(events[i]);
-    clReleaseMemObject(input);
+    if (input)
+        clReleaseMemObject(input);
 }
 
 void client_run(unsigned seed, unsigned rounds, atomic_ulong *rounds_done)
 {
-    static cl_uint arrays[3][GROUP_SIZE * MAX_GROUPS];
+    static cl_uint arrays[STATES + 2][GROUP_SIZE * MAX_GROUPS];
     struct client client = {
         .count = GROUP_SIZE * (1 + rand_r(&seed) % MAX_GROUPS),
-        .expected = arrays[0],
-        .input = arrays[1],
-        .result = arrays[2],
+        .expected = {arrays[0], arrays[1]},
+        .input = arrays[2],
+        .result = arrays[3],
     };
 
     start(&client);

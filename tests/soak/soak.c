@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
- * soak SECONDS SEED: keeps 16 clients at work while it kills them, injects faults and resets the
- * card. It runs as root in the guest. A client may be told of an error, but never get a wrong
- * result, crash or hang. After each fifth of the time all clients end, and memory is compared.
+ * soak SECONDS SEED: keeps 16 clients at work while it kills them, injects faults, and resets and
+ * unplugs the card, whose VRAM they oversubscribe. It runs as root in the guest. A client may be
+ * told of an error, but never get a wrong result, crash or hang. After each fifth of the time all
+ * clients end, and memory is compared.
  */
 #include "tests/soak/client.h"
 
@@ -39,6 +40,8 @@ static const char *const disturbances[] = {
     INJECT "aer-nonfatal",
     INJECT "aer-fatal",
     "echo 1 | tee " CARD "/reset >/dev/null",
+    INJECT "unplug && " INJECT "plug",
+    INJECT "surprise-removal && " INJECT "plug",
 };
 
 static struct worker {

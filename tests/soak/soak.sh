@@ -5,7 +5,7 @@ set -uo pipefail
 # The C library keeps some of what the card's threads have freed.
 allowed_growth_mib=96
 
-exec {progress}< <(exec "$HEDDLE_STAGE/bin/heddle" run --kernel debug --root --memory 1G --vram 256M -- \
+exec {progress}< <(exec "$HEDDLE_STAGE/bin/heddle" run --kernel debug --root --memory 1G --vram 16M -- \
     "$(dirname "$0")/../driver/without-leaks.sh" "$@" </dev/null)
 heddle=$!
 

@@ -90,6 +90,37 @@ static void print_loads(const char *before, const char *after, double elapsed_ns
     }
 }
 
+static void print_process(const char *client)
+{
+    const char *process = value_of(client, "process");
+
+    printf("  %.*s\n", (int)strcspn(process, "\n"), process);
+}
+
+static void print_paging(const char *paragraph)
+{
+    printf(" %9.1f %9.1f %9" PRIu64 " %7" PRIu64 " %8" PRIu64,
+           (double)number_of(paragraph, "heddle-moved-in-bytes") / MIB,
+           (double)number_of(paragraph, "heddle-moved-out-bytes") / MIB,
+           number_of(paragraph, "heddle-evictions"), number_of(paragraph, "heddle-faults"),
+           number_of(paragraph, "heddle-preemptions"));
+}
+
+/* These are totals: a client's since it came, and the card's since its driver did. */
+static void print_paging_table(const char *card)
+{
+    printf("  %6s %9s %9s %9s %7s %8s  %s\n", "CLIENT", "IN MiB", "OUT MiB", "EVICTIONS", "FAULTS",
+           "PREEMPTS", "PROCESS");
+    for (const char *client = next_paragraph(card); *client; client = next_paragraph(client)) {
+        printf("  %6" PRIu64, number_of(client, "drm-client-id"));
+        print_paging(client);
+        print_process(client);
+    }
+    printf("  %6s", "all");
+    print_paging(card);
+    putchar('\n');
+}
+
 static void print_card(const char *address, const struct sample *before, const struct sample *after)
 {
     const char *card = after->text.data, *state = value_of(card, "state");
@@ -107,16 +138,17 @@ static void print_card(const char *address, const struct sample *before, const s
 
     for (const char *client = next_paragraph(card); *client; client = next_paragraph(client)) {
         uint64_t id = number_of(client, "drm-client-id");
-        const char *process = value_of(client, "process");
 
-        printf("  %6" PRIu64 " %9.1f %9.1f", id, (double)number_of(client, "drm-total-vram") / MIB,
-               (double)number_of(client, "drm-total-memory") / MIB);
+        printf("  %6" PRIu64 " %9.1f %9.1f", id,
+               (double)number_of(client, "drm-resident-vram") / MIB,
+               (double)number_of(client, "drm-resident-memory") / MIB);
         print_loads(find_client(before, id), client, elapsed_ns);
-        printf("  %.*s\n", (int)strcspn(process, "\n"), process);
+        print_process(client);
     }
     printf("  %6s %9.1f %9s", "all", used, "");
     print_loads(before->text.data, card, elapsed_ns);
     putchar('\n');
+    print_paging_table(card);
 }
 
 int smi_main(int argc, char **argv)
@@ -126,7 +158,9 @@ int smi_main(int argc, char **argv)
     if (asks_for_help(argc, argv)) {
         puts("Usage: heddle smi\n\n"
              "Shows each card with its clients, their memory, and the engines' load over half a\n"
-             "second. Use it within 'heddle run', or after 'heddle up'.");
+             "second; then how much has moved in and out of VRAM for each, with its page faults "
+             "and\n"
+             "preemptions. Use it within 'heddle run', or after 'heddle up'.");
         return EXIT_SUCCESS;
     }
     if (argc > 1)

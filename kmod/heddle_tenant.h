@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef HEDDLE_TENANT_H
+#define HEDDLE_TENANT_H
+
+#include <linux/atomic.h>
+#include <linux/kref.h>
+
+/* X(NAME, key in fdinfo and debugfs) */
+#define HEDDLE_COUNTER_LIST(X)					\
+	X(MOVED_IN,	"heddle-moved-in-bytes")		\
+	X(MOVED_OUT,	"heddle-moved-out-bytes")		\
+	X(EVICTIONS,	"heddle-evictions")			\
+	X(FAULTS,	"heddle-faults")			\
+	X(PREEMPTIONS,	"heddle-preemptions")
+
+#define HEDDLE_COUNTER_ENUMERATOR(name, key)	HEDDLE_COUNT_##name,
+
+enum heddle_counter {
+	HEDDLE_COUNTER_LIST(HEDDLE_COUNTER_ENUMERATOR)
+	HEDDLE_COUNTERS
+};
+
+/**
+ * struct heddle_tenant - a file, as an owner of memory. Its buffers may outlive the file.
+ * @ref: the file has one, and so does each buffer
+ * @client_id: the file's, for tracing
+ * @held: bytes of VRAM that its buffers have
+ * @submitted_ns: when it last gave an ordinary queue a job, which may use any buffer
+ * @counters: what has happened to it
+ */
+struct heddle_tenant {
+	struct kref ref;
+	u64 client_id;
+	atomic64_t held;
+	u64 submitted_ns;
+	atomic64_t counters[HEDDLE_COUNTERS];
+};
+
+struct heddle_device;
+
+struct heddle_tenant *heddle_tenant_create(u64 client_id);
+struct heddle_tenant *heddle_tenant_get(struct heddle_tenant *tenant);
+void heddle_tenant_put(struct heddle_tenant *tenant);
+
+/* Adds to a counter of the tenant, and to the card's. */
+void heddle_count(struct heddle_device *hdev, struct heddle_tenant *tenant,
+		  enum heddle_counter counter, u64 amount);
+
+#endif
