@@ -5,9 +5,11 @@
 SETUP := tools/setup
 # Side by side, one part's download or configure overlaps another's compiling.
 TOGETHER := --no-print-directory -j4
+IN_STAGE := HEDDLE_STAGE="$$PWD/build" HEDDLE_SOURCE="$$PWD" build/bin/heddle
+DRIVER_TEST := build/meson/tests/driver/driver_test
 
-.PHONY: all demo install uninstall deb test conformance bench soak fuzz lint format clean help
-.PHONY: user test-build user-tests qemu guest-stock guest-debug
+.PHONY: all demo install uninstall deb test test-newest conformance bench soak fuzz lint format clean help
+.PHONY: user test-build user-tests qemu guest-stock guest-newest guest-debug
 
 all: ## Build all that `heddle run` needs; installs nothing
 	@$(SETUP)/packages.sh check build
@@ -32,6 +34,13 @@ deb: ## Install missing packages, build, and leave Debian packages in build/deb
 test: ## Install missing packages, build, lint and run every test; TESTS='--suite NAME' picks some
 	@$(SETUP)/packages.sh install test
 	@tests/harness/run.sh $(TESTS)
+
+test-newest: ## Run the driver's tests on the newest kernel, and on a debug build of it
+	@$(SETUP)/packages.sh install test
+	@$(SETUP)/packages.sh install debug
+	@$(MAKE) $(TOGETHER) qemu guest-newest user-tests
+	CK_EXCLUDE_TAGS=debug $(IN_STAGE) run --kernel newest --root --devices 2 --vram 64M -- $(DRIVER_TEST)
+	$(IN_STAGE) kunit --kernel newest -- tests/driver/without-leaks.sh $(DRIVER_TEST)
 
 conformance: ## Run other people's OpenCL tests, resuming; CTS=FOLDER adds a build of the Khronos CTS
 	@$(SETUP)/packages.sh install test
@@ -85,6 +94,9 @@ qemu: ## Build QEMU only
 
 guest-stock: ## Build the driver for Debian's kernel only
 	@$(SETUP)/guest.sh stock >/dev/null
+
+guest-newest: ## Fetch Debian's newest kernel, and build the driver for it only
+	@$(SETUP)/guest.sh newest >/dev/null
 
 guest-debug: ## Build the debug kernel and the driver for it only; installs what that needs
 	@$(SETUP)/packages.sh install debug

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 json_dep = dependency('json-c', include_type: 'system')
 
+subdir('bench')
 subdir('cc')
 subdir('doctor')
 subdir('present')

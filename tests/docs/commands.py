@@ -27,6 +27,9 @@ def furnish(folder: Path) -> None:
     for name, target in [("build", STAGE), ("presets", TOP / "presets"),
                          ("my-program", STAGE / "lib/heddle/examples/vector_add")]:
         (folder / name).symlink_to(target)
+    page = (TOP / "docs/driver-development.md").read_text()
+    (folder / "tiny").mkdir()
+    (folder / "tiny/tiny.c").write_text(re.findall(r"^```c\n(.*?)^```", page, re.M | re.S)[0])
     subprocess.run(["spirv-as", "--target-env", "spv1.0", "k.spvasm", "-o", "k.spv"], cwd=folder,
                    check=True)
 

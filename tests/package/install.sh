@@ -48,6 +48,10 @@ if reason=$(as_stranger true 2>&1); then
     matches "with presets and tools" \
         "$(outcome as_stranger heddle prof --hosted --preset fermi "$installed/lib/heddle/examples/vector_add")" \
         "0 *Largest cost*"
+    printf '%s\n' '#include <linux/module.h>' '#include <heddle/heddle_regs.h>' 'MODULE_LICENSE("GPL");' >hello.c
+    echo 'obj-m := hello.o' >Kbuild
+    matches "builds a module, and loads it and any of the kernel's" "$(outcome as_stranger sh -c 'heddle kbuild &&
+        heddle run --no-driver --root sh -c "insmod hello.ko && modprobe dummy && lsmod"')" "0 *dummy*hello*"
     matches "kunit says what it needs" "$(outcome as_stranger heddle kunit)" "125 *of a checkout"
 else
     skip "the installed Heddle runs without the checkout" "no mount namespace: $reason"
@@ -72,6 +76,7 @@ matches "and has each command's options" "$(mandoc -T ascii "$installed/share/ma
 is "Tab completes commands" "$(completions d)" "down debug dump doctor"
 is "options" "$(completions run --vram 1G --ho)" "--hosted"
 is "their values" "$(completions run --engine '')" "interp jit auto"
+is "with hyphens too" "$(completions kbuild --kernel new)" "newest newest-debug"
 is "faults" "$(completions inject firmware)" "firmware-crash firmware-hang"
 is "and programs" "$(completions check -- clinf | tr ' ' '\n' | sort -u)" clinfo
 is "but leaves a program's own options alone" "$(completions run clinfo --ho)" ""

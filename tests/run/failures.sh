@@ -71,5 +71,8 @@ copy_stage "$work/stage"
 rm "$work/stage/lib/firmware/heddle/heddle.bin"
 report=$(outcome "$work/stage/bin/heddle" run touch ran)
 matches "a card that does not come up stops the run" "$report $(ls)" \
-    "125 heddle: the heddle driver brought up 0 of 1 cards; the log is in *.log errors?ready"
+    "125 heddle: the heddle driver brought up 0 of 1 cards; *--rescue*; the log is in *.log errors?ready"
 matches "and its log says why" "$(log_named_in "$report")" "*heddle.bin*"
+matches "--rescue shows that, and gives a shell instead" \
+    "$(SHELL=/bin/sh outcome "$work/stage/bin/heddle" run --rescue touch ran <<<'ls . /sys/module/heddle')" \
+    "125 *heddle.bin*0 of 1 cards; here is a root shell*errors?ready??/sys/module/heddle:*"

@@ -124,7 +124,7 @@ static struct {
     {{"run", "--compute-units=257"}, "from 1 to 256, not '257'"},
     {{"run", "--cpus=2x"}, "not '2x'"},
     {{"run", "--verbose=1"}, "--verbose takes no value"},
-    {{"run", "--kernel=x"}, "'stock', 'debug' or a path"},
+    {{"run", "--kernel=x"}, "'newest-debug' or a path"},
     {{"run", "--hosted", "--memory=1G"}, "--memory needs a guest"},
     {{"run", "--share=.", "--hosted"}, "--share needs a guest"},
     {{"run", "--hosted", "--devices=0"}, "--devices 0 needs a guest"},

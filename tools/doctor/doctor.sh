@@ -110,6 +110,9 @@ check_machine() {
     fi
     command -v gdb-multiarch >/dev/null ||
         note "'heddle debug' needs gdb-multiarch" "$(as_root apt-get install gdb-multiarch)"
+    if ! command -v gcc >/dev/null || ! command -v make >/dev/null || ! command -v zstd >/dev/null; then
+        note "'heddle kbuild' needs gcc, make and zstd" "$(as_root apt-get install gcc make zstd)"
+    fi
 }
 
 # try WHAT PACKAGE COMMAND...: a part that is there but damaged shows only when it is used.
@@ -160,7 +163,7 @@ try_card() {
         problem "no driver has the card ${1##*/}; dmesg may say why" \
             "$(as_root modprobe -r heddle) && $(as_root modprobe heddle)"
     elif [[ ! -e $1/driver ]]; then
-        problem "there is no driver for Linux $(uname -r); it builds for 6.12" \
+        problem "there is no driver for Linux $(uname -r); it builds for 6.12, and from 7.3 on" \
             "$(as_root apt-get install "linux-headers-$(uname -r)" './heddle-dkms_*.deb')"
     elif [[ ! -w /dev/accel/${node##*/} ]]; then
         problem "you may not open /dev/accel/${node##*/}" "$(as_root adduser "$(id -un)" render)    # then log in again"

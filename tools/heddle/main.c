@@ -79,6 +79,7 @@ static const struct subcommand {
     {"smi", smi_main, "show the cards, their clients, memory and load"},
     {"inject", inject_main, "make a card have a fault"},
     {"dump", dump_main, "decode the devcoredump of a hang"},
+    {"kbuild", exec_helper, "build a kernel module of your own for the guest"},
     {"kunit", exec_kunit, "rebuild the driver and run its KUnit suites"},
     {"qemu", exec_qemu, "run QEMU with the card, for a guest image of your own"},
     {"doctor", exec_helper, "say what is missing or broken, and how to mend it"},

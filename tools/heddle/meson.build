@@ -9,7 +9,7 @@ heddle_tool = static_library('heddle-tool',
   'machine/control.c', 'machine/debugger.c', 'machine/file_server.c', 'machine/folders.c',
   'machine/compilers.c', 'machine/guest.c',
   'machine/initramfs.c', 'machine/kernel.c', 'machine/log.c', 'machine/machine.c',
-  'machine/planner.c', 'machine/qemu.c', 'machine/qmp.c',
+  'machine/modules.c', 'machine/planner.c', 'machine/qemu.c', 'machine/qmp.c',
   # `heddle up` and `heddle down`.
   'keep/keeper.c', 'keep/kept.c',
   # `heddle run`, alone or under a tool.
@@ -19,7 +19,7 @@ heddle_tool = static_library('heddle-tool',
   'commands/check.c', 'commands/dump.c', 'commands/inject.c', 'commands/inside.c', 'commands/smi.c',
   include_directories: top_inc,
   link_with: guest_protocol,
-  dependencies: [dependency('libkmod'), dependency('libxxhash'), json_dep, present_dep])
+  dependencies: [dependency('libdw'), dependency('libkmod'), dependency('libxxhash'), json_dep, present_dep])
 
 executable('heddle', 'main.c',
   include_directories: top_inc,

@@ -14,7 +14,7 @@ CMD runs afterwards, as root in the same guest, which has two cards of 64 MiB.
 
 Options:
   --coverage       also print how many of each file's lines ran
-  --kernel PATH    use a Linux tree of your own
+  --kernel NAME    'debug' (the default), 'newest' for its build from source, or the path of a Linux tree
   --raw            print the results in KTAP, as the kernel gave them
 END
 }
@@ -32,6 +32,11 @@ while (($#)); do
     esac
     shift
 done
+
+# Debian's binary kernels have no KUnit, and it cannot be added as a module: it changes task_struct.
+[[ $kernel != newest ]] || kernel='newest-debug'
+[[ $kernel == */* || $kernel == debug || $kernel == newest-debug ]] ||
+    die "--kernel takes 'debug', 'newest' or a path with a slash, not '$kernel'"
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -33,7 +33,7 @@ _heddle() {
 
     if [[ $row ]]; then
         # The help quotes the values that an option takes.
-        _heddle_offer "$word" -W "$(grep -oE " '[a-z0-9]+'" <<<"$row" | tr -d " '")"
+        _heddle_offer "$word" -W "$(grep -oE " '[a-z0-9][-a-z0-9]*'" <<<"$row" | tr -d " '")"
     elif ((i == COMP_CWORD)) && [[ $word == -* || $command == inject ]]; then
         _heddle_offer "$word" -W "$(cut -d ' ' -f 1 <<<"$rows")"
     elif [[ $command == @(run|prof|check|debug) && $word != */* ]] &&

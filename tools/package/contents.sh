@@ -38,6 +38,12 @@ each_program() {
     done < <(find "$1" -name guest -prune -o -type f -print0)
 }
 
+# pack_headers FILE: what `heddle kbuild` needs. Debian's mirror keeps a kernel's only for a while.
+pack_headers() (
+    cd "$(<"$stage/lib/heddle/guest/stock/.kernel")" || exit
+    tar -c --zstd -f "$1" --owner=0 --group=0 --sort=name build usr/src usr/lib/linux-kbuild-* -C "$top" uapi
+)
+
 # lay_out PACKAGE DESTINATION PREFIX SYSCONFDIR
 lay_out() {
     local root=$2$3
@@ -45,6 +51,7 @@ lay_out() {
     case $1 in
     heddle)
         ln -sf ../vmlinux "$root/lib/heddle/guest/stock/symbols/vmlinux"
+        pack_headers "$(realpath "$root")/lib/heddle/guest/stock/headers.tar.zst"
         put "$root/share/doc/heddle" "$top"/{README,CHANGELOG,CONTRIBUTING}.md
         put "$root/share/doc/heddle/docs" "$top"/docs/*.md
         put "$root/share/doc/heddle/LICENSES" "$top"/LICENSES/*

@@ -33,25 +33,26 @@ build() {
 
 # The list has each folder after its contents. Folders that others use stay.
 remove_installed() {
-    local path
+    local path files=() folders=()
     while IFS= read -r path; do
         if [[ ! -d $destination$path ]]; then
-            rm -f "$destination$path"
+            files+=("$destination$path")
         elif [[ ${path#"$prefix"} == *heddle* && $path == "$prefix"/* ]]; then
-            rmdir --ignore-fail-on-non-empty "$destination$path"
+            folders+=("$destination$path")
         fi
     done <"$destination$list"
+    printf '%s\0' "${files[@]}" | xargs -0 rm -f
+    ((${#folders[@]} == 0)) || printf '%s\0' "${folders[@]}" | xargs -0 rmdir --ignore-fail-on-non-empty
 }
 
-# A file at a time, so that the folders which exist keep their owners, modes and links.
-copy_files() {
-    local path
-    while IFS= read -r path; do
-        [[ ! -d $1$path ]] || continue
-        mkdir -p "$destination${path%/*}"
-        cp -P --remove-destination "$1$path" "$destination$path"
-    done < <(echo "$list" && cat "$1$list")
-}
+# Only files are named, so that the folders which exist keep their owners, modes and links. The
+# list goes first, so that an installation which is cut short can be removed.
+copy_files() (
+    cd "$1"
+    mkdir -p "$destination/"
+    { printf '%s\0' ".$list" && find . ! -type d ! -samefile ".$list" -print0; } |
+        xargs -0 cp -P --parents --remove-destination -t "$destination/"
+)
 
 install_all() {
     # shellcheck source=tools/package/contents.sh

@@ -2,75 +2,34 @@
 # SPDX-License-Identifier: MIT
 # Gets a guest kernel into the cache, and prints the folder that holds it.
 #
-#   kernel.sh stock     Debian's binary kernel, unpacked
-#   kernel.sh FLAVOUR   a kernel built from source with FLAVOUR.config, such as debug
-#   kernel.sh PATH      a tree that has been built, as it is; any other as with debug.config
-#   kernel.sh source    that source: Debian's linux-source-6.12, or $KERNEL_TREE, which is only read
+#   kernel.sh stock|newest     one of Debian's binary kernels, unpacked
+#   kernel.sh FLAVOUR          a kernel built from source with FLAVOUR.config, such as debug
+#   kernel.sh newest-FLAVOUR   the same, from the source of the newest
+#   kernel.sh PATH             a tree that has been built, as it is; any other as with debug.config
+#   kernel.sh source           that source: Debian's linux-source-6.12, or $KERNEL_TREE, which is only read
 #
 # A kernel's folder has vmlinux (PVH), build/ (to compile modules against) and modules/.
 # shellcheck source=tools/setup/common.sh
 source "$(dirname "$0")/common.sh"
 # shellcheck source=tools/setup/debian.sh
 source "$top/tools/setup/debian.sh"
+# shellcheck source=tools/setup/debian-kernel.sh
+source "$top/tools/setup/debian-kernel.sh"
 
-# The DRM API moves within 6.12.y, so take the release that the driver is tested on while it lasts.
-preferred_release=6.12.122
-
-stock_release() {
-    local releases
-    update_archive host
-    releases=$(in_archive host apt-cache pkgnames linux-headers-6.12. |
-        sed -n 's/^linux-headers-\(6\.12\.[0-9]*+deb[0-9.+]*\)-amd64$/\1/p' | sort -V)
-    [[ $releases ]] || die "the Debian mirror has no 6.12 kernel for this release"
-    grep -m 1 -F "$preferred_release+" <<<"$releases" || tail -n 1 <<<"$releases"
+# package_version ARCHIVE PACKAGE
+package_version() {
+    update_archive "$1"
+    in_archive "$1" apt-cache show --no-all-versions "$2" | sed -n 's/^Version: //p'
 }
 
-source_version() {
-    update_archive host
-    in_archive host apt-cache show --no-all-versions linux-source-6.12 | sed -n 's/^Version: //p'
-}
-
-read_number() {
-    od --address-radix=n --skip-bytes="$2" --read-bytes="$3" --format="u$3" "$1"
-}
-
-# A bzImage's header says where the compressed ELF is (Documentation/arch/x86/boot.rst). The
-# payload's last four bytes hold its size, and are no part of the stream.
-extract_vmlinux() {
-    local start length decompress=xz
-    start=$((($(read_number "$1" 0x1f1 1) + 1) * 512 + $(read_number "$1" 0x248 4)))
-    length=$(($(read_number "$1" 0x24c 4) - 4))
-    if (($(read_number "$1" "$start" 4) == 0xfd2fb528)); then
-        decompress=zstd
-    fi
-    dd if="$1" iflag=skip_bytes,count_bytes skip="$start" count="$length" bs=1M status=none |
-        "$decompress" --decompress
-}
-
-unpack_stock() {
-    local release=$1 dir=$2 headers=usr/src/linux-headers-$1
-    unpack_packages host "$dir" "linux-kbuild-$release" "linux-headers-$release"-{common,amd64} \
-        "linux-image-$release-amd64-unsigned"
-    extract_vmlinux "$dir/boot/vmlinuz-$release-amd64" >"$dir/vmlinux"
-    echo "include ${dir%.partial}/$headers-common/Makefile" >"$dir/$headers-amd64/Makefile"
-    # Without this file Kbuild makes no BTF for modules, and so needs no pahole.
-    rm -f "$dir/$headers-amd64/vmlinux"
-    ln -s "$headers-amd64" "$dir/build"
-    ln -sr "$(find "$dir" -type d -path "*/lib/modules/$release-amd64")" "$dir/modules"
-}
-
-get_stock() {
-    local release
-    release=$(cached_version linux-stock-) || release=$(stock_release)
-    make_once "$cache/linux-stock-$release" unpack_stock "$release"
-    echo "$cache/linux-stock-$release"
-}
-
+# unpack_source ARCHIVE VERSION DIR
 unpack_source() {
-    unpack_packages host "$1/package" linux-source-6.12
+    local package
+    package=linux-source-$(grep -oE '^[0-9]+\.[0-9]+' <<<"$2")
+    unpack_packages "$1" "$3/package" "$package"
     say "Unpacking the kernel's source"
-    tar -x -f "$1/package/usr/src/linux-source-6.12.tar.xz" -I 'xz -T0' -C "$1" --strip-components=1
-    rm -r "$1/package"
+    tar -x -f "$3/package/usr/src/$package.tar.xz" -I 'xz -T0' -C "$3" --strip-components=1
+    rm -r "$3/package"
 }
 
 get_source() {
@@ -81,9 +40,17 @@ get_source() {
         realpath "$KERNEL_TREE"
         return
     fi
-    version=$(cached_version linux-source-) || version=$(source_version)
-    make_once "$cache/linux-source-$version" unpack_source
+    version=$(cached_version linux-source-) || version=$(package_version host linux-source-6.12)
+    make_once "$cache/linux-source-$version" unpack_source host "$version"
     echo "$cache/linux-source-$version"
+}
+
+get_newest_source() {
+    local version
+    version=$(cached_version linux-newest-source-) ||
+        version=$(newest_release >/dev/null && package_version "$newest_archive" linux-source)
+    make_once "$cache/linux-newest-source-$version" unpack_source "$newest_archive" "$version"
+    echo "$cache/linux-newest-source-$version"
 }
 
 # The PVH entry in enlighten.c runs before KASAN is set up, so it must not call memcmp(), as it
@@ -98,9 +65,12 @@ configure() {
     local dropped
     cat "$source/Kconfig" "$top/tools/setup/debug.Kconfig" >"$dir/Kconfig"
     install -C -m 644 "$top/tools/setup/pciehp-lockdep.h" "$dir"
+    # Of the lines about one option, the last holds.
+    awk 'match($0, /^(# )?CONFIG_[A-Za-z0-9_]+/) { name = substr($0, 1, RLENGTH); sub(/^# /, "", name); last[name] = $0 }
+        END { for (name in last) print last[name] }' "${fragments[@]}" >"$dir/wanted.config"
     logged "Configuring the $flavour kernel" "$dir/configure.log" \
-        kbuild KCONFIG_ALLCONFIG="$fragment" allnoconfig
-    dropped=$(grep ^CONFIG_ "$fragment" | grep -vxFf "$dir/build/.config" || true)
+        kbuild KCONFIG_ALLCONFIG="$dir/wanted.config" allnoconfig
+    dropped=$(grep ^CONFIG_ "$dir/wanted.config" | grep -vxFf "$dir/build/.config" || true)
     [[ -z $dropped ]] || die "the kernel's configuration did not take: ${dropped//$'\n'/ }"
 }
 
@@ -112,11 +82,16 @@ strip_vmlinux() {
 }
 
 build_flavour() {
-    local flavour=$1 fragment=$top/tools/setup/$1.config source dir key
-    [[ -f $fragment ]] || die "no kernel flavour '$flavour': there is no $fragment"
-    source=$(get_source)
+    local flavour=$1 fragments=("$top/tools/setup/${1#newest-}.config") source dir key
+    [[ -f ${fragments[0]} ]] || die "no kernel flavour '$flavour': there is no ${fragments[0]}"
+    if [[ $flavour == newest-* ]]; then
+        source=$(get_newest_source)
+        fragments+=("$top/tools/setup/newest.config")
+    else
+        source=$(get_source)
+    fi
     dir=$cache/linux-$flavour-$(digest <<<"$source")
-    key=$(declare -f kbuild | cat - "$fragment" "$top"/tools/setup/{debug.Kconfig,pciehp-lockdep.h} | digest)
+    key=$(declare -f kbuild | cat - "${fragments[@]}" "$top"/tools/setup/{debug.Kconfig,pciehp-lockdep.h} | digest)
     # Only Kbuild can tell whether the user's tree has changed.
     if ! is_current "$dir/.stamp" "$key" || [[ ${KERNEL_TREE:-} ]]; then
         "$top/tools/setup/packages.sh" check debug
@@ -165,8 +140,9 @@ adopt_tree() {
     echo "$dir"
 }
 
-case ${1:?usage: kernel.sh stock|source|FLAVOUR|PATH} in
+case ${1:?usage: kernel.sh stock|newest|source|FLAVOUR|PATH} in
 stock) get_stock ;;
+newest) get_newest ;;
 source) get_source ;;
 */*) adopt_tree "$1" ;;
 *) build_flavour "$1" ;;

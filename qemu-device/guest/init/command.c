@@ -70,8 +70,12 @@ static void become_user(const struct start_request *request, const char **cursor
     umask(request->umask);
 }
 
-static _Noreturn void execute(const struct start_request *request, const char *cursor)
+static _Noreturn void execute(struct start_request *request, const char *cursor)
 {
+    bool is_shell = request->rescue && rescue_supervise(request->rescue == RESCUE_ON_FAILURE);
+
+    if (is_shell)
+        request->uid = request->gid = 0;
     set_limits(request);
     become_user(request, &cursor);
     if (chdir(cursor) < 0)
@@ -80,6 +84,14 @@ static _Noreturn void execute(const struct start_request *request, const char *c
 
     char **arguments = take_strings(&cursor, request->argument_count);
     environ = take_strings(&cursor, request->variable_count);
+    if (is_shell) {
+        static char *shell[] = {"/bin/sh", NULL};
+        char *chosen = getenv("SHELL");
+
+        if (chosen && *chosen)
+            shell[0] = chosen;
+        arguments = shell;
+    }
     errno = ENOENT;
     if (arguments[0])
         execvp(arguments[0], arguments);

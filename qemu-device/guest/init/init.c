@@ -11,19 +11,15 @@
 #include <net/if.h>
 #include <poll.h>
 #include <pthread.h>
-#include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/reboot.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#define MODPROBE               "/sbin/modprobe"
 #define PORT_POLL_MICROSECONDS 5000
 #define PORT_POLL_LIMIT        6000
 
@@ -72,46 +68,27 @@ static void raise_loopback(void)
     close(fd);
 }
 
-static void load_driver(void)
+void set_kernel_value(const char *path, const char *value)
 {
-    char *arguments[] = {"modprobe", "heddle", NULL};
-    pid_t pid;
-    int status;
-    errno = posix_spawn(&pid, MODPROBE, NULL, NULL, arguments, environ);
-    if (errno)
-        give_up("cannot run " MODPROBE " (from the package kmod): %m");
-    if (waitpid(pid, &status, 0) < 0 || status != 0)
-        give_up("modprobe could not load the heddle driver");
+    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    if (fd < 0 || write(fd, value, strlen(value)) < 0)
+        give_up("cannot write '%s' to %s: %m", value, path);
+    close(fd);
 }
 
-static void open_up_cards(size_t expected)
+struct frame await_frame(struct channel *channel, enum frame_type type)
 {
-    glob_t nodes;
-    size_t found = glob("/dev/accel/accel*", 0, NULL, &nodes) == 0 ? nodes.gl_pathc : 0;
-    if (found != expected)
-        give_up("the heddle driver brought up %zu of %zu cards", found, expected);
-    for (size_t i = 0; i < found; i++) {
-        if (chmod(nodes.gl_pathv[i], 0666) < 0)
-            give_up("cannot open up %s: %m", nodes.gl_pathv[i]);
-    }
-    globfree(&nodes);
-}
+    struct frame frame;
+    enum receive_result result;
 
-static void list_driver_sections(struct buffer *text)
-{
-    glob_t files;
-    if (glob("/sys/module/heddle/sections/*", GLOB_PERIOD, NULL, &files) != 0)
-        return;
-    for (size_t i = 0; i < files.gl_pathc; i++) {
-        const char *name = basename(files.gl_pathv[i]);
-        if (strspn(name, ".") == strlen(name))
-            continue;
-        buffer_append(text, name, strlen(name));
-        buffer_append(text, " ", 1);
-        if (buffer_append_file(text, files.gl_pathv[i]) < 0)
-            give_up("cannot read %s: %m", files.gl_pathv[i]);
+    while ((result = channel_receive(channel, &frame)) == RECEIVED_NOTHING) {
+        struct pollfd wait = channel_pollfd(channel);
+        if (poll(&wait, 1, -1) < 0 || !channel_transfer(channel, wait.revents))
+            give_up("the host has gone");
     }
-    globfree(&files);
+    if (result == RECEIVED_GARBAGE || frame.header.type != type)
+        give_up("the host broke the protocol");
+    return frame;
 }
 
 /* The port appears a little after its driver has loaded, and has nearly always done so by now. */
@@ -173,16 +150,22 @@ int main(void)
         give_up("cannot set the host name: %m");
     raise_loopback();
 
-    size_t cards = strtoul(plan_next(&plan, PLAN_CARDS, NULL), NULL, 10);
-    if (cards) {
-        load_driver();
-        open_up_cards(cards);
-    }
-    if (plan_next(&plan, PLAN_KEPT, NULL))
-        serve_slots(open_port(PORT_FRAMES));
-
-    static struct buffer sections;
+    static struct channel channel;
+    channel.fd = open_port(PORT_FRAMES);
     if (plan_next(&plan, PLAN_DEBUGGER, NULL))
-        list_driver_sections(&sections);
-    serve(&(struct channel){.fd = open_port(PORT_FRAMES)}, &sections);
+        await_debugger(&channel);
+
+    bool rescue = plan_next(&plan, PLAN_RESCUE, NULL);
+    if (rescue) {
+        rescue_survive_oopses();
+        set_kernel_value("/dev/kmsg", "<4>" DRIVER_MARK "\n");
+    }
+    const char *failure = load_driver(&plan);
+    if (failure && !rescue)
+        give_up("%s" RESCUE_ADVICE, failure);
+    rescue_boot(failure);
+
+    if (plan_next(&plan, PLAN_KEPT, NULL))
+        serve_slots(channel.fd);
+    serve(&channel);
 }

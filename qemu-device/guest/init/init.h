@@ -14,6 +14,23 @@ int open_port(enum port number);
 /* The thread takes no signals. */
 void start_thread(void *(*run)(void *unused));
 
+/* Writes a file of /dev, /proc or /sys. */
+void set_kernel_value(const char *path, const char *value);
+/* Sends what is queued, and waits for a frame, which must be of this type. */
+struct frame await_frame(struct channel *channel, enum frame_type type);
+
+/* driver.c: gives the host what GDB needs, and waits until that has attached. */
+void await_debugger(struct channel *channel);
+/* Loads it if the plan has cards for it. Returns what went wrong, or NULL. */
+char *load_driver(const struct buffer *plan);
+
+/* rescue.c: from now on, an oops kills only the task that has it. */
+void rescue_survive_oopses(void);
+/* Unless `failure` is NULL, the shell will take the command's place. */
+void rescue_boot(const char *failure);
+/* Returns only in children: false in the one for the command, and true in that for the shell. */
+bool rescue_supervise(bool has_command);
+
 /* compiler.c: starts a thread that lends programs the host's compiler. */
 void serve_compiler(void);
 
@@ -40,8 +57,8 @@ bool thread_look(pid_t id, struct thread_status *status);
 /* The process that holds a slot has this name, and then the slot's number. */
 #define SLOT_NAME "slot "
 
-/* serve.c: says READY with this payload, and runs the command that the host sends. */
-_Noreturn void serve(struct channel *channel, const struct buffer *greeting);
+/* serve.c: says READY, and runs the command that the host sends. */
+_Noreturn void serve(struct channel *channel);
 
 /* slots.c: runs any number of commands. */
 _Noreturn void serve_slots(int port);

@@ -178,7 +178,7 @@ static void step(struct server *server)
     close_finished_streams(server);
 }
 
-void serve(struct channel *channel, const struct buffer *greeting)
+void serve(struct channel *channel)
 {
     sigset_t signals;
     sigemptyset(&signals);
@@ -195,8 +195,7 @@ void serve(struct channel *channel, const struct buffer *greeting)
     if (server.children < 0 || timerfd_settime(server.heartbeat, 0, &period, NULL) < 0)
         give_up("cannot prepare to serve: %m");
 
-    channel_send(channel, (struct frame_header){.type = FRAME_READY, .size = greeting->size},
-                 greeting->data);
+    channel_send(channel, (struct frame_header){.type = FRAME_READY}, NULL);
     for (;;)
         step(&server);
 }

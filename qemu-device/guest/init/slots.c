@@ -17,22 +17,6 @@
 
 #define SLOT_FD 3
 
-/* The host sends nothing more until it hears READY. */
-static void receive_plan(struct channel *channel, struct buffer *plan)
-{
-    struct frame frame;
-    enum receive_result result;
-
-    while ((result = channel_receive(channel, &frame)) == RECEIVED_NOTHING) {
-        struct pollfd wait = channel_pollfd(channel);
-        if (poll(&wait, 1, -1) < 0 || !channel_transfer(channel, wait.revents))
-            give_up("the host has gone");
-    }
-    if (result == RECEIVED_GARBAGE || frame.header.type != FRAME_PLAN)
-        give_up("the host broke the protocol");
-    buffer_append(plan, frame.payload, frame.header.size);
-}
-
 /* This process holds the socket until all of the command's processes are gone, and with it the
  * slot. */
 static _Noreturn void run_slot(unsigned slot, int fd)
@@ -53,9 +37,11 @@ static _Noreturn void run_slot(unsigned slot, int fd)
         waitpid(first, NULL, 0);
         _exit(EXIT_SUCCESS);
     }
-    receive_plan(&channel, &plan);
+    /* The host sends nothing more until it hears READY. */
+    struct frame frame = await_frame(&channel, FRAME_PLAN);
+    buffer_append(&plan, frame.payload, frame.header.size);
     enter_slot_files(&plan);
-    serve(&channel, &(struct buffer){0});
+    serve(&channel);
 }
 
 static bool open_slot(struct relay *relay, unsigned slot)

@@ -15,8 +15,11 @@
  *
  * The command is over when EXIT and the END of both output streams have arrived.
  *
+ * For GDB, SYMBOLS from the guest and CONTINUE from the host come first, before the driver loads.
+ *
  * A guest that `heddle up` keeps says READY once for itself, and then has a slot for each command.
  * There, OPEN and PLAN from the host come before the exchange above, and CLOSE from both after it.
+ * The keeper itself sends each caller a NOTICE for each line of the cards or the console.
  *
  * The file server gets the same plan, and has a channel to the `heddle` that started it. On that it
  * sends FAILURE if a command's data is lost. A keeper sends it each slot's PLAN, which comes back
@@ -32,14 +35,16 @@
 #include <time.h>
 
 /* The plan is a list of strings, each ended by NUL: a key, its value, the next key, and so on. */
-#define PLAN_FILE        "plan"
-#define PLAN_HOSTNAME    "hostname"
-#define PLAN_CARDS       "cards"       /* how many cards the driver must find */
-#define PLAN_BOOT_MODULE "boot-module" /* a file in the initramfs; repeated, in loading order */
-#define PLAN_MODULES     "modules"     /* the host folder to show as /lib/modules */
-#define PLAN_FIRMWARE    "firmware"    /* the host folder to show as /lib/firmware */
-#define PLAN_KEPT        "kept"        /* present if the guest has slots */
-#define PLAN_DEBUGGER    "debugger"    /* present if READY is to say where the driver lies */
+#define PLAN_FILE         "plan"
+#define PLAN_HOSTNAME     "hostname"
+#define PLAN_CARDS        "cards"        /* how many the driver must find; 0 leaves it out */
+#define PLAN_BOOT_MODULE  "boot-module"  /* a file in the initramfs; repeated, in loading order */
+#define PLAN_MODULES      "modules"      /* the host folder to show as /lib/modules */
+#define PLAN_FIRMWARE     "firmware"     /* the host folder to show as /lib/firmware */
+#define PLAN_KEPT         "kept"         /* present if the guest has slots */
+#define PLAN_DEBUGGER     "debugger"     /* present if the guest is to wait for GDB */
+#define PLAN_RESCUE       "rescue"       /* present if it is to outlive a driver that fails */
+#define PLAN_OWN_FIRMWARE "own-firmware" /* a folder to search before /lib/firmware */
 
 /* The keys of a command's own part. The first four may be repeated. */
 #define PLAN_WRITABLE       "writable" /* a folder, with its links resolved */
@@ -90,6 +95,12 @@ struct thread_report {
 #define INIT_FAILURE_PREFIX  "heddle-init: "
 #define FILES_FAILURE_PREFIX "heddle-files: "
 
+/* What init's last line ends with, if the driver is at fault. */
+#define RESCUE_ADVICE "; 'heddle run --rescue' gives a shell to look around in"
+
+/* With PLAN_RESCUE, init logs this between the boot's own warnings and the driver's. */
+#define DRIVER_MARK "the boot is over"
+
 #define HEARTBEAT_SECONDS 1
 /* Once it has been asked to end, a run does so after this long with a stuck guest or command. */
 #define STUCK_SECONDS 5
@@ -99,12 +110,14 @@ static inline bool signal_asks_to_end(int number)
     return number == SIGTERM || number == SIGINT || number == SIGHUP || number == SIGQUIT;
 }
 
+/* The status for Heddle's own failures, as `env` and `timeout` use it. */
+#define EXIT_HEDDLE 125
 /* The statuses that shells give for a program that they cannot start. */
 #define EXIT_CANNOT_EXECUTE 126
 #define EXIT_NOT_FOUND      127
 
 enum frame_type {
-    FRAME_READY,     /* the guest is up, and its cards with it; "SECTION ADDRESS" lines */
+    FRAME_READY,     /* the guest is up, and its cards with it */
     FRAME_HEARTBEAT, /* the guest still runs */
     FRAME_START,     /* struct start_request, and what follows it */
     FRAME_SIGNAL,    /* value: a signal for the command's process group */
@@ -118,6 +131,14 @@ enum frame_type {
     FRAME_PLAN,      /* the command's folders, as a plan */
     FRAME_FAILURE,   /* why the command cannot go on, as text */
     FRAME_CLOSE,     /* the sender's end of the slot has gone */
+    FRAME_SYMBOLS,   /* the kernel's functions, as in /proc/kallsyms */
+    FRAME_CONTINUE,  /* GDB has let the guest go on */
+    FRAME_NOTICE,    /* a line of text; value: enum notice */
+};
+
+enum notice {
+    NOTICE_CARD,
+    NOTICE_CONSOLE,
 };
 
 struct frame_header {
@@ -143,6 +164,12 @@ enum stream_kind {
     STREAM_JOINS_STDOUT, /* stderr only: one file for both keeps their order */
 };
 
+enum rescue {
+    RESCUE_NONE,
+    RESCUE_ON_FAILURE, /* a root shell follows the command if anything went wrong */
+    RESCUE_AT_ONCE,    /* there is only that shell */
+};
+
 /* Followed by the groups, then by strings: the directory, the arguments, the environment. */
 struct start_request {
     struct timespec now;
@@ -153,6 +180,7 @@ struct start_request {
     uint32_t uid;
     uint32_t gid;
     uint32_t umask;
+    uint32_t rescue;
     uint32_t group_count;
     uint32_t argument_count;
     uint32_t variable_count;

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 
 #define CACHE_VENDORS "vendors"
+/* Links to what `heddle kbuild` has built. */
+#define CACHE_MODULES "modules"
 
 /* The cache that all of the user's programs share, or a folder in it. */
 char *user_cache(const char *suffix);

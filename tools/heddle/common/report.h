@@ -2,8 +2,7 @@
 #ifndef HEDDLE_TOOL_REPORT_H
 #define HEDDLE_TOOL_REPORT_H
 
-/* The status for Heddle's own failures, as `env` and `timeout` use it. */
-#define EXIT_HEDDLE 125
+#include "qemu-device/guest/protocol/protocol.h" /* for EXIT_HEDDLE */
 
 /* Prints "heddle: ..." on stderr, as one line whatever the arguments hold. */
 void report(const char *pattern, ...) __attribute__((format(printf, 1, 2)));

@@ -20,6 +20,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define BACKLOG_LIMIT (4 * (size_t)STREAM_WINDOW)
+
 static struct keeper {
     struct guest guest;
     struct relay relay;
@@ -51,6 +53,23 @@ static _Noreturn void end(struct keeper *keeper, const char *reason)
     die(EXIT_HEDDLE, "%s", reason);
 }
 
+/* The commands share the cards, so each hears of them. One that does not listen misses lines. */
+static void tell_callers(enum notice kind, const char *line, void *context)
+{
+    struct keeper *keeper = context;
+    struct frame_header header = {.type = FRAME_NOTICE, .value = kind, .size = strlen(line)};
+
+    if (is_booting(keeper) && kind == NOTICE_CARD)
+        log_print(line, strlen(line));
+    for (unsigned slot = 0; slot < SLOT_COUNT; slot++) {
+        struct branch *branch = &keeper->relay.branches[slot];
+
+        if (branch->channel.fd >= 0 && branch->far_end_open &&
+            branch->channel.outgoing.size < BACKLOG_LIMIT)
+            channel_send(&branch->channel, header, line);
+    }
+}
+
 /* Until now, the terminal's Ctrl-C could end the boot, and a failure could be printed. */
 static void detach(struct keeper *keeper)
 {
@@ -59,6 +78,7 @@ static void detach(struct keeper *keeper)
         die(EXIT_HEDDLE, "cannot go into the background: %m");
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         dup2(null, fd);
+    keeper->guest.console.echo = keeper->guest.messages.echo = false;
     close(null);
     if (write(keeper->starter, "", 1) < 0)
         exit(EXIT_HEDDLE);
@@ -152,6 +172,8 @@ static enum trouble step(struct keeper *keeper)
     guest_attend(&keeper->guest, &waits[WAIT_GUEST]);
     hear_file_server(keeper);
     bool connected = relay_transfer(&keeper->relay, waits);
+    if (waits[SLOT_COUNT].revents & POLLIN)
+        guest_catch_up(&keeper->guest);
     enum trouble trouble = receive(keeper);
     if (waits[WAIT_LISTENER].revents)
         admit(keeper, slot);
@@ -185,6 +207,8 @@ static _Noreturn void keep(struct run_options *options, int starter)
         report("a guest is up already");
         exit(EXIT_SUCCESS);
     }
+    keeper->guest.log.notify = tell_callers;
+    keeper->guest.log.context = keeper;
     relay_init(&keeper->relay, guest_boot(&keeper->guest, options, &(struct buffer){0}));
     keeper->relay.inspect = tell_file_server;
 

@@ -63,6 +63,8 @@ static char *describe_build(void)
         "lib/firmware/heddle/heddle.bin",
         "lib/heddle/guest/stock/.stamp",
         "lib/heddle/guest/debug/.stamp",
+        "lib/heddle/guest/newest/.stamp",
+        "lib/heddle/guest/newest-debug/.stamp",
     };
     struct buffer text = {0};
 

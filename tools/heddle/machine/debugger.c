@@ -4,6 +4,7 @@
 #include "qemu-device/guest/protocol/path.h"
 #include "tools/heddle/common/report.h"
 #include "tools/heddle/common/stage.h"
+#include "tools/heddle/machine/modules.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +13,7 @@
 
 /* Not $TMPDIR: a socket's path must be short, and GDB takes none with a space. */
 static char folder[] = P_tmpdir "/heddle-gdb-XXXXXX";
-static char *socket_path, *script_path;
+static char *socket_path, *script_path, *symbols_path;
 
 void debugger_clean_up(void)
 {
@@ -20,6 +21,7 @@ void debugger_clean_up(void)
         return;
     unlink(socket_path);
     unlink(script_path);
+    unlink(symbols_path);
     rmdir(folder);
 }
 
@@ -29,56 +31,66 @@ const char *debugger_socket(void)
         die(EXIT_HEDDLE, "cannot make a folder for GDB's socket: %m");
     socket_path = format("%s/socket", folder);
     script_path = format("%s/attach", folder);
+    symbols_path = format("%s/kallsyms", folder);
     atexit(debugger_clean_up);
     return socket_path;
 }
 
-static void write_file_command(FILE *script, const char *command, const char *kernel,
-                               const char *file)
+static FILE *create(const char *path)
 {
-    char *path = stage_require("lib/heddle/guest/%s/symbols/%s", kernel, file);
+    FILE *file = fopen(path, "wxe");
+    if (!file)
+        die(EXIT_HEDDLE, "cannot write %s: %m", path);
+    return file;
+}
 
-    fprintf(script, "%s \"", command);
-    for (const char *c = path; *c; c++)
-        fprintf(script, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
+static void finish(FILE *file, const char *path)
+{
+    if (ferror(file) || fclose(file) != 0)
+        die(EXIT_HEDDLE, "cannot write %s: %m", path);
+}
+
+static void write_argument(FILE *script, const char *text)
+{
     fputc('"', script);
-    free(path);
+    for (const char *c = text; *c; c++)
+        fprintf(script, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
+    fputs("\", ", script);
 }
 
-/* The text is the guest's, and GDB runs on the host: only plain names and numbers get through. */
-static void write_sections(FILE *script, const char *sections, size_t size)
+/* The work is done by tools/bench/gdb_modules.py. */
+static void write_script(const struct run_options *options)
 {
-    char *text = format("%.*s", (int)size, sections), *rest = text;
+    char *helper = stage_require("lib/heddle/gdb_modules.py");
+    char *vmlinux = stage_require("lib/heddle/guest/%s/symbols/vmlinux", options->kernel);
+    struct buffer folders = {0};
+    FILE *script = create(script_path);
 
-    for (char *line; (line = strsep(&rest, "\n"));) {
-        size_t length = strspn(line, "abcdefghijklmnopqrstuvwxyz0123456789._");
-
-        if (length && line[length] == ' ')
-            fprintf(script, " -s %.*s %#llx", (int)length, line, strtoull(line + length, NULL, 16));
-    }
-    fputc('\n', script);
-    free(text);
+    fprintf(script, "source %s\npython heddle_attach(", helper);
+    write_argument(script, socket_path);
+    write_argument(script, vmlinux);
+    write_argument(script, symbols_path);
+    modules_list_folders(options, &folders);
+    for (size_t at = 0; at < folders.size; at += strlen(folders.data + at) + 1)
+        write_argument(script, folders.data + at);
+    fputs(")\n", script);
+    finish(script, script_path);
+    buffer_free(&folders);
+    free(vmlinux);
+    free(helper);
 }
 
-void debugger_invite(struct qmp *qmp, const struct run_options *options, const char *sections,
+void debugger_invite(struct qmp *qmp, const struct run_options *options, const char *symbols,
                      size_t size)
 {
     const char *complaint = qmp_call(qmp, "stop", NULL, NULL);
     if (complaint)
         die(EXIT_HEDDLE, "%s", complaint);
 
-    FILE *script = fopen(script_path, "we");
-    if (!script)
-        die(EXIT_HEDDLE, "cannot write %s: %m", script_path);
-    write_file_command(script, "file", options->kernel, "vmlinux");
-    fputc('\n', script);
-    if (size) {
-        write_file_command(script, "add-symbol-file", options->kernel, "heddle.ko");
-        write_sections(script, sections, size);
-    }
-    fprintf(script, "target remote %s\n", socket_path);
-    if (fclose(script) != 0)
-        die(EXIT_HEDDLE, "cannot write %s: %m", script_path);
+    FILE *file = create(symbols_path);
+    fwrite(symbols, 1, size, file);
+    finish(file, symbols_path);
+    write_script(options);
     report("the guest is stopped; attach, and continue it, with: gdb -x %s", script_path);
 }
 

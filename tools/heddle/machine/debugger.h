@@ -11,8 +11,8 @@ const char *debugger_socket(void);
 /* Removes the folder, if there is one. */
 void debugger_clean_up(void);
 
-/* Stops the guest, and says how to attach. `sections` is the payload of FRAME_READY. */
-void debugger_invite(struct qmp *qmp, const struct run_options *options, const char *sections,
+/* Stops the guest, and says how to attach. `symbols` is the payload of FRAME_SYMBOLS. */
+void debugger_invite(struct qmp *qmp, const struct run_options *options, const char *symbols,
                      size_t size);
 bool debugger_has_continued(struct qmp *qmp);
 

@@ -11,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define CATCH_UP_READS 64
+
 int guest_boot(struct guest *guest, const struct run_options *options, const struct buffer *folders)
 {
     struct buffer plan = {0};
@@ -26,6 +28,8 @@ int guest_boot(struct guest *guest, const struct run_options *options, const str
     guest->qmp.fd = guest->qemu.links[LINK_QMP];
     guest->control.fd = guest->qemu.links[LINK_CONTROL];
     guest->console.fd = guest->qemu.links[LINK_CONSOLE];
+    guest->log.options = options;
+    guest->console.is_console = true;
     guest->console.echo = options->verbose;
     guest->messages.fd = guest->qemu.links[LINK_MESSAGES];
     guest->messages.echo = options->verbose || options->traces.count;
@@ -53,6 +57,15 @@ void guest_attend(struct guest *guest, const struct pollfd *waits)
     if (waits[3].revents && !channel_transfer(&guest->files.channel, waits[3].revents))
         channel_close(&guest->files.channel);
     tunnel_transfer(&guest->compilers, &waits[4]);
+}
+
+/* The limit keeps a guest that never stops talking from starving everything else. */
+void guest_catch_up(struct guest *guest)
+{
+    for (int i = 0; i < CATCH_UP_READS; i++) {
+        if (!log_read(&guest->log, &guest->console) && !log_read(&guest->log, &guest->messages))
+            break;
+    }
 }
 
 int guest_stop(struct guest *guest)
@@ -112,5 +125,8 @@ char *guest_fail(struct guest *guest, enum trouble trouble)
 
 char *guest_find_bug(const struct guest *guest)
 {
-    return guest->log.bug ? name_log(guest, guest->log.bug) : NULL;
+    char *bug = log_describe_bug(&guest->log), *line = bug ? name_log(guest, bug) : NULL;
+
+    free(bug);
+    return line;
 }

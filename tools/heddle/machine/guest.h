@@ -37,12 +37,17 @@ enum trouble {
 
 #define GUEST_WAITS (4 + TUNNEL_WAITS)
 
-/* Returns the port to its init. `folders` is a command's part of the plan, or empty. */
+/*
+ * Returns the port to its init. `folders` is a command's part of the plan, or empty. The caller
+ * sets log.notify first.
+ */
 int guest_boot(struct guest *guest, const struct run_options *options,
                const struct buffer *folders);
 void guest_pollfds(const struct guest *guest, struct pollfd *waits);
 /* Reads its logs, causes the faults that it asks for, and serves its files and compilers. */
 void guest_attend(struct guest *guest, const struct pollfd *waits);
+/* Reads what has been logged so far, so that it comes before what the guest has sent since. */
+void guest_catch_up(struct guest *guest);
 
 /* Ends a guest, and returns QEMU's wait status. */
 int guest_stop(struct guest *guest);

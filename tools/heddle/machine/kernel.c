@@ -50,14 +50,15 @@ void kernel_prepare(struct run_options *options)
         return;
 
     char *script = stage_source("tools/setup/guest.sh"),
-         *debug = stage_path("lib/heddle/guest/debug");
+         *name = format("lib/heddle/guest/%s", options->kernel), *staged = stage_path(name);
 
     /* A build folder that has been moved away from its source keeps the kernels that it has. */
     if (script)
         options->kernel = run_script(script, options->kernel);
-    else if (strchr(options->kernel, '/') || access(debug, F_OK) < 0)
+    else if (strchr(options->kernel, '/') || access(staged, F_OK) < 0)
         die(EXIT_HEDDLE, "--kernel %s builds the driver, so use build/bin/heddle of a checkout",
             options->kernel);
     free(script);
-    free(debug);
+    free(staged);
+    free(name);
 }

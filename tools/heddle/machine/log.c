@@ -2,7 +2,7 @@
 #include "tools/heddle/machine/log.h"
 
 #include "qemu-device/guest/protocol/path.h"
-#include "qemu-device/guest/protocol/protocol.h"
+#include "tools/heddle/machine/modules.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -13,8 +13,10 @@
 #define LOG_LIMIT    (4U << 20)
 #define LOG_SUFFIX   ".log"
 #define PANIC_PREFIX "Kernel panic - not syncing: "
+/* How a card begins a line about its driver's mistake. */
+#define CARD_PREFIX "heddle card "
 
-static char *find_cause(const char *line)
+static char *find_cause(const struct log *log, const char *line)
 {
     const char *found = strstr(line, INIT_FAILURE_PREFIX);
     if (found)
@@ -23,41 +25,96 @@ static char *find_cause(const char *line)
     if (found)
         return format("%s", found + strlen(FILES_FAILURE_PREFIX));
     found = strstr(line, PANIC_PREFIX);
-    if (found)
+    if (!found)
+        return NULL;
+    if (log->worst != KERNEL_OOPS)
         return format("the guest's kernel panicked (%s)", found + strlen(PANIC_PREFIX));
-    return NULL;
+
+    /* Nothing survives an oops in an interrupt handler. */
+    char *oops = log_describe_bug(log);
+    char *cause = format("%s%s", oops,
+                         strstr(found, "in interrupt") ? ", in an interrupt"
+                         : log->options->rescue        ? ""
+                                                       : RESCUE_ADVICE);
+    free(oops);
+    return cause;
 }
 
-/* How WARN(), KASAN, lockdep and UBSAN begin their reports, after the time stamp. */
-static char *find_bug(const char *line)
+static void note_report(struct log *log, const char *message)
 {
-    const char *found = strstr(line, "] WARNING: ") ?: strstr(line, "] BUG: ") ?: strstr(line, "] UBSAN: ");
-    return found ? format("the guest's kernel reported a bug (%s)", found + 2) : NULL;
+    enum kernel_news news = kernel_log_classify(message);
+
+    if (news >= KERNEL_BUG && news > log->worst) {
+        free(log->headline);
+        free(log->place);
+        log->worst = news;
+        log->headline = format("%s", message);
+        log->place = NULL;
+        log->is_in_report = true;
+    } else if (news == KERNEL_BUG) {
+        log->is_in_report = false;
+    }
+}
+
+char *log_describe_bug(const struct log *log)
+{
+    if (!log->headline)
+        return NULL;
+    return format("the guest's kernel %s (%s)%s%s",
+                  log->worst == KERNEL_OOPS ? "had an oops" : "reported a bug", log->headline,
+                  log->place ? " at " : "", log->place ?: "");
+}
+
+/* Returns the line, which the caller owns, with the source lines of any frame that it names. */
+static char *read_console(struct log *log, const char *line)
+{
+    const char *stamp_end = line[0] == '[' ? strstr(line, "] ") : NULL;
+    struct source_lines lines;
+
+    if (!stamp_end)
+        return format("%s", line);
+    note_report(log, stamp_end + 2);
+    if (!modules_find_lines(log->options, stamp_end + 2, &lines))
+        return format("%s", line);
+    if (log->is_in_report && !log->place)
+        log->place = format("%s", lines.place);
+
+    char *longer = format("%s %s", line, lines.all);
+    free(lines.all);
+    free(lines.place);
+    return longer;
 }
 
 /* A terminal in raw mode does not return to the margin by itself. */
-static const char *line_end(void)
+void log_print(const char *line, size_t length)
 {
     struct termios modes;
-    return tcgetattr(STDERR_FILENO, &modes) == 0 && !(modes.c_oflag & OPOST) ? "\r\n" : "\n";
+    bool is_raw = tcgetattr(STDERR_FILENO, &modes) == 0 && !(modes.c_oflag & OPOST);
+
+    fprintf(stderr, "%.*s%s", (int)length, line, is_raw ? "\r\n" : "\n");
 }
 
 static void end_line(struct log *log, struct log_source *source)
 {
     source->line[source->length] = '\0';
     memcpy(source->last_line, source->line, source->length + 1);
-    if (source->echo)
-        fprintf(stderr, "%s%s", source->line, line_end());
-    if (!log->cause)
-        log->cause = find_cause(source->line);
-    if (!log->bug)
-        log->bug = find_bug(source->line);
+    source->length = 0;
 
-    buffer_append(&log->text, source->line, source->length);
+    char *line = source->is_console ? read_console(log, source->line) : format("%s", source->line);
+    if (!log->cause)
+        log->cause = find_cause(log, line);
+    if (source->echo)
+        log_print(line, strlen(line));
+    else if (source->is_console && !log->cause)
+        log->notify(NOTICE_CONSOLE, line, log->context);
+    else if (!source->is_console && strncmp(line, CARD_PREFIX, strlen(CARD_PREFIX)) == 0)
+        log->notify(NOTICE_CARD, line, log->context);
+
+    buffer_append(&log->text, line, strlen(line));
     buffer_append(&log->text, "\n", 1);
     if (log->text.size > LOG_LIMIT)
         buffer_consume(&log->text, log->text.size - LOG_LIMIT);
-    source->length = 0;
+    free(line);
 }
 
 bool log_read(struct log *log, struct log_source *source)

@@ -23,12 +23,16 @@ void planner_add_machine(struct buffer *plan, const struct run_options *options)
 
     uname(&host);
     plan_add(plan, PLAN_HOSTNAME, host.nodename);
-    snprintf(cards, sizeof(cards), "%" PRIu64, options->devices);
+    snprintf(cards, sizeof(cards), "%" PRIu64, options->no_driver ? 0 : options->devices);
     plan_add(plan, PLAN_CARDS, cards);
     if (options->keep)
         plan_add(plan, PLAN_KEPT, "");
     if (options->gdb)
         plan_add(plan, PLAN_DEBUGGER, "");
+    if (options->rescue)
+        plan_add(plan, PLAN_RESCUE, "");
+    if (options->firmware)
+        plan_add(plan, PLAN_OWN_FIRMWARE, options->firmware);
     add_part(plan, PLAN_MODULES,
              stage_require("lib/heddle/guest/%s/root/lib/modules", options->kernel));
     if (options->devices)

@@ -22,6 +22,9 @@
 /* The guest's memory comes in the same steps as the card's. */
 #define SIZE_STEP HEDDLE_VRAM_GRANULE
 
+/* The size of Linux's parameter firmware_class.path. */
+#define FIRMWARE_PATH_MAX 256
+
 enum value_kind {
     FLAG,
     COUNT,
@@ -65,10 +68,16 @@ static const struct option_spec {
     {"--cpu-model", "NAME", FIELD(cpu_model), TEXT, true, 0, 0,
      "QEMU's name for them; the default has AVX2"},
     {"--kernel", "NAME", FIELD(kernel), TEXT, true, 0, 0,
-     "'stock' (the default), 'debug', or the path of a Linux tree"},
+     "'stock' (the default), 'newest', 'debug', 'newest-debug' or a Linux tree"},
+    {"--no-driver", "", FIELD(no_driver), FLAG, true, 0, 0,
+     "leave the cards unbound, for a driver of your own"},
+    {"--firmware", "DIR", FIELD(firmware), TEXT, true, 0, 0,
+     "where the guest's kernel looks first for firmware"},
     {"--iommu", "", FIELD(iommu), FLAG, true, 0, 0, "put the cards behind an IOMMU"},
     {"--qmp", "SOCKET", FIELD(qmp), TEXT, true, 0, 0, "offer QEMU's machine protocol at this path"},
     {"--gdb", "", FIELD(gdb), FLAG, true, 0, 0, "wait for GDB, to debug the driver"},
+    {"--rescue", "", FIELD(rescue), FLAG, true, 0, 0,
+     "after a failed probe or command, or an oops, start a root shell"},
     {"--root", "", FIELD(root), FLAG, true, 0, 0, "be root in the guest, though not on the host"},
     {"--share", "DIR", FIELD(shares), LIST, true, 0, 0, "make another folder writable; repeatable"},
     {"--trace", "PATTERN", FIELD(traces), LIST, true, 0, 0,
@@ -109,7 +118,8 @@ static bool is_number(const struct option_spec *spec)
 /* Each option with a single value describes the machine. */
 static bool is_settled_by_boot(const struct option_spec *spec)
 {
-    return is_number(spec) || spec->kind == TEXT || spec->field == FIELD(iommu);
+    return is_number(spec) || spec->kind == TEXT || spec->field == FIELD(iommu) ||
+           spec->field == FIELD(no_driver);
 }
 
 static bool suits_up(const struct option_spec *spec)
@@ -253,11 +263,29 @@ static char *check_together(struct run_options *options, const char *guest_optio
     /* QEMU spells its models of real processors in mixed case, and takes them only so. */
     if (options->cpu_model)
         choose(&options->cpu_model, (const char *[]){"max", "host", "qemu64", "Nehalem", NULL});
-    if (!choose(&options->kernel, (const char *[]){"stock", "debug", NULL}) &&
+    if (!choose(&options->kernel,
+                (const char *[]){"stock", "newest", "debug", "newest-debug", NULL}) &&
         !strchr(options->kernel, '/'))
-        return format("--kernel takes 'stock', 'debug' or a path with a slash, not '%s'",
+        return format("--kernel takes 'stock', 'newest', 'debug', 'newest-debug' or a path with a "
+                      "slash, not '%s'",
                       options->kernel);
     return NULL;
+}
+
+static char *resolve_firmware(struct run_options *options)
+{
+    if (!options->firmware)
+        return NULL;
+
+    char *folder = format("%s/", options->firmware), *path = realpath(folder, NULL);
+    char *complaint = path ? NULL : format("--firmware: %s: %m", options->firmware);
+    free(folder);
+    options->firmware = path;
+    if (path && (strlen(path) >= FIRMWARE_PATH_MAX || path_is_guests_own(path)))
+        return format("--firmware takes a path of less than %d bytes, outside /dev, /proc, /run "
+                      "and /sys, not '%s'",
+                      FIRMWARE_PATH_MAX, path);
+    return complaint;
 }
 
 static char *resolve_timing(struct run_options *options)
@@ -322,7 +350,7 @@ char *options_parse(struct run_options *options, int argc, char **argv)
             guest_option = spec->name;
     }
     options->command = argv + next;
-    return check_together(options, guest_option) ?: resolve_timing(options);
+    return check_together(options, guest_option) ?: resolve_firmware(options) ?: resolve_timing(options);
 }
 
 char *options_parse_up(struct run_options *options, int argc, char **argv)

@@ -36,7 +36,10 @@ struct run_options {
     struct option_list shares;
     struct option_list traces;
     const char *qmp;
+    const char *firmware; /* an absolute path */
     bool iommu;
+    bool no_driver;
+    bool rescue;
     bool gdb;
     bool root;
     bool verbose;
@@ -53,6 +56,7 @@ struct run_options {
     bool keep;      /* for `heddle up` */
     bool hosted;
     bool help;
+    bool is_shell;  /* no command was given */
     char **command; /* ends with NULL, and may hold nothing else */
 };
 

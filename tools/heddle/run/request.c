@@ -33,6 +33,8 @@ void request_send(struct channel *channel, struct terminal *terminal, const char
         .umask = umask(0),
     };
     umask(request.umask);
+    if (options->rescue)
+        request.rescue = options->is_shell ? RESCUE_AT_ONCE : RESCUE_ON_FAILURE;
     for (int resource = 0; resource < RLIM_NLIMITS; resource++)
         getrlimit(resource, &request.limits[resource]);
     terminal_describe(terminal, &request);

@@ -16,6 +16,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -34,6 +35,18 @@ static void choose_platform(void)
     char *vendors = vendors_prepare();
     set_variable("OCL_ICD_VENDORS", vendors);
     free(vendors);
+}
+
+/* Debian keeps insmod and modprobe off an ordinary user's PATH. */
+static void add_roots_programs(void)
+{
+    const char *path = getenv("PATH") ?: "/usr/bin:/bin";
+    char *enclosed = format(":%s:", path), *longer = format("%s:/usr/sbin:/sbin", path);
+
+    if (!strstr(enclosed, ":/usr/sbin:"))
+        set_variable("PATH", longer);
+    free(longer);
+    free(enclosed);
 }
 
 /* Zero stands for the device's default, which an inherited value must not override. */
@@ -88,11 +101,15 @@ bool run_parse(struct run_options *options, int argc, char **argv, const char *d
         return false;
     }
 
+    if (options->root || options->rescue)
+        add_roots_programs();
+
     static char *shell[] = {NULL, NULL};
     if (!options->command[0]) {
         const char *chosen = getenv("SHELL");
         shell[0] = format("%s", chosen && *chosen ? chosen : "/bin/sh");
         options->command = shell;
+        options->is_shell = true;
     }
     int error = program_check(options->command[0]);
     if (error)

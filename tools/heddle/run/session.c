@@ -37,6 +37,7 @@ struct session {
     const struct run_options *options;
     char *directory;
     enum phase phase;
+    bool has_booted;
     uint64_t start_ns;
     int wait_status;
     enum trouble trouble;
@@ -99,18 +100,38 @@ static void start_command(struct session *session)
         stream_init(&session->streams[i], &session->channel, i,
                     i == STDIN_FILENO ? STREAM_SOURCE : STREAM_SINK, i);
     session->phase = RUNNING;
+    session->has_booted = true;
     if (session->options->boot_ns)
         *session->options->boot_ns = clock_now_ns() - session->start_ns;
 }
 
-static void accept_ready(struct session *session, const struct frame *frame)
+/* Whoever works on a driver wants the kernel's warnings too, as on a serial console. */
+static void show_notice(struct session *session, enum notice kind, const char *line, size_t length)
 {
-    if (!session->options->gdb) {
+    bool wants_console = session->options->rescue || session->options->no_driver;
+
+    if (kind == NOTICE_CARD || (wants_console && session->has_booted))
+        log_print(line, length);
+    else if (memmem(line, length, DRIVER_MARK, strlen(DRIVER_MARK)))
+        session->has_booted = true;
+}
+
+static void hear_log(enum notice kind, const char *line, void *session)
+{
+    show_notice(session, kind, line, strlen(line));
+}
+
+static bool accept_while_booting(struct session *session, const struct frame *frame)
+{
+    if (frame->header.type == FRAME_READY) {
         start_command(session);
-        return;
+        return true;
     }
+    if (frame->header.type != FRAME_SYMBOLS || !session->options->gdb)
+        return false;
     debugger_invite(&session->guest->qmp, session->options, frame->payload, frame->header.size);
     session->phase = AWAITING_DEBUGGER;
+    return true;
 }
 
 static bool accept_exit(struct session *session, const struct frame *frame)
@@ -138,14 +159,14 @@ static bool accept_frame(struct session *session, const struct frame *frame)
         session->phase = BOOTING;
         return frame->header.type == FRAME_HEARTBEAT;
     }
-    if (session->phase == BOOTING) {
-        if (frame->header.type != FRAME_READY)
-            return false;
-        accept_ready(session, frame);
+    if (frame->header.type == FRAME_NOTICE && !session->guest) {
+        show_notice(session, frame->header.value, frame->payload, frame->header.size);
         return true;
     }
+    if (session->phase == BOOTING)
+        return accept_while_booting(session, frame);
     if (session->phase == AWAITING_DEBUGGER)
-        return frame->header.type == FRAME_HEARTBEAT;
+        return false;
     switch (frame->header.type) {
     case FRAME_HEARTBEAT:
         return true;
@@ -161,12 +182,15 @@ static void receive(struct session *session, short revents)
     bool connected = channel_transfer(&session->channel, revents);
     struct frame frame;
     enum receive_result result;
+    if (session->guest && (revents & POLLIN))
+        guest_catch_up(session->guest);
     while ((result = channel_receive(&session->channel, &frame)) != RECEIVED_NOTHING) {
         if (result == RECEIVED_GARBAGE || !accept_frame(session, &frame)) {
             session->trouble = TROUBLE_GARBLED;
             return;
         }
-        session->silent_ticks = 0;
+        if (frame.header.type != FRAME_NOTICE)
+            session->silent_ticks = 0;
     }
     if (!connected)
         session->trouble = TROUBLE_GONE;
@@ -228,7 +252,8 @@ static void take_tick(struct session *session)
         session->phase = DONE;
     } else if (session->phase == AWAITING_DEBUGGER &&
                debugger_has_continued(&session->guest->qmp)) {
-        start_command(session);
+        channel_send(&session->channel, (struct frame_header){.type = FRAME_CONTINUE}, NULL);
+        session->phase = BOOTING;
     } else if (!session->options->gdb && session->silent_ticks >= SILENCE_LIMIT) {
         session->trouble = TROUBLE_SILENT;
     }
@@ -327,6 +352,8 @@ static void reach_guest(struct session *session, struct run_options *options)
     /* The cards of a guest that is kept have no debug port. */
     session->channel.fd = options->debugger ? -1 : kept_connect(options);
     if (session->channel.fd < 0) {
+        own_guest.log.notify = hear_log;
+        own_guest.log.context = session;
         session->guest = &own_guest;
         session->channel.fd = guest_boot(session->guest, options, &folders);
     } else {
