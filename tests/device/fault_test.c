@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Recoverable page faults: the protocol, and the replay of copies and fills. */
+/* Recoverable page faults: the protocol, and replays. tests/isa tries every kind of instruction. */
 #include "tests/device/embedded.h"
 
 #include <unistd.h>
@@ -101,15 +101,46 @@ START_TEST(a_fill_keeps_its_pattern_over_a_read_only_page)
 }
 END_TEST
 
+/* Both threads fault, on different pages. Each repair is made while the queue is suspended. */
+START_TEST(a_launch_has_one_fault_at_a_time)
+{
+    const uint64_t pages = 32, items = pages * PAGE / 8;
+
+    enable_faults();
+    submit(0, launch_packet(KERNEL_SQUARES, items, 64, STRAY_VA, 3));
+    for (uint64_t number = 1; number <= pages; number++) {
+        const struct heddle_ring_fault fault = take_fault(0);
+        const uint64_t offset = (fault.address - STRAY_VA) & -PAGE;
+
+        ck_assert_uint_eq(fault.number, number);
+        ck_assert_int_eq(heddle_hw_queue_suspend(&card, 0), 0);
+        map(STRAY_VA + offset, OUTPUT + offset, PAGE, READ_WRITE | HEDDLE_PTE_HOST);
+        resolve(number, true);
+        ck_assert_int_eq(heddle_hw_queue_resume(&card, 0), 0);
+    }
+    ck_assert_uint_eq(finish(0), HEDDLE_STATUS_OK);
+    for (uint64_t id = 0; id < items; id++)
+        if (ram_word(OUTPUT + 8 * id) != 3 * id * id)
+            ck_abort_msg("work-item %lu has the wrong sum", id);
+}
+END_TEST
+
+static union heddle_packet stray_packet(bool is_launch)
+{
+    return is_launch ? launch_packet(KERNEL_STORE, 256, 64, STRAY_VA, 200)
+                     : fill_packet(STRAY_VA, 1, 42);
+}
+
 START_TEST(a_failed_fault_gives_the_ordinary_record)
 {
-    const union heddle_packet ordinary = fill_packet(STRAY_VA, 1, 42);
+    const union heddle_packet ordinary = stray_packet(_i), failed = stray_packet(_i);
 
     ck_assert_uint_eq(run(ordinary), HEDDLE_STATUS_WRITE_FAULT);
     ck_assert_uint_eq(rings[0].shared->fault.number, 0);
 
-    const union heddle_packet failed = start_faulting_fill();
-    resolve(1, false);
+    enable_faults();
+    submit(0, failed);
+    resolve(take_fault(0).number, false);
     ck_assert_uint_eq(finish(0), HEDDLE_STATUS_WRITE_FAULT);
 
     struct heddle_record record = *record_of(failed);
@@ -228,7 +259,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_copy_goes_on_where_it_faulted, 0, COUNT_OF(copies));
     tcase_add_test(tests, an_overlapping_copy_repeats_nothing);
     tcase_add_test(tests, a_fill_keeps_its_pattern_over_a_read_only_page);
-    tcase_add_test(tests, a_failed_fault_gives_the_ordinary_record);
+    tcase_add_test(tests, a_launch_has_one_fault_at_a_time);
+    tcase_add_loop_test(tests, a_failed_fault_gives_the_ordinary_record, 0, 2);
     tcase_add_test(tests, only_the_pending_fault_can_be_resolved);
     tcase_add_loop_test(tests, an_answer_waits_for_the_resume, 0, 2);
     tcase_add_test(tests, a_suspend_neither_loses_nor_repeats_a_fault);

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* Suspending a queue, so that its buffers can move. */
 #include "tests/device/embedded.h"
+#include "uapi/heddle_debug.h"
 #include "uapi/heddle_faults.h"
 #include "uapi/heddle_inspection.h"
 
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #define PAGE HEDDLE_PAGE_SIZE
@@ -187,10 +190,59 @@ START_TEST(a_hung_command_can_be_suspended)
 }
 END_TEST
 
+/* Makes a card whose debug port leads here, and returns the listening socket. */
+static int create_debugged_card(void)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    const int listener = socket(AF_UNIX, SOCK_SEQPACKET, 0);
+    const int length = sprintf(address.sun_path + 1, "heddle-suspend-test-%d", getpid());
+    char options[sizeof(address.sun_path) + 16];
+
+    ck_assert_int_eq(bind(listener, (struct sockaddr *)&address,
+                          offsetof(struct sockaddr_un, sun_path) + 1 + length),
+                     0);
+    ck_assert_int_eq(listen(listener, 1), 0);
+    sprintf(options, "debugger=%s", address.sun_path + 1);
+    ck_assert_ptr_null(card_try_create((struct heddle_model_config){
+        .compute_units = COMPUTE_UNITS, .vram_size = VRAM_SIZE, .options = options}));
+    return listener;
+}
+
+START_TEST(a_debugger_waits_for_the_resume)
+{
+    const int listener = create_debugged_card();
+    struct heddle_debug_request request = {
+        .command = HEDDLE_DEBUG_READ_MEMORY, .address = VRAM_VA, .size = 8};
+    struct heddle_debug_event event;
+
+    driver_start();
+    vram_write(VRAM_DATA, 42);
+    union heddle_packet packet = launch_packet(KERNEL_EMPTY, 1, 1, 0, 0);
+    packet.launch.tool = HEDDLE_TOOL_DEBUGGER;
+    packet.launch.inspection = VRAM_VA + MIB;
+    submit(0, packet);
+    const int port = accept(listener, NULL, NULL);
+    ck_assert_int_eq(recv(port, &event, sizeof(event), 0), sizeof(event));
+
+    suspend();
+    forbid_memory(true);
+    ck_assert_int_eq(send(port, &request, sizeof(request), 0), sizeof(request));
+    linger();
+    forbid_memory(false);
+    resume();
+    ck_assert_int_eq(recv(port, &request, sizeof(request), 0), sizeof(request));
+    ck_assert_uint_eq(request.data[0], 42);
+    close(port);
+    ck_assert_uint_eq(finish(0), HEDDLE_STATUS_OK);
+    card_destroy();
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("suspend");
     TCase *tests = add_running_case(suite, "suspend");
+    TCase *debugged = tcase_create("debugged");
 
     tcase_add_loop_test(tests, nothing_is_touched_until_the_end, 0, 2 * ENDLESS_KINDS);
     tcase_add_loop_test(tests, other_queues_go_on, 0, ENDLESS_KINDS);
@@ -199,5 +251,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, jobs_wait_for_the_resume);
     tcase_add_test(tests, the_reply_waits_for_an_access_in_progress);
     tcase_add_test(tests, a_hung_command_can_be_suspended);
+    tcase_add_test(debugged, a_debugger_waits_for_the_resume);
+    suite_add_tcase(suite, debugged);
     return suite;
 }

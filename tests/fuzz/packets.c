@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Starts from good packets of each kind, and changes their words and their ring slots. */
+/*
+ * Starts from good packets of each kind, and changes their words and their ring slots. The queue
+ * may recover from faults, and is suspended, resumed and given answers while the jobs run.
+ */
 #include "tests/fuzz/rig.h"
 
 static union heddle_packet take_good_packet(void)
@@ -32,9 +35,29 @@ static void damage(void *structure, size_t size, unsigned changes)
     }
 }
 
+/* The packets may have overwritten anything in memory, but the firmware must always reply. */
+static void interfere(void)
+{
+    static const uint64_t commands[] = {HEDDLE_MBOX_FAULT_RESOLVE, HEDDLE_MBOX_QUEUE_SUSPEND,
+                                        HEDDLE_MBOX_QUEUE_RESUME, HEDDLE_MBOX_JOB_ABORT,
+                                        HEDDLE_MBOX_QUEUE_DESTROY};
+    const uint64_t command = TAKE_ONE_OF(commands), answer = take(1) % 2;
+    const struct heddle_ring *ring = rings[0].shared;
+    const uint64_t number = command == HEDDLE_MBOX_JOB_ABORT ? READ_ONCE(ring->completed)
+                                                             : READ_ONCE(ring->fault.number);
+    const uint64_t result = call_mailbox(command, (uint64_t[HEDDLE_MBOX_ARGS]){0, number, answer});
+
+    if (command == HEDDLE_MBOX_QUEUE_SUSPEND && result == HEDDLE_MBOX_OK)
+        ck_assert_int_eq(open_dma_windows(), 0);
+}
+
 void fuzz(void)
 {
-    for (unsigned job = 0; job < 8 && input_is_left(); job++) {
+    const unsigned mode = take(1), jobs = 1 + mode % 8;
+
+    if (mode & 8)
+        ck_assert_int_eq(heddle_hw_faults_enable(&card, 0), 0);
+    for (unsigned job = 0; job < jobs && input_is_left(); job++) {
         union heddle_packet packet = take_good_packet();
         uint32_t size = packet.header.size;
 
@@ -44,5 +67,7 @@ void fuzz(void)
         ck_assert_int_eq(heddle_ring_push(&rings[0], slot.commands, slot.size, slot.depends), 0);
     }
     ring_doorbell(0);
+    for (unsigned request = 0; request < 16 && input_is_left(); request++)
+        interfere();
     let_it_run();
 }

@@ -11,7 +11,7 @@ static uint32_t take_register(void)
         HEDDLE_REG_MAGIC,       HEDDLE_REG_CP_CONTROL,   HEDDLE_REG_MBOX_COMMAND,
         HEDDLE_REG_MMU_FLUSH,   HEDDLE_REG_SCRUB_OFFSET, HEDDLE_REG_PROGRESS(0),
         HEDDLE_REG_DOORBELL(0), HEDDLE_REG_BUSY(0, 0),   HEDDLE_REG_COMMAND(0, 0),
-        HEDDLE_REG_SRAM,
+        HEDDLE_REG_SRAM,        HEDDLE_REG_MOVE_LIST,    HEDDLE_REG_PRESET_WORDS,
     };
     uint32_t block = TAKE_ONE_OF(blocks), shape = take(1);
 
@@ -33,13 +33,44 @@ static void damage_firmware(void)
     reg_write(HEDDLE_REG_CP_CONTROL, HEDDLE_CP_RUN);
 }
 
+/* Random writes seldom make a whole request. Nothing waits for the reply, which may not come. */
+static void post_request(void)
+{
+    reg_write(HEDDLE_REG_MBOX_COMMAND, take(1) % (HEDDLE_MBOX_FAULT_RESOLVE + 2));
+    reg_write(HEDDLE_REG_MBOX_ARG(0), take(1) % 2);
+    for (unsigned i = 1; i < HEDDLE_MBOX_ARGS; i++)
+        reg_write(HEDDLE_REG_MBOX_ARG(i), take(1) % 4 ? take(1) % 3 : take_value());
+    reg_write(HEDDLE_REG_MBOX_REQUEST, ++card.request);
+    usleep(100);
+}
+
+/* A field or two of a good list are changed. The rig restores what a move can spoil. */
+static void start_move(void)
+{
+    struct heddle_move moves[4];
+    const unsigned count = 1 + take(1) % COUNT_OF(moves);
+
+    for (unsigned i = 0; i < count; i++) {
+        moves[i].vram_offset = take(1) % 4 ? VRAM_DATA : take_value();
+        moves[i].bus_address = take(1) % 4 ? OUTPUT : take_value();
+        moves[i].size = take(1) % 4 ? HEDDLE_PAGE_SIZE : take_value();
+        moves[i].flags = take(1) % 3;
+    }
+    reg_write(HEDDLE_REG_MOVE_LIST, place_moves(moves, count));
+    reg_write(HEDDLE_REG_MOVE_COUNT, count);
+}
+
 void fuzz(void)
 {
     submit(0, launch_packet(KERNEL_SQUARES, 1000, 64, RAM_VA + OUTPUT, UINT64_MAX));
     while (input_is_left()) {
         unsigned action = take(1);
 
-        if (action < 160) {
+        if (action < 30) {
+            post_request();
+        } else if (action < 40) {
+            start_move();
+        } else if (action < 160) {
             uint32_t reg = take_register();
             reg_write(reg, take_value());
         } else if (action < 230) {
