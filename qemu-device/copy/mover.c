@@ -108,7 +108,7 @@ static bool move_entry(struct mover *mover, const struct heddle_move *move, bool
 /* The list is read once and checked whole, so a bad one moves nothing. */
 static bool run_list(struct mover *mover, uint64_t list, uint64_t count)
 {
-    struct heddle_move moves[HEDDLE_MOVE_MAX_COUNT];
+    struct heddle_move moves[HEDDLE_MOVE_MAX_COUNT] = {0};
     const char *flaw = flaw_of_list(list, count);
     uint64_t began = host_real_ns();
 

@@ -198,6 +198,7 @@ static int create_debugged_card(void)
     const int length = sprintf(address.sun_path + 1, "heddle-suspend-test-%d", getpid());
     char options[sizeof(address.sun_path) + 16];
 
+    ck_assert_int_ge(listener, 0);
     ck_assert_int_eq(bind(listener, (struct sockaddr *)&address,
                           offsetof(struct sockaddr_un, sun_path) + 1 + length),
                      0);
@@ -222,6 +223,7 @@ START_TEST(a_debugger_waits_for_the_resume)
     packet.launch.inspection = VRAM_VA + MIB;
     submit(0, packet);
     const int port = accept(listener, NULL, NULL);
+    ck_assert_int_ge(port, 0);
     ck_assert_int_eq(recv(port, &event, sizeof(event), 0), sizeof(event));
 
     suspend();

@@ -94,9 +94,31 @@ START_TEST(dma_obeys_the_iommu)
 }
 END_TEST
 
-static void reset_machine(void)
+/* The chipset's ACPI registers, as far as S3 needs them. */
+#define LPC_BRIDGE  0x0f8
+#define LPC_PM_BASE 0x40
+#define LPC_ACPI    0x44
+#define ACPI_ENABLE 0x80
+#define PM_BASE     0x600
+#define PM_CONTROL  (PM_BASE + 4)
+#define ENTER_S3    0x2400
+
+static void sleep_and_wake(void)
 {
-    qmp("system_reset", "");
+    config_write(LPC_BRIDGE, LPC_PM_BASE, 4, PM_BASE | 1);
+    config_write(LPC_BRIDGE, LPC_ACPI, 1, ACPI_ENABLE);
+    qtest("outw %#x %#x", PM_CONTROL, ENTER_S3);
+    while (!strstr(qmp("query-status", ""), "suspended"))
+        wait_for("the machine to sleep");
+    qmp("system_wakeup", "");
+}
+
+static void reset_machine(bool through_s3)
+{
+    if (through_s3)
+        sleep_and_wake();
+    else
+        qmp("system_reset", "");
     while (config_read(ROOT_PORT, PCI_COMMAND, 2) != 0)
         wait_for("the machine's reset");
 }
@@ -132,7 +154,7 @@ START_TEST(a_reset_of_the_machine_loses_vram)
     start(machines[0]);
     vram_write(VRAM_DATA, 42);
     start_endless_launch(0);
-    reset_machine();
+    reset_machine(_i);
 
     card_configure();
     wait_for_state(HEDDLE_FW_STOPPED);
@@ -240,7 +262,7 @@ Suite *test_suite(void)
     tcase_add_test(work, dma_needs_bus_mastering);
     tcase_add_test(work, dma_obeys_the_iommu);
     tcase_add_loop_test(work, a_reset_ends_work_and_keeps_vram, 0, 4);
-    tcase_add_test(work, a_reset_of_the_machine_loses_vram);
+    tcase_add_loop_test(work, a_reset_of_the_machine_loses_vram, 0, 2);
     tcase_add_test(work, a_hung_card_is_reset_without_complaint);
     tcase_add_loop_test(work, the_mover_crosses_the_bus, 0, 2);
     tcase_add_test(work, a_suspended_kernel_outlasts_d3hot);
