@@ -70,7 +70,22 @@ ccflags-y := -I$(src)
 # Has an effect only in a kernel with CONFIG_GCOV_KERNEL.
 GCOV_PROFILE := y
 
-# The DRM API moved within 6.12.y; kmod/heddle_compat.h bridges what these find.
+# The driver is written for the newest kernel. These find which of its interfaces this one has,
+# and kmod/heddle_compat.h makes up for the others.
 heddle-probe = $(shell grep -qs '$(3)' $(srctree)/include/$(2) && echo -DHEDDLE_HAVE_$(1))
-ccflags-y += $(call heddle-probe,SCHED_CLIENT_ID,drm/gpu_scheduler.h,drm_client_id)
-ccflags-y += $(call heddle-probe,SCHED_INIT_ARGS,drm/gpu_scheduler.h,drm_sched_init_args)
+heddle-probes := \
+	$(call heddle-probe,SCHED_CLIENT_ID,drm/gpu_scheduler.h,drm_client_id) \
+	$(call heddle-probe,SCHED_INIT_ARGS,drm/gpu_scheduler.h,drm_sched_init_args) \
+	$(call heddle-probe,SCHED_STAT_RESET,drm/gpu_scheduler.h,DRM_GPU_SCHED_STAT_RESET) \
+	$(call heddle-probe,GPUVA_FEATURE,drm/drm_drv.h,DRIVER_GEM_GPUVA) \
+	$(call heddle-probe,GPUVM_MAP_REQ,drm/drm_gpuvm.h,drm_gpuvm_map_req) \
+	$(call heddle-probe,GPUVM_OBTAIN_LOCKED,drm/drm_gpuvm.h,drm_gpuvm_bo_obtain_locked) \
+	$(call heddle-probe,TTM_BO_FINI,drm/ttm/ttm_bo.h,ttm_bo_fini) \
+	$(call heddle-probe,TTM_ALLOC_FLAGS,drm/ttm/ttm_device.h,alloc_flags) \
+	$(call heddle-probe,DMA_BUF_INVALIDATE,linux/dma-buf.h,dma_buf_invalidate_mappings) \
+	$(call heddle-probe,FENCE_INIT64,linux/dma-fence.h,dma_fence_init64) \
+	$(call heddle-probe,BARE_NAMESPACES,linux/module.h,import_ns.*__stringify) \
+	$(call heddle-probe,VMA_IS_COW,linux/mm.h,vma_is_cow_mapping) \
+	$(call heddle-probe,WQ_PERCPU,linux/workqueue.h,WQ_PERCPU) \
+	$(call heddle-probe,SYSTEM_DFL_WQ,linux/workqueue.h,system_dfl_wq)
+ccflags-y += $(heddle-probes)

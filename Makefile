@@ -84,7 +84,7 @@ user: ## Build user space only
 	@$(SETUP)/user.sh
 
 test-build:
-	@$(MAKE) $(TOGETHER) qemu guest-stock guest-debug user-tests
+	@$(MAKE) $(TOGETHER) qemu guest-stock guest-newest guest-debug user-tests
 
 user-tests:
 	@$(SETUP)/user.sh tests

@@ -149,14 +149,18 @@ static int map_locked(struct heddle_bind *bind)
 	if (err)
 		return err;
 
-	bind->vm_bo = drm_gpuvm_bo_obtain(gpuvm, gem);
+	bind->vm_bo = drm_gpuvm_bo_obtain_locked(gpuvm, gem);
 	if (IS_ERR(bind->vm_bo))
 		return PTR_ERR(bind->vm_bo);
 
 	err = write_tables(bind);
 	if (!err) {
-		drm_WARN_ON(gpuvm->drm,
-			    drm_gpuvm_sm_map(gpuvm, bind, op->address, op->size, gem, op->offset));
+		const struct drm_gpuvm_map_req request = {
+			.map.va = { .addr = op->address, .range = op->size },
+			.map.gem = { .obj = gem, .offset = op->offset },
+		};
+
+		drm_WARN_ON(gpuvm->drm, drm_gpuvm_sm_map(gpuvm, bind, &request));
 		if (external) {
 			drm_gpuvm_bo_extobj_add(bind->vm_bo);
 			copy_fences(gem->resv, drm_gpuvm_resv(gpuvm));

@@ -30,7 +30,7 @@ static void destroy(struct ttm_buffer_object *ttm)
 
 static void movable_free(struct drm_gem_object *gem)
 {
-	ttm_bo_put(&to_heddle_bo(gem)->ttm);
+	ttm_bo_fini(&to_heddle_bo(gem)->ttm);
 }
 
 static const struct drm_gem_object_funcs movable_funcs = {

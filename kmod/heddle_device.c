@@ -77,7 +77,7 @@ static int init_state(struct heddle_device *hdev)
 		return err;
 
 	/* Bound to the submitting CPU and ahead of it, so a job reaches the ring at once. */
-	hdev->wq = alloc_workqueue("heddle", WQ_MEM_RECLAIM | WQ_HIGHPRI, 0);
+	hdev->wq = alloc_workqueue("heddle", WQ_PERCPU | WQ_MEM_RECLAIM | WQ_HIGHPRI, 0);
 	hdev->pager_wq = alloc_workqueue("heddle-pager", WQ_UNBOUND | WQ_FREEZABLE, 0);
 	return hdev->wq && hdev->pager_wq ? 0 : -ENOMEM;
 }

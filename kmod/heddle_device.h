@@ -11,6 +11,7 @@
 #include <linux/workqueue.h>
 
 #include "core/heddle_hw.h"
+#include "heddle_compat.h"
 #include "heddle_dma.h"
 #include "heddle_mover.h"
 #include "heddle_sleep.h"

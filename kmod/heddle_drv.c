@@ -73,8 +73,8 @@ static const struct file_operations heddle_fops = {
 };
 
 const struct drm_driver heddle_drm_driver = {
-	.driver_features = DRIVER_COMPUTE_ACCEL | DRIVER_GEM | DRIVER_GEM_GPUVA |
-			   DRIVER_SYNCOBJ | DRIVER_SYNCOBJ_TIMELINE,
+	.driver_features = DRIVER_COMPUTE_ACCEL | DRIVER_GEM | DRIVER_SYNCOBJ |
+			   DRIVER_SYNCOBJ_TIMELINE,
 	.open = heddle_file_open,
 	.postclose = heddle_file_close,
 	.show_fdinfo = heddle_usage_show_file,
@@ -114,5 +114,5 @@ module_exit(heddle_exit);
 
 MODULE_DESCRIPTION("Driver for the Heddle SIMT accelerator");
 MODULE_FIRMWARE(HEDDLE_FW_NAME);
-MODULE_IMPORT_NS(DMA_BUF);
+MODULE_IMPORT_NS("DMA_BUF");
 MODULE_LICENSE("Dual MIT/GPL");

@@ -98,7 +98,7 @@ void heddle_dump_capture(struct heddle_device *hdev, const char *reason)
 	list_for_each_entry(queue, &hdev->queues, link)
 		capture_queue(queue, &dump->file.queues[header->queue_count++]);
 
-	queue_work(system_unbound_wq, &dump->publish_work);
+	queue_work(system_dfl_wq, &dump->publish_work);
 }
 
 static void publish_work(struct work_struct *work)

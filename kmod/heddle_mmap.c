@@ -26,7 +26,7 @@ static int check_mapping(struct drm_gem_object *gem, struct vm_area_struct *vma)
 	pgoff_t first = vma->vm_pgoff - drm_vma_node_start(&gem->vma_node);
 	pgoff_t total = gem->size >> PAGE_SHIFT;
 
-	if (is_cow_mapping(vma->vm_flags) || first > total || vma_pages(vma) > total - first)
+	if (vma_is_cow_mapping(vma) || first > total || vma_pages(vma) > total - first)
 		return -EINVAL;
 
 	return 0;

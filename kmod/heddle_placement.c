@@ -72,8 +72,8 @@ bool heddle_eviction_valuable(struct ttm_buffer_object *ttm, const struct ttm_pl
 	struct heddle_occupant occupant;
 	long no_time = 0;
 
-	/* TTM also asks before it swaps, which these pages are not for. */
-	if (place->mem_type != TTM_PL_VRAM)
+	/* TTM also asks before it swaps, which these pages are not for, and for a cgroup. */
+	if (!place || place->mem_type != TTM_PL_VRAM)
 		return false;
 
 	placement = container_of(place, struct heddle_placement, places[0]);

@@ -63,7 +63,7 @@ static int pin(struct dma_buf_attachment *attachment)
 	if (!bo->ttm.pin_count)
 		err = place_for_pin(bo, attachment->peer2peer);
 	else if (bo->in_vram && !attachment->peer2peer)
-		err = -EBUSY;
+		err = -EINVAL; /* dma-buf would warn of -EBUSY */
 
 	if (!err)
 		ttm_bo_pin(&bo->ttm);
@@ -187,7 +187,7 @@ static void revoke(struct heddle_dma *dma)
 
 	dma_resv_lock(bo->gem.resv, NULL);
 	if (bo->ttm.pin_count && bo->in_vram) {
-		dma_buf_move_notify(bo->dma_buf);
+		dma_buf_invalidate_mappings(bo->dma_buf);
 		dma_resv_wait_timeout(bo->gem.resv, DMA_RESV_USAGE_BOOKKEEP, false,
 				      MAX_SCHEDULE_TIMEOUT);
 	}
@@ -273,7 +273,7 @@ static void on_revoke(struct dma_buf_attachment *attachment)
 
 static const struct dma_buf_attach_ops import_ops = {
 	.allow_peer2peer = true,
-	.move_notify = on_revoke,
+	.invalidate_mappings = on_revoke,
 };
 
 static void detach(struct heddle_dma *dma)

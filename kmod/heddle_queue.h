@@ -5,7 +5,6 @@
 #include <drm/drm_util.h>
 
 #include "core/heddle_ring.h"
-#include "heddle_compat.h"
 #include "heddle_dma.h"
 #include "heddle_job.h"
 #include "heddle_watchdog.h"

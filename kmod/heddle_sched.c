@@ -43,7 +43,7 @@ static void fence_release(struct dma_fence *fence)
 }
 
 static const struct dma_fence_ops heddle_fence_ops = {
-	.use_64bit_seqno = true,
+	HEDDLE_COMPAT_64BIT_SEQNO
 	.get_driver_name = fence_name,
 	.get_timeline_name = fence_name,
 	.release = fence_release,
@@ -161,7 +161,7 @@ static enum drm_gpu_sched_stat timedout_job(struct drm_sched_job *base)
 
 	drm_sched_wqueue_start(&queue->sched);
 	free_job(base);
-	return DRM_GPU_SCHED_STAT_NOMINAL;
+	return DRM_GPU_SCHED_STAT_RESET;
 }
 
 static const struct drm_sched_backend_ops heddle_sched_ops = {
@@ -247,8 +247,8 @@ static void commit(struct heddle_sched_job *job, struct heddle_queue *queue,
 	/* The fence's operations are this module's code. */
 	__module_get(THIS_MODULE);
 	spin_lock_init(&job->fence_lock);
-	dma_fence_init(fence, &heddle_fence_ops, &job->fence_lock, queue->timeline,
-		       queue->last_seqno + 1);
+	dma_fence_init64(fence, &heddle_fence_ops, &job->fence_lock, queue->timeline,
+			 queue->last_seqno + 1);
 
 	/* The first reference is free_job()'s; these are the queue's and the caller's. */
 	dma_fence_get(fence);

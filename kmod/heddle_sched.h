@@ -4,7 +4,6 @@
 
 #include <linux/dma-fence.h>
 
-#include "heddle_compat.h"
 #include "heddle_job.h"
 
 /**

@@ -303,7 +303,7 @@ int heddle_ttm_init(struct heddle_device *hdev)
 	int err;
 
 	err = ttm_device_init(&hdev->ttm, &heddle_ttm_funcs, drm->dev, drm->anon_inode->i_mapping,
-			      drm->vma_offset_manager, false, false);
+			      drm->vma_offset_manager, 0);
 	if (err)
 		return err;
 

@@ -14,7 +14,8 @@ file_users = [
 test('run-sharing', find_program('sharing.py'),
   protocol: 'tap', env: test_env, suite: 'run', timeout: 600)
 
-foreach name : ['bench', 'cards', 'command', 'developing', 'failures', 'files', 'kept', 'process', 'streams', 'terminal']
+foreach name : ['bench', 'cards', 'command', 'developing', 'failures', 'files', 'kept', 'newest', 'process',
+    'streams', 'terminal']
   test('run-' + name, find_program(name + '.sh'), args: name == 'files' ? file_users : [],
     protocol: 'tap', env: test_env, suite: 'run', timeout: 600)
 endforeach

@@ -42,6 +42,8 @@ static void mount_own_folders(void)
 
     must_mount("sysfs", "/sys", "sysfs", 0, NULL);
     must_mount("debugfs", "/sys/kernel/debug", "debugfs", 0, "mode=755");
+    /* A kernel of the user's may have no tracing. */
+    mount("tracefs", "/sys/kernel/tracing", "tracefs", 0, NULL);
     must_mount("devtmpfs", "/dev", "devtmpfs", 0, NULL);
     must_mount("devpts", "/dev/pts", "devpts", 0, "mode=620,ptmxmode=666");
     must_mount("tmpfs", "/dev/shm", "tmpfs", 0, NULL);
