@@ -152,9 +152,12 @@ static bool describe(struct transfer *transfer, const union heddle_packet *packe
     return true;
 }
 
+/* What is not mapped yet counts as the process's own memory, which a fault will bring. */
 static enum copy_side side_of(struct port *port, const struct heddle_surface *surface)
 {
-    return port_page_flags(port, surface->address) & HEDDLE_PTE_HOST ? SIDE_HOST : SIDE_VRAM;
+    uint64_t flags = port_page_flags(port, surface->address);
+
+    return !flags || flags & HEDDLE_PTE_HOST ? SIDE_HOST : SIDE_VRAM;
 }
 
 static uint64_t model_cost(const struct transfer *transfer, const struct slot *slot,
