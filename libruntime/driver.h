@@ -20,11 +20,18 @@ struct driver_job {
     uint32_t queue;
     uint32_t size;
     uint64_t commands;
-    /* Binary syncobjs: unlike a timeline's old points, they keep a failed job's error. */
     const uint32_t *waits;
     uint32_t wait_count;
-    uint32_t signal;
+    uint32_t event;
+    const struct drm_heddle_use *uses;
+    uint32_t use_count;
 };
+
+/* Whether the card can be preempted and recover from page faults, as managed buffers need too. */
+static inline bool driver_recovers_faults(const struct drm_heddle_get_info *info)
+{
+    return info->firmware_version >= (1 << 16 | 2);
+}
 
 struct driver {
     /*
@@ -38,32 +45,37 @@ struct driver {
 
     int (*get_info)(struct driver_file *file, struct drm_heddle_get_info *info);
     int (*get_time)(struct driver_file *file, struct drm_heddle_get_time *time);
+    /* What the card has beyond this structure is dropped, and what it lacks is zero. */
+    int (*get_preset)(struct driver_file *file, union heddle_preset_words *preset);
 
     int (*bo_create)(struct driver_file *file, uint64_t size, uint32_t flags, uint32_t *handle);
     int (*bo_userptr)(struct driver_file *file, void *address, uint64_t size, uint32_t flags,
                       uint32_t *handle);
+    /* Shares a buffer of another card, and pins it. Unbind and close this handle first. */
+    int (*bo_import)(struct driver_file *file, struct driver_file *exporter, uint32_t exported,
+                     uint32_t *handle);
     void (*bo_close)(struct driver_file *file, uint32_t handle);
+
     /* Maps a whole buffer for the CPU. Unmap it before closing its handle. */
     int (*bo_map)(struct driver_file *file, uint32_t handle, uint64_t size, void **address);
-    void (*bo_unmap)(struct driver_file *file, void *address, uint64_t size);
+    void (*bo_unmap)(struct driver_file *file, uint32_t handle, void *address, uint64_t size);
     /* A forked child gets nothing at such an address, where otherwise it gets a copy. */
     bool hides_maps_from_children;
+    /* A buffer cannot move while it is so mapped. Maps then nest, and unmaps need no address. */
+    bool pins_mapped_buffers;
+    /* Maps a managed buffer over the caller's pages, until munmap(). A child gets nothing there. */
+    int (*bo_map_managed)(struct driver_file *file, uint32_t handle, uint64_t size, void *address);
 
     /* An unmap names exactly the range of one earlier map, and maps never overlap. */
     int (*bind)(struct driver_file *file, const struct drm_heddle_bind_op *op);
 
-    int (*queue_create)(struct driver_file *file, uint32_t priority, uint32_t *queue);
+    /* Every queue is long-running. The flags are the other DRM_HEDDLE_QUEUE_* ones. */
+    int (*queue_create)(struct driver_file *file, uint32_t flags, uint32_t *queue);
     void (*queue_destroy)(struct driver_file *file, uint32_t queue);
     /* Never waits for earlier jobs, however many there are. */
-    int (*submit)(struct driver_file *file, const struct driver_job *job);
-
-    int (*sync_create)(struct driver_file *file, uint32_t *sync);
-    void (*sync_destroy)(struct driver_file *file, uint32_t sync);
-    /*
-     * Waits for the job last submitted with this syncobj to end, well or badly: its records say
-     * which. -ETIME once CLOCK_MONOTONIC passes the deadline.
-     */
-    int (*sync_wait)(struct driver_file *file, uint32_t sync, int64_t deadline_ns);
+    int (*exec)(struct driver_file *file, const struct driver_job *job);
+    /* Waits for a job to end, well or badly: its records say which. */
+    int (*event_wait)(struct driver_file *file, uint32_t event, int64_t deadline_ns);
 };
 
 /* With HEDDLE_HOSTED=1, the runtime loads this library from beside itself for this symbol. */

@@ -182,7 +182,7 @@ static bool probe(struct card *card)
         .max_queues = HEDDLE_MAX_QUEUES,
     };
     for (unsigned i = 0; i < HEDDLE_PRESET_WORDS; i++)
-        card->info.timing[i] = read_register(hw, HEDDLE_REG_PRESET(i));
+        card->preset.words[i] = read_register(hw, HEDDLE_REG_PRESET(i));
     destroy_model(card);
     return true;
 }
@@ -195,6 +195,8 @@ static bool init_card(struct card *card)
     sem_init(&card->interrupts, 0, 0);
     card->model = NULL;
     memset(card->queues, 0, sizeof(card->queues));
+    TAILQ_INIT(&card->residents);
+    card->resident_bytes = 0;
     return vram_init(&card->vram, card->config.vram_size) == 0;
 }
 
@@ -203,6 +205,7 @@ static void replace_cards(void)
 {
     for (unsigned i = 0; i < card_count; i++)
         init_card(&cards[i]);
+    spilled_bytes = 0;
 }
 
 __attribute__((constructor)) static void watch_forks(void)

@@ -21,7 +21,8 @@ static void close_file(struct driver_file *file)
 {
     pthread_mutex_lock(&file->card->lock);
     jobs_close(file);
-    memory_close(file);
+    space_close(file);
+    handles_destroy(&file->buffers, buffer_put);
     pthread_mutex_unlock(&file->card->lock);
     free(file);
 }
@@ -51,10 +52,10 @@ static int get_time(struct driver_file *file, struct drm_heddle_get_time *time)
     return error;
 }
 
-/* bo_map hands out the buffer's own memory, so there is nothing to undo. */
-static void bo_unmap(struct driver_file *file, void *address, uint64_t size)
+static int get_preset(struct driver_file *file, union heddle_preset_words *preset)
 {
-    (void)file, (void)address, (void)size;
+    *preset = file->card->preset;
+    return 0;
 }
 
 __attribute__((visibility("default"))) const struct driver heddle_hosted_driver = {
@@ -63,16 +64,18 @@ __attribute__((visibility("default"))) const struct driver heddle_hosted_driver 
     .close = close_file,
     .get_info = get_info,
     .get_time = get_time,
+    .get_preset = get_preset,
     .bo_create = hosted_bo_create,
     .bo_userptr = hosted_bo_userptr,
+    .bo_import = hosted_bo_import,
     .bo_close = hosted_bo_close,
     .bo_map = hosted_bo_map,
-    .bo_unmap = bo_unmap,
+    .bo_unmap = hosted_bo_unmap,
+    .pins_mapped_buffers = true,
+    .bo_map_managed = hosted_bo_map_managed,
     .bind = hosted_bind,
     .queue_create = hosted_queue_create,
     .queue_destroy = hosted_queue_destroy,
-    .submit = hosted_submit,
-    .sync_create = hosted_sync_create,
-    .sync_destroy = hosted_sync_destroy,
-    .sync_wait = hosted_sync_wait,
+    .exec = hosted_exec,
+    .event_wait = hosted_event_wait,
 };

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* Queues, jobs and syncobjs: the work of drm_sched and dma_fence. */
-#include "kmod/core/heddle_ring.h"
+/* Long-running queues, their jobs and their events. */
 #include "libruntime/hosted/hosted.h"
 
 #include <stdlib.h>
 
-/* A job is its own fence. Its queue, its syncobj and the jobs that wait for it hold references. */
+/* Its queue, its event and the jobs that wait for it hold references. */
 struct job {
     unsigned references;
     /* NULL once the job has ended. */
@@ -14,22 +13,19 @@ struct job {
     bool failed;
     uint64_t commands;
     uint32_t size;
+    uint64_t number;
     uint64_t ring_number;
+    /* They follow the waits. */
+    struct drm_heddle_use *uses;
+    uint32_t use_count;
     uint32_t wait_count;
     struct job *waits[];
 };
 
-struct sync {
-    struct job *job;
-};
-
-struct queue {
-    struct driver_file *file;
-    uint32_t index;
-    struct heddle_ring_state ring;
-    /* Its jobs in order: first those on the ring, then from first_held those that wait. */
-    struct job *oldest, *newest, *first_held;
-};
+static struct job_id id_of(const struct job *job)
+{
+    return (struct job_id){job->queue->index, job->number};
+}
 
 static void job_put(struct job *job)
 {
@@ -73,9 +69,14 @@ static bool release_first_held(struct queue *queue)
             return true;
         }
     }
-    job->ring_number = queue->ring.submitted;
-    if (heddle_ring_push(&queue->ring, job->commands, job->size, depends) != 0)
+    /* Moving buffers any sooner would take VRAM from the jobs that come first. */
+    if (queue->oldest != job && residency_needs_moves(queue->file, job->uses, job->use_count))
         return false;
+    if (heddle_ring_pending(&queue->ring) == HEDDLE_RING_SLOTS)
+        return false;
+    residency_use(queue->file, job->uses, job->use_count, id_of(job));
+    job->ring_number = queue->ring.submitted;
+    heddle_ring_push(&queue->ring, job->commands, job->size, depends);
     queue->first_held = job->next;
     hw->ops->write(hw, HEDDLE_REG_DOORBELL(queue->index), 1);
     return true;
@@ -85,10 +86,16 @@ static bool release_first_held(struct queue *queue)
 static bool advance_queue(struct queue *queue)
 {
     const struct job *oldest = queue->oldest;
+    struct heddle_ring_fault fault;
     int error;
 
+    /* Taken first, a fault belongs to the job that is the oldest after reaping. */
+    bool has_faulted = heddle_ring_take_fault(&queue->ring, &fault);
     while (queue->oldest && heddle_ring_reap(&queue->ring, &error) == 0)
         end_oldest(queue, error != 0);
+    if (has_faulted && queue->oldest)
+        heddle_hw_fault_resolve(&queue->file->card->hw, queue->index, fault.number,
+                                fault_repair(queue, &fault, id_of(queue->oldest)));
     while (queue->first_held && release_first_held(queue))
         continue;
     return queue->oldest != oldest;
@@ -107,6 +114,57 @@ void jobs_advance(struct card *card)
     }
 }
 
+bool job_has_ended(const struct card *card, struct job_id id)
+{
+    const struct queue *queue = card->queues[id.queue_index];
+
+    return !queue || !queue->oldest || queue->oldest->number > id.number;
+}
+
+/* Preempting. */
+
+static bool is_running_for(const struct queue *queue, const struct driver_file *file)
+{
+    return queue && queue->file == file && heddle_ring_pending(&queue->ring);
+}
+
+bool jobs_are_running(const struct driver_file *file)
+{
+    for (unsigned i = 0; i < HEDDLE_MAX_QUEUES; i++)
+        if (is_running_for(file->card->queues[i], file))
+            return true;
+    return false;
+}
+
+/* An idle queue stays so for as long as the lock is held. */
+int jobs_suspend(struct driver_file *file)
+{
+    struct card *card = file->card;
+
+    for (unsigned i = 0; i < HEDDLE_MAX_QUEUES; i++) {
+        struct queue *queue = card->queues[i];
+
+        if (!is_running_for(queue, file) || queue->is_suspended)
+            continue;
+        if (!driver_recovers_faults(&card->info) || heddle_hw_queue_suspend(&card->hw, i) != 0)
+            return -EBUSY;
+        queue->is_suspended = true;
+    }
+    return 0;
+}
+
+void jobs_resume(struct card *card)
+{
+    for (unsigned i = 0; i < HEDDLE_MAX_QUEUES; i++) {
+        if (card->queues[i] && card->queues[i]->is_suspended) {
+            heddle_hw_queue_resume(&card->hw, i);
+            card->queues[i]->is_suspended = false;
+        }
+    }
+}
+
+/* Queues. */
+
 /* A queue's id is its index on the card, plus one. */
 static struct queue *find_queue(const struct driver_file *file, uint32_t id)
 {
@@ -115,7 +173,22 @@ static struct queue *find_queue(const struct driver_file *file, uint32_t id)
     return queue && queue->file == file ? queue : NULL;
 }
 
-static int create_queue(struct driver_file *file, uint32_t priority, uint32_t *id)
+static int start_queue(const struct queue *queue)
+{
+    struct card *card = queue->file->card;
+    int error =
+        heddle_hw_queue_create(&card->hw, queue->index, (uintptr_t)queue->ring.shared,
+                               queue->file->pt.root->vram_offset, DRM_HEDDLE_PRIORITY_NORMAL);
+
+    if (error || !driver_recovers_faults(&card->info))
+        return error;
+    error = heddle_hw_faults_enable(&card->hw, queue->index);
+    if (error)
+        heddle_hw_queue_destroy(&card->hw, queue->index);
+    return error;
+}
+
+static int create_queue(struct driver_file *file, uint32_t flags, uint32_t *id)
 {
     struct card *card = file->card;
     uint32_t index = 0;
@@ -127,12 +200,11 @@ static int create_queue(struct driver_file *file, uint32_t priority, uint32_t *i
 
     struct queue *queue = malloc(sizeof(*queue));
     struct heddle_ring *page = aligned_alloc(HEDDLE_PAGE_SIZE, HEDDLE_PAGE_SIZE);
-    int error = queue && page ? memory_start(file) : -ENOMEM;
+    int error = queue && page ? space_start(file) : -ENOMEM;
     if (!error) {
-        *queue = (struct queue){.file = file, .index = index};
+        *queue = (struct queue){.file = file, .index = index, .mirrors_process = flags};
         heddle_ring_init(&queue->ring, page);
-        error = heddle_hw_queue_create(&card->hw, index, (uintptr_t)page,
-                                       file->pt.root->vram_offset, priority);
+        error = start_queue(queue);
     }
     if (error) {
         free(page);
@@ -144,12 +216,14 @@ static int create_queue(struct driver_file *file, uint32_t priority, uint32_t *i
     return 0;
 }
 
-int hosted_queue_create(struct driver_file *file, uint32_t priority, uint32_t *id)
+int hosted_queue_create(struct driver_file *file, uint32_t flags, uint32_t *id)
 {
-    if (priority >= HEDDLE_PRIORITY_COUNT)
+    if (flags & ~DRM_HEDDLE_QUEUE_SYSTEM_SVM)
         return -EINVAL;
+    if (flags && !driver_recovers_faults(&file->card->info))
+        return -EOPNOTSUPP;
     pthread_mutex_lock(&file->card->lock);
-    int error = create_queue(file, priority, id);
+    int error = create_queue(file, flags, id);
     pthread_mutex_unlock(&file->card->lock);
     return error;
 }
@@ -179,25 +253,41 @@ void hosted_queue_destroy(struct driver_file *file, uint32_t id)
     pthread_mutex_unlock(&file->card->lock);
 }
 
-static struct job *find_job(const struct driver_file *file, uint32_t handle)
-{
-    const struct sync *sync = handles_find(&file->syncs, handle);
+/* Events. */
 
-    return sync ? sync->job : NULL;
+static struct job *find_job(const struct driver_file *file, uint32_t event)
+{
+    return event < file->event_capacity ? file->events[event] : NULL;
 }
 
-static int submit(struct driver_file *file, const struct driver_job *request)
+static bool make_room_for_event(struct driver_file *file, uint32_t event)
+{
+    if (event < file->event_capacity)
+        return true;
+    uint32_t capacity = 2 * event;
+    struct job **events =
+        (struct job **)reallocarray((void *)file->events, capacity, sizeof(*events));
+    if (!events)
+        return false;
+    while (file->event_capacity < capacity)
+        events[file->event_capacity++] = NULL;
+    file->events = events;
+    return true;
+}
+
+static int exec(struct driver_file *file, const struct driver_job *request)
 {
     struct queue *queue = find_queue(file, request->queue);
-    struct sync *signal = handles_find(&file->syncs, request->signal);
+    size_t size = sizeof(struct job) + request->wait_count * sizeof(struct job *) +
+                  request->use_count * sizeof(struct drm_heddle_use);
 
-    if (!queue || !signal)
+    if (!queue)
         return -ENOENT;
     for (uint32_t i = 0; i < request->wait_count; i++)
         if (!find_job(file, request->waits[i]))
-            return -EINVAL;
+            return -ENOENT;
 
-    struct job *job = malloc(sizeof(*job) + request->wait_count * sizeof(struct job *));
+    struct job *job = make_room_for_event(file, request->event) ? malloc(size) : NULL;
     if (!job)
         return -ENOMEM;
     *job = (struct job){
@@ -205,15 +295,21 @@ static int submit(struct driver_file *file, const struct driver_job *request)
         .queue = queue,
         .commands = request->commands,
         .size = request->size,
+        .number = ++file->card->last_job,
+        .uses = (struct drm_heddle_use *)(job->waits + request->wait_count),
+        .use_count = request->use_count,
         .wait_count = request->wait_count,
     };
+    for (uint32_t i = 0; i < request->use_count; i++)
+        job->uses[i] = request->uses[i];
     for (uint32_t i = 0; i < request->wait_count; i++) {
         job->waits[i] = find_job(file, request->waits[i]);
         job->waits[i]->references++;
     }
-    job_put(signal->job);
-    signal->job = job;
+    job_put(file->events[request->event]);
+    file->events[request->event] = job;
 
+    mirror_refresh(file);
     *(queue->oldest ? &queue->newest->next : &queue->oldest) = job;
     queue->newest = job;
     if (!queue->first_held)
@@ -222,45 +318,17 @@ static int submit(struct driver_file *file, const struct driver_job *request)
     return 0;
 }
 
-int hosted_submit(struct driver_file *file, const struct driver_job *request)
+int hosted_exec(struct driver_file *file, const struct driver_job *request)
 {
     if (!request->size || request->size > HEDDLE_MAX_JOB_SIZE ||
-        (request->size | request->commands) % 8 || request->wait_count > DRM_HEDDLE_MAX_SYNCS)
+        (request->size | request->commands) % 8 || request->wait_count > DRM_HEDDLE_MAX_SYNCS ||
+        request->use_count > DRM_HEDDLE_MAX_USES || !request->event ||
+        request->event > DRM_HEDDLE_MAX_EVENT)
         return -EINVAL;
     pthread_mutex_lock(&file->card->lock);
-    int error = submit(file, request);
+    int error = exec(file, request);
     pthread_mutex_unlock(&file->card->lock);
     return error;
-}
-
-int hosted_sync_create(struct driver_file *file, uint32_t *handle)
-{
-    struct sync *sync = calloc(1, sizeof(*sync));
-
-    if (!sync)
-        return -ENOMEM;
-    pthread_mutex_lock(&file->card->lock);
-    int error = handles_add(&file->syncs, sync, handle);
-    pthread_mutex_unlock(&file->card->lock);
-    if (error)
-        free(sync);
-    return error;
-}
-
-static void sync_free(void *object)
-{
-    struct sync *sync = object;
-
-    if (sync)
-        job_put(sync->job);
-    free(sync);
-}
-
-void hosted_sync_destroy(struct driver_file *file, uint32_t handle)
-{
-    pthread_mutex_lock(&file->card->lock);
-    sync_free(handles_remove(&file->syncs, handle));
-    pthread_mutex_unlock(&file->card->lock);
 }
 
 static int wait_for(struct card *card, struct job *job, int64_t deadline_ns)
@@ -276,11 +344,11 @@ static int wait_for(struct card *card, struct job *job, int64_t deadline_ns)
     return error;
 }
 
-int hosted_sync_wait(struct driver_file *file, uint32_t handle, int64_t deadline_ns)
+int hosted_event_wait(struct driver_file *file, uint32_t event, int64_t deadline_ns)
 {
     pthread_mutex_lock(&file->card->lock);
-    struct job *job = find_job(file, handle);
-    int error = job ? wait_for(file->card, job, deadline_ns) : -EINVAL;
+    struct job *job = find_job(file, event);
+    int error = job ? wait_for(file->card, job, deadline_ns) : -ENOENT;
     pthread_mutex_unlock(&file->card->lock);
     return error;
 }
@@ -289,5 +357,7 @@ void jobs_close(struct driver_file *file)
 {
     for (uint32_t id = 1; id <= HEDDLE_MAX_QUEUES; id++)
         destroy_queue(file, id);
-    handles_destroy(&file->syncs, sync_free);
+    for (uint32_t event = 0; event < file->event_capacity; event++)
+        job_put(file->events[event]);
+    free((void *)file->events);
 }

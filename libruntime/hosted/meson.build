@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 # Never unloaded: its threads run until the process ends.
-shared_library('heddle-hosted', 'card.c', 'driver.c', 'handles.c', 'jobs.c', 'memory.c', 'vram.c',
+shared_library('heddle-hosted', 'backing.c', 'buffers.c', 'card.c', 'driver.c', 'faults.c',
+  'handles.c', 'jobs.c', 'residency.c', 'space.c', 'vram.c',
   include_directories: top_inc,
   dependencies: [kmod_core_dep, model_dep, threads_dep,
     dependency('libdrm').partial_dependency(compile_args: true)],

@@ -2,8 +2,8 @@
 /*
  * The card reaches a buffer through page tables, so its blocks may lie anywhere. The CPU needs them
  * in a row. VRAM is private memory, which can have huge pages but cannot be mapped twice, so a
- * buffer is one range of it wherever there is room. Any other gets shared memory of its own, whose
- * pieces are mapped over its blocks too, for as long as it lives:
+ * buffer is one range of it wherever there is room. Any other has shared memory of its own, whose
+ * pieces are mapped over its blocks too, as an overlay:
  *
  *     view    [ a  | b |  c  ]
  *     VRAM    [....| a  |......| b |..|  c  |....]
@@ -55,7 +55,7 @@ static void take(struct vram *vram, uint64_t page, uint64_t count)
     vram->free_pages -= count;
 }
 
-int vram_allocate(struct vram *vram, uint64_t size, uint64_t *offset)
+static bool find_range(struct vram *vram, uint64_t size, uint64_t *first)
 {
     uint64_t count = size / HEDDLE_PAGE_SIZE;
     /* An aligned buffer can be mapped with large pages. */
@@ -65,13 +65,23 @@ int vram_allocate(struct vram *vram, uint64_t size, uint64_t *offset)
     for (;;) {
         page = (page + step - 1) / step * step;
         if (page > vram->pages || count > vram->pages - page)
-            return -ENOMEM;
+            return false;
         const uint8_t *obstacle = memrchr(vram->taken + page, 1, count);
         if (!obstacle)
             break;
         page = next_free(vram, obstacle - vram->taken);
     }
-    take(vram, page, count);
+    *first = page;
+    return true;
+}
+
+int vram_allocate(struct vram *vram, uint64_t size, uint64_t *offset)
+{
+    uint64_t page;
+
+    if (!find_range(vram, size, &page))
+        return -ENOMEM;
+    take(vram, page, size / HEDDLE_PAGE_SIZE);
     *offset = page * HEDDLE_PAGE_SIZE;
     return 0;
 }
@@ -86,7 +96,7 @@ void vram_free(struct vram *vram, uint64_t offset, uint64_t size)
         vram->first_free = page;
 }
 
-/* Takes some pages, and puts the view's next ones in their place. */
+/* Takes some pages, and puts a piece of the view in their place. */
 static bool add_block(struct vram *vram, struct vram_blocks *blocks, char *piece, uint64_t page,
                       uint64_t count)
 {
@@ -107,9 +117,8 @@ static bool add_block(struct vram *vram, struct vram_blocks *blocks, char *piece
                   vram->memory + block.offset) != MAP_FAILED;
 }
 
-static void free_blocks(struct vram *vram, const struct vram_blocks *blocks, uint64_t size)
+void vram_free_overlay(struct vram *vram, const struct vram_blocks *blocks)
 {
-    munmap(blocks->view, size);
     for (size_t i = 0; i < blocks->count; i++) {
         const struct vram_block *block = &blocks->items[i];
 
@@ -120,18 +129,13 @@ static void free_blocks(struct vram *vram, const struct vram_blocks *blocks, uin
     free(blocks->items);
 }
 
-int vram_gather(struct vram *vram, uint64_t size, struct vram_blocks *blocks)
+/* Large holes go first, since each block is a mapping, and a process may have only so many. */
+static bool fill_holes(struct vram *vram, char *view, uint64_t size, struct vram_blocks *blocks)
 {
     uint64_t left = size / HEDDLE_PAGE_SIZE;
 
     if (left > vram->free_pages)
-        return -ENOMEM;
-    *blocks = (struct vram_blocks){.view = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                                                MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)};
-    if (blocks->view == MAP_FAILED)
-        return -ENOMEM;
-
-    /* Large holes go first, since each block is a mapping, and a process may have only so many. */
+        return false;
     for (uint64_t least = left; left; least = (least + 3) / 4) {
         for (uint64_t page = vram->first_free, end;
              left && (page = next_free(vram, page)) < vram->pages; page = end) {
@@ -141,22 +145,24 @@ int vram_gather(struct vram *vram, uint64_t size, struct vram_blocks *blocks)
             end = obstacle ? (uint64_t)(obstacle - vram->taken) : page + most;
             if (end - page < least && end - page < left)
                 continue;
-            if (!add_block(vram, blocks, blocks->view + size - left * HEDDLE_PAGE_SIZE, page,
-                           end - page)) {
-                free_blocks(vram, blocks, size);
-                return -ENOMEM;
-            }
+            if (!add_block(vram, blocks, view + size - left * HEDDLE_PAGE_SIZE, page, end - page))
+                return false;
             left -= end - page;
         }
     }
-    return 0;
+    return true;
 }
 
-void vram_free_gathered(struct vram *vram, const struct vram_blocks *blocks)
+int vram_overlay(struct vram *vram, char *view, uint64_t size, struct vram_blocks *blocks)
 {
-    uint64_t size = 0;
+    uint64_t page;
 
-    for (size_t i = 0; i < blocks->count; i++)
-        size += blocks->items[i].size;
-    free_blocks(vram, blocks, size);
+    *blocks = (struct vram_blocks){0};
+    if (size < HEDDLE_PAGE_SIZE)
+        return 0;
+    if (find_range(vram, size, &page) ? add_block(vram, blocks, view, page, size / HEDDLE_PAGE_SIZE)
+                                      : fill_holes(vram, view, size, blocks))
+        return 0;
+    vram_free_overlay(vram, blocks);
+    return -ENOMEM;
 }

@@ -21,11 +21,10 @@ struct vram_block {
     uint64_t size;
 };
 
-/* A buffer's blocks, in order, and where the CPU sees them as one range. */
+/* A buffer's blocks, in order. */
 struct vram_blocks {
     struct vram_block *items;
     size_t count;
-    char *view;
 };
 
 /* Those that return an int give 0 or -ENOMEM. */
@@ -38,9 +37,9 @@ int vram_init(struct vram *vram, uint64_t size);
 int vram_allocate(struct vram *vram, uint64_t size, uint64_t *offset);
 void vram_free(struct vram *vram, uint64_t offset, uint64_t size);
 
-/* For when no one range will do. It takes whichever are free, and zeroes them when they are freed.
- */
-int vram_gather(struct vram *vram, uint64_t size, struct vram_blocks *blocks);
-void vram_free_gathered(struct vram *vram, const struct vram_blocks *blocks);
+/* Takes whichever blocks are free, and makes them the same pages as some shared memory. */
+int vram_overlay(struct vram *vram, char *view, uint64_t size, struct vram_blocks *blocks);
+/* The blocks become zero, and the view keeps its bytes. */
+void vram_free_overlay(struct vram *vram, const struct vram_blocks *blocks);
 
 #endif

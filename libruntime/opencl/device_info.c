@@ -108,9 +108,6 @@ static const struct constant constants[] = {
     NUMBER(CL_DEVICE_LOCAL_MEM_TYPE, cl_uint, CL_LOCAL),
     NUMBER(CL_DEVICE_ERROR_CORRECTION_SUPPORT, cl_bool, CL_FALSE),
     NUMBER(CL_DEVICE_HOST_UNIFIED_MEMORY, cl_bool, CL_FALSE),
-    NUMBER(CL_DEVICE_SVM_CAPABILITIES, cl_bitfield,
-           CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
-               CL_DEVICE_SVM_ATOMICS),
     NUMBER(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, cl_bool, CL_TRUE),
     NUMBER(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, size_t, MAX_VARIABLE_SIZE),
     NUMBER(CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, size_t, MAX_VARIABLE_SIZE),
@@ -208,10 +205,15 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t value_si
         return answer_ulong(query, cache_size);
     case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
         return answer_ulong(query, preset->constant_memory);
+    case CL_DEVICE_SVM_CAPABILITIES:
+        return answer_ulong(
+            query, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+                       CL_DEVICE_SVM_ATOMICS |
+                       (card_recovers_faults(device->card) ? CL_DEVICE_SVM_FINE_GRAIN_SYSTEM : 0));
     case CL_DRIVER_VERSION:
         return answer_string(query, observer.version ?: HEDDLE_VERSION);
     case CL_DEVICE_PRESET_HEDDLE:
-        return answer_bytes(query, &card->timing, sizeof(card->timing));
+        return answer_bytes(query, &device->card->preset, sizeof(device->card->preset));
     case CL_DEVICE_EXTENSIONS:
         return answer_extensions(query);
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:

@@ -97,7 +97,8 @@ cl_int enqueue_skipped(const struct request *request)
 cl_int enqueue_transfer(const struct request *request, struct place place, const void *host,
                         struct layout host_layout, const size_t box[3], bool to_host)
 {
-    struct transfer transfer = {view_of(place, box), (char *)host, host_layout, .to_host = to_host};
+    struct transfer transfer = {view_of(place, box), (char *)host, host_layout, .to_host = to_host,
+                                .checks_host = request->type == CL_COMMAND_SVM_MEMCPY};
 
     if (to_host ? !host_may_read(place.memory) : !host_may_write(place.memory))
         return CL_INVALID_OPERATION;
@@ -133,10 +134,9 @@ void add_migration(struct command *marker, cl_mem memory, size_t offset, size_t 
 {
     struct view view = view_of_range(memory, offset, size);
 
-    /* The host keeps no copy that could be brought up to date. */
-    if (!(flags & CL_MIGRATE_MEM_OBJECT_HOST))
-        command_use(marker, &view,
-                    flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? USE_WRITE : USE_READ);
+    migration_add(marker, &view,
+                  flags & CL_MIGRATE_MEM_OBJECT_HOST ? MIGRATE_TO_HOST : MIGRATE_TO_CARD,
+                  flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? USE_WRITE : USE_READ);
 }
 
 cl_int upload_contents(cl_mem memory, const void *bytes, size_t size)

@@ -48,6 +48,11 @@ bool pattern_suits(const void *pattern, size_t pattern_size, size_t offset, size
 cl_int enqueue_fill(const struct request *request, struct place to, const size_t box[3],
                     const void *pattern, size_t pattern_size);
 
+static inline bool map_flags_make_sense(cl_map_flags flags)
+{
+    return flags == CL_MAP_WRITE_INVALIDATE_REGION || !(flags & ~(CL_MAP_READ | CL_MAP_WRITE));
+}
+
 /* Checks the flags. The mapped box has the pitches of the place. */
 void *enqueue_map(const struct request *request, struct place place, const size_t box[3],
                   cl_map_flags flags, cl_int *errcode_ret);
@@ -55,7 +60,7 @@ cl_int enqueue_unmap(const struct request *request, cl_mem memory, void *pointer
 
 #define MIGRATION_FLAGS (CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)
 
-/* Has a marker bring a range to its card. */
+/* Has a marker move a range to its card, or to the host. */
 void add_migration(struct command *marker, cl_mem memory, size_t offset, size_t size,
                    cl_mem_migration_flags flags);
 

@@ -176,6 +176,7 @@ cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret)
     memcpy(kernel->arguments, source_kernel->arguments,
            signature->argument_count * sizeof(*kernel->arguments));
     memcpy(kernel->block, source_kernel->block, signature->argument_block_size);
+    kernel->system_use = source_kernel->system_use;
     cl_int error =
         kernel_set_indirect(kernel, source_kernel->indirect, source_kernel->indirect_count);
     return object_deliver(kernel, error, errcode_ret);

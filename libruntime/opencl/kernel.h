@@ -17,10 +17,18 @@ struct argument {
     bool is_set;
     /* For a buffer, which may be NULL, an image or a pipe. It is not held. */
     cl_mem memory;
-    /* Or a pointer into shared virtual memory. */
+    /* Or a pointer into shared virtual memory: an allocation's, or else the process's own. */
     const void *shared;
+    bool is_system;
     /* For a local pointer. */
     size_t local_size;
+};
+
+/* What CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM has said. */
+enum system_use {
+    SYSTEM_UNSAID,
+    SYSTEM_UNUSED,
+    SYSTEM_USED,
 };
 
 struct _cl_kernel {
@@ -38,6 +46,7 @@ struct _cl_kernel {
     /* Pointers into shared virtual memory that the kernel reaches in other ways. */
     const void **indirect;
     size_t indirect_count;
+    enum system_use system_use;
 
     /* One for each of the program's devices. */
     struct variant variants[];

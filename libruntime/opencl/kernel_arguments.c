@@ -102,10 +102,12 @@ cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void 
     if (arg_index >= kernel->signature->argument_count)
         return CL_INVALID_ARG_INDEX;
     enum argument_kind kind = kernel->signature->arguments[arg_index].kind;
+    bool is_system = !svm_is_valid(kernel->program->context, arg_value);
     if ((kind != ARGUMENT_GLOBAL && kind != ARGUMENT_CONSTANT) ||
-        !svm_is_valid(kernel->program->context, arg_value))
+        (is_system && !svm_takes_any_pointer(kernel->program->context)))
         return CL_INVALID_ARG_VALUE;
-    kernel->arguments[arg_index] = (struct argument){.is_set = true, .shared = arg_value};
+    kernel->arguments[arg_index] =
+        (struct argument){.is_set = true, .shared = arg_value, .is_system = is_system};
     return CL_SUCCESS;
 }
 
@@ -123,6 +125,14 @@ cl_int kernel_set_indirect(cl_kernel kernel, const void *const *pointers, size_t
     return CL_SUCCESS;
 }
 
+static cl_int set_system_use(cl_kernel kernel, cl_bool is_used)
+{
+    if (is_used && !svm_takes_any_pointer(kernel->program->context))
+        return CL_INVALID_OPERATION;
+    kernel->system_use = is_used ? SYSTEM_USED : SYSTEM_UNUSED;
+    return CL_SUCCESS;
+}
+
 cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t value_size,
                            const void *value)
 {
@@ -132,7 +142,7 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t va
     if (value_size && !value)
         return CL_INVALID_VALUE;
     if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && value_size == sizeof(cl_bool))
-        return *(const cl_bool *)value ? CL_INVALID_OPERATION : CL_SUCCESS;
+        return set_system_use(kernel, *(const cl_bool *)value);
     if (name != CL_KERNEL_EXEC_INFO_SVM_PTRS || value_size % sizeof(void *))
         return CL_INVALID_VALUE;
     return kernel_set_indirect(kernel, (const void *const *)value, value_size / sizeof(void *));

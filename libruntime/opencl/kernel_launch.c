@@ -4,8 +4,12 @@
 #include "libruntime/opencl/image.h"
 #include "libruntime/opencl/kernel.h"
 
+#include <string.h>
+
 /* Kernels often cast a local pointer to a wider type than they declared. */
 #define MIN_LOCAL_ALIGNMENT 16
+/* Where the linker puts a program that is not position-independent. */
+#define LOWEST_POINTER (4 * MIB)
 
 uint64_t kernel_lay_out_local(cl_kernel kernel, const struct binary_kernel *code,
                               struct launch *launch)
@@ -33,7 +37,8 @@ static bool arguments_are_complete(cl_kernel kernel)
 
         if (!argument->is_set ||
             (argument->memory && !object_is(argument->memory, OBJECT_MEMORY)) ||
-            (argument->shared && !svm_is_valid(kernel->program->context, argument->shared)))
+            (argument->shared && !argument->is_system &&
+             !svm_is_valid(kernel->program->context, argument->shared)))
             return false;
     }
     return true;
@@ -68,6 +73,33 @@ static void bind_shared(struct launch *launch, uint32_t index, cl_context contex
     object_drop(place.memory);
 }
 
+static bool may_hold_pointer(const char *value, size_t size)
+{
+    for (uint64_t word; size >= sizeof(word); value += sizeof(word), size -= sizeof(word)) {
+        memcpy(&word, value, sizeof(word));
+        if (word >= LOWEST_POINTER && word < HEDDLE_VA_SHARED_END)
+            return true;
+    }
+    return false;
+}
+
+/*
+ * A kernel that uses system memory has to take turns with the transfers that the CPU stages. That
+ * costs a trip through the host, so it is spared those that show no sign of having pointers.
+ */
+static bool shows_pointers(cl_kernel kernel)
+{
+    for (uint32_t i = 0; i < kernel->signature->argument_count; i++) {
+        const struct binary_argument *parameter = &kernel->signature->arguments[i];
+
+        if (kernel->arguments[i].shared ||
+            (parameter->kind == ARGUMENT_VALUE &&
+             may_hold_pointer(kernel->block + parameter->offset, parameter->size)))
+            return true;
+    }
+    return kernel->indirect_count || kernel->system_use == SYSTEM_USED;
+}
+
 static struct command *build_launch(struct client *client, cl_kernel kernel,
                                     const struct launch_plan *plan)
 {
@@ -79,12 +111,18 @@ static struct command *build_launch(struct client *client, cl_kernel kernel,
     for (uint32_t i = 0; i < plan->code->argument_count; i++) {
         if (kernel->arguments[i].memory)
             bind_memory(launch, i, kernel->arguments[i].memory, 0);
+        else if (kernel->arguments[i].is_system)
+            launch_bind_pointer(launch, i, kernel->arguments[i].shared);
         else if (kernel->arguments[i].shared)
             bind_shared(launch, i, context, kernel->arguments[i].shared);
     }
     kernel_lay_out_local(kernel, plan->code, launch);
     for (size_t i = 0; i < kernel->indirect_count; i++)
         bind_shared(launch, HEDDLE_NO_ARGUMENT, context, kernel->indirect[i]);
+    launch->may_follow_any_pointer =
+        kernel->system_use != SYSTEM_UNUSED && card_recovers_faults(client->card);
+    if (launch->may_follow_any_pointer && shows_pointers(kernel))
+        launch->command.host_use |= HOST_USED_BY_CARD | HOST_WRITTEN;
     return &launch->command;
 }
 

@@ -18,17 +18,21 @@ struct native_kernel {
 static int call_function(struct command *command)
 {
     struct native_kernel *native = (struct native_kernel *)command;
+    unsigned mapped = 0;
 
-    for (unsigned i = 0; i < command->use_count; i++) {
-        const struct view *view = &command->uses[i].view;
+    for (; mapped < command->use_count; mapped++) {
+        const struct view *view = &command->uses[mapped].view;
         char *pointer = allocation_map(view->allocation, command->client);
         if (!pointer)
-            return -ENOMEM;
+            break;
         pointer += view->layout.offset;
-        memcpy(native->block + native->offsets[i], &pointer, sizeof(pointer));
+        memcpy(native->block + native->offsets[mapped], &pointer, sizeof(pointer));
     }
-    native->function(native->block);
-    return 0;
+    if (mapped == command->use_count)
+        native->function(native->block);
+    for (unsigned i = 0; i < mapped; i++)
+        allocation_unmap(command->uses[i].view.allocation, command->client);
+    return mapped == command->use_count ? 0 : -ENOMEM;
 }
 
 /* A buffer, which may be NULL, whose pointer is to go at an offset in the block. */

@@ -89,8 +89,11 @@ static cl_int borrow(cl_mem memory, cl_mem lender, size_t offset)
 
 static enum allocation_kind kind_of(const struct memory_plan *plan)
 {
+    /* Memory that both sides use at once would only bounce between them. */
+    if (plan->is_shared && (plan->flags & CL_MEM_SVM_ATOMICS))
+        return ALLOCATION_SHARED_HOST;
     if (plan->is_shared)
-        return plan->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER ? ALLOCATION_SHARED_HOST
+        return plan->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER ? ALLOCATION_MANAGED
                                                           : ALLOCATION_SHARED_VRAM;
     if (plan->flags & CL_MEM_USE_HOST_PTR)
         return ALLOCATION_PINNED;

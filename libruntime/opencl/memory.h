@@ -95,6 +95,8 @@ static inline struct view view_of_range(cl_mem memory, size_t offset, size_t siz
 struct place svm_find(cl_context context, const void *pointer);
 /* Whether it does, or is NULL. */
 bool svm_is_valid(cl_context context, const void *pointer);
+/* Whether some device of the context has CL_DEVICE_SVM_FINE_GRAIN_SYSTEM. */
+bool svm_takes_any_pointer(cl_context context);
 
 static inline bool memory_is_buffer(cl_mem memory)
 {

@@ -13,9 +13,7 @@
 #include "libruntime/core/operations/transfer.h"
 #include "libruntime/opencl/enqueue.h"
 
-#include <linux/futex.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 
 #define WRITING_FLAGS (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)
 
@@ -153,15 +151,6 @@ void mappings_free(cl_mem memory)
     free_mapping(memory->spare_mapping);
 }
 
-/* The kernel adds zero to the word, atomically, or says that it cannot. */
-static bool is_writable(const char *byte)
-{
-    uint32_t unused = 0;
-
-    return syscall(SYS_futex, &unused, FUTEX_WAKE_OP_PRIVATE, 0, 0, (uintptr_t)byte & ~3UL,
-                   FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0)) >= 0;
-}
-
 static bool can_use_host_ptr(struct mapping *mapping, const char *first, size_t span)
 {
     const struct allocation *allocation = mapping->view.allocation;
@@ -171,7 +160,7 @@ static bool can_use_host_ptr(struct mapping *mapping, const char *first, size_t 
     /* Behind a user event, a write that is enqueued later may run first. */
     bool is_current = !allocation->may_have_changed && !mapping->memory->context->unset_user_events;
     bool can_use = (is_current && !(mapping->flags & WRITING_FLAGS)) ||
-                   (is_writable(first) && is_writable(first + span - 1));
+                   (process_can_access(first, true) && process_can_access(first + span - 1, true));
     mapping->is_current = can_use && is_current;
     return can_use;
 }
@@ -247,7 +236,7 @@ static cl_int enqueue_move(const struct request *request, struct mapping *mappin
 void *enqueue_map(const struct request *request, struct place place, const size_t box[3],
                   cl_map_flags flags, cl_int *errcode_ret)
 {
-    if (flags != CL_MAP_WRITE_INVALIDATE_REGION && (flags & ~(CL_MAP_READ | CL_MAP_WRITE)))
+    if (!map_flags_make_sense(flags))
         return refuse(CL_INVALID_VALUE, errcode_ret);
     if (((flags & CL_MAP_READ) && !host_may_read(place.memory)) ||
         ((flags & WRITING_FLAGS) && !host_may_write(place.memory)))

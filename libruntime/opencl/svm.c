@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * Shared virtual memory. Each allocation is a buffer that the application knows only by its
- * address, so commands treat it as they do any other.
+ * address, so commands treat it as they do any other. Any other pointer is to system memory, which
+ * the card reaches by faulting.
  */
 #include "libruntime/opencl/memory.h"
 
@@ -36,6 +37,14 @@ bool svm_is_valid(cl_context context, const void *pointer)
     return memory || !pointer;
 }
 
+bool svm_takes_any_pointer(cl_context context)
+{
+    for (unsigned i = 0; i < context->core.client_count; i++)
+        if (card_recovers_faults(context->core.clients[i]->card))
+            return true;
+    return false;
+}
+
 static bool flags_make_sense(cl_svm_mem_flags flags)
 {
     cl_svm_mem_flags access = flags & ~GRAIN_FLAGS;
@@ -63,7 +72,7 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
         context_report(&context->core, "cannot allocate %zu bytes of shared virtual memory: %s",
                        size,
                        flags & GRAIN_FLAGS ? "so much cannot be pinned; see 'ulimit -l'"
-                                           : "there is no room in VRAM");
+                                           : "there is not enough host memory");
         return NULL;
     }
     /* No two overlap, as each has a spare page after it. */

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The commands that take pointers to shared virtual memory. */
+#include "libruntime/core/operations/transfer.h"
 #include "libruntime/opencl/enqueue.h"
 
+#include <errno.h>
 #include <string.h>
 
 typedef void(CL_CALLBACK *svm_deallocator)(cl_command_queue queue, cl_uint count, void *pointers[],
@@ -10,6 +12,14 @@ typedef void(CL_CALLBACK *svm_deallocator)(cl_command_queue queue, cl_uint count
 static bool fits_in(struct place place, size_t size)
 {
     return place.memory && size <= place.memory->size - place.layout.offset;
+}
+
+/* Whether a range that starts in no allocation is one that the queue's card may use. */
+static bool is_system(const struct request *request, struct place place, const void *pointer,
+                      size_t size)
+{
+    return !place.memory && pointer && card_recovers_faults(client_of(request)->card) &&
+           saturating_add((uintptr_t)pointer, size) <= HEDDLE_VA_SHARED_END;
 }
 
 /* Freeing. */
@@ -81,6 +91,9 @@ static int copy_in_host(struct command *command)
 {
     const struct host_copy *self = (struct host_copy *)command;
 
+    if (command_check_host(command, self->from, self->size, false) ||
+        command_check_host(command, self->to, self->size, true))
+        return -EFAULT;
     command_charge(command, HOST_COPIES, self->size);
     memcpy(self->to, self->from, self->size);
     return 0;
@@ -153,6 +166,9 @@ cl_int clEnqueueSVMMemFill(cl_command_queue queue, void *svm_ptr, const void *pa
         return enqueue_nothing(&request);
 
     struct place place = svm_find(queue->context, svm_ptr);
+    if (is_system(&request, place, svm_ptr, size))
+        return enqueue(&request,
+                       fill_create_at(client_of(&request), svm_ptr, size, pattern, pattern_size));
     error = fits_in(place, size)
                 ? enqueue_fill(&request, place, (size_t[]){size, 1, 1}, pattern, pattern_size)
                 : CL_INVALID_VALUE;
@@ -174,6 +190,8 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags fl
     struct place place = svm_find(queue->context, svm_ptr);
     if (size && fits_in(place, size))
         enqueue_map(&request, place, (size_t[]){size, 1, 1}, flags, &error);
+    else if (size && is_system(&request, place, svm_ptr, size) && map_flags_make_sense(flags))
+        error = enqueue_nothing(&request);
     else
         error = CL_INVALID_VALUE;
     object_drop(place.memory);
@@ -192,6 +210,8 @@ cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *svm_ptr, cl_uint num_even
     if (error)
         return error;
     struct place place = svm_find(queue->context, svm_ptr);
+    if (is_system(&request, place, svm_ptr, 1))
+        return enqueue_nothing(&request);
     error = place.memory ? enqueue_unmap(&request, place.memory, svm_ptr) : CL_INVALID_VALUE;
     object_drop(place.memory);
     return error;
@@ -225,7 +245,8 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint num_svm_pointers,
             add_migration(command, place.memory, size ? place.layout.offset : 0,
                           size ?: place.memory->size, flags);
         object_drop(place.memory);
-        if (!is_valid) {
+        /* System memory stays where it is. */
+        if (!is_valid && !is_system(&request, place, svm_pointers[i], size)) {
             command_abandon(command);
             return CL_INVALID_VALUE;
         }

@@ -91,8 +91,9 @@ static int start_checking(struct command *command)
     }
     if (command->kind != COMMAND_LAUNCH)
         return 0;
-    return inspection_open(command, HEDDLE_TOOL_CHECKER, MAX_FINDINGS,
-                           sizeof(struct heddle_finding));
+    return system_memory_describe((struct launch *)command)
+               ?: inspection_open(command, HEDDLE_TOOL_CHECKER, MAX_FINDINGS,
+                                  sizeof(struct heddle_finding));
 }
 
 static void report(struct command *command)

@@ -33,6 +33,7 @@ struct subject {
     const struct binary *binary;
     const struct binary_kernel *kernel;
     const struct line_table *lines;
+    const struct launch *launch;
 };
 
 /* A file in the tool's folder both counts a report and tells other processes that it was made. */
@@ -101,6 +102,14 @@ static const char *verb_of(const struct heddle_deed *deed)
     return deed->access & HEDDLE_CHECK_WRITES ? "writes" : "reads";
 }
 
+/* 0 unless the object is one of the process's mappings. */
+static uint64_t system_start(const struct subject *subject, uint64_t object)
+{
+    return HEDDLE_OBJECT_KIND(object) == HEDDLE_OBJECT_ARGUMENT
+               ? system_memory_start(subject->launch, HEDDLE_OBJECT_NAME(object))
+               : 0;
+}
+
 static void write_object(FILE *out, const struct subject *subject, uint64_t object)
 {
     static const char *const variables[] = {[HEDDLE_OBJECT_CONSTANT] = "constant",
@@ -123,6 +132,8 @@ static void write_object(FILE *out, const struct subject *subject, uint64_t obje
                 : argument->kind == ARGUMENT_CONSTANT ? "constant"
                                                       : "global",
                 argument->name);
+    } else if (system_start(subject, object)) {
+        fputs("the process's own memory", out);
     } else {
         fputs("an allocation of shared virtual memory", out);
     }
@@ -147,9 +158,13 @@ static void write_access(FILE *out, const struct subject *subject,
                 (unsigned long long)finding->offset);
         return;
     }
-    fprintf(out, "offset %lld of ", finding->offset);
+    uint64_t start = system_start(subject, finding->object);
+    if (start)
+        fprintf(out, "%#llx, in ", (unsigned long long)(start + finding->offset));
+    else
+        fprintf(out, "offset %lld of ", finding->offset);
     write_object(out, subject, finding->object);
-    if (finding->kind == HEDDLE_FINDING_OUT_OF_BOUNDS)
+    if (finding->kind == HEDDLE_FINDING_OUT_OF_BOUNDS && !start)
         fprintf(out, ", whose size is %llu", finding->object_size);
     if (finding->kind == HEDDLE_FINDING_MISALIGNED)
         fprintf(out, ", but the type needs an alignment of %u",
@@ -252,7 +267,7 @@ void findings_report(const struct launch *launch, const struct heddle_inspection
     const struct module *module = launch->module;
     const char *name = launch->code->name;
     struct line_table *lines = count ? line_table_open(module->file.data, module->file.size) : NULL;
-    struct subject subject = {module->binary, launch->code, lines};
+    struct subject subject = {module->binary, launch->code, lines, launch};
 
     for (uint32_t i = 0; i < count; i++) {
         if (findings[i].kind < HEDDLE_FINDING_COUNT)

@@ -52,7 +52,10 @@ uint32_t inspection_row_count(const struct command *command)
 
 void inspection_close(struct command *command)
 {
-    block_free(&((struct note *)command->observer_note)->block);
+    struct note *note = command->observer_note;
+
+    block_free(&note->block);
+    block_free(&note->extents_block);
 }
 
 static bool is_launch(struct command *command)

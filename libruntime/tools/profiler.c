@@ -143,7 +143,7 @@ static void log_profile(struct command *launch)
         return;
     struct heddle_log_profile head = {
         .program = inspection->program,
-        .card = *(const union heddle_preset_words *)launch->client->card->info.timing,
+        .card = launch->client->card->preset,
         .packet = *(const struct heddle_packet_launch *)launch->packet,
         .profile = inspection->profile,
     };

@@ -18,6 +18,9 @@ struct note {
     /* For a launch whose turn has come: its exchange with the card. */
     struct block block;
     struct heddle_inspection *inspection;
+    /* Its extents, if the process's own memory has been added to them. */
+    struct block extents_block;
+    struct heddle_extent *extents;
 };
 
 /* tool.c */
@@ -38,6 +41,16 @@ int inspection_open(struct command *command, enum heddle_tool tool, uint32_t max
 /* How many rows the card has written. */
 uint32_t inspection_row_count(const struct command *command);
 void inspection_close(struct command *command);
+
+/* system_memory.c */
+
+/* An extent of the process's own memory has this for its argument, plus its own index. */
+#define SYSTEM_ARGUMENT (HEDDLE_NO_ARGUMENT / 2)
+
+/* Adds those extents to a launch. Returns 0 or -ENOMEM. */
+int system_memory_describe(struct launch *launch);
+/* Where such an extent starts, or 0 for any other argument. */
+uint64_t system_memory_start(const struct launch *launch, uint32_t argument);
 
 /* These fill in what is their own of the observer. */
 

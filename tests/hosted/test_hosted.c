@@ -29,7 +29,7 @@ struct command {
 static const struct driver *driver;
 static struct driver_file *file;
 static struct command *commands;
-static uint32_t command_count, syncs[1024];
+static uint32_t command_count;
 
 static void load(void)
 {
@@ -66,6 +66,7 @@ static void open_card(void)
     uint32_t handle;
 
     load();
+    setenv("HEDDLE_DEVICES", "2", 1);
     ck_assert_int_eq(driver->open(0, &file), 0);
     commands = make_buffer(COMMANDS, MIB, DRM_HEDDLE_BO_HOST, &handle);
 }
@@ -79,9 +80,21 @@ static uint32_t make_queue(void)
 {
     uint32_t queue;
 
-    ck_assert_int_eq(driver->queue_create(file, DRM_HEDDLE_PRIORITY_NORMAL, &queue), 0);
+    ck_assert_int_eq(driver->queue_create(file, DRM_HEDDLE_QUEUE_SYSTEM_SVM, &queue), 0);
     return queue;
 }
+
+static uint64_t free_vram(void)
+{
+    struct drm_heddle_get_info info;
+
+    ck_assert_int_eq(driver->get_info(file, &info), 0);
+    return info.vram_free;
+}
+
+/* What the next job names. */
+static struct drm_heddle_use uses[4];
+static uint32_t use_count;
 
 /* Copies one byte, after the command numbered "after" unless that is negative. */
 static int copy_byte(uint32_t queue, uint64_t dst, uint64_t src, int after)
@@ -96,17 +109,22 @@ static int copy_byte(uint32_t queue, uint64_t dst, uint64_t src, int after)
         .src.address = src,
         .size = {1, 1, 1},
     };
-    ck_assert_int_eq(driver->sync_create(file, &syncs[number]), 0);
-    struct driver_job job = {queue,      sizeof(struct heddle_packet_copy),
-                             address,    after < 0 ? NULL : &syncs[after],
-                             after >= 0, syncs[number]};
-    ck_assert_int_eq(driver->submit(file, &job), 0);
+    struct driver_job job = {.queue = queue,
+                             .size = sizeof(struct heddle_packet_copy),
+                             .commands = address,
+                             .waits = &(uint32_t){after + 1},
+                             .wait_count = after >= 0,
+                             .event = number + 1,
+                             .uses = uses,
+                             .use_count = use_count};
+    ck_assert_int_eq(driver->exec(file, &job), 0);
+    use_count = 0;
     return (int)number;
 }
 
 static uint32_t outcome(int number)
 {
-    ck_assert_int_eq(driver->sync_wait(file, syncs[number], INT64_MAX), 0);
+    ck_assert_int_eq(driver->event_wait(file, number + 1, INT64_MAX), 0);
     return commands[number].record.status;
 }
 
@@ -191,7 +209,7 @@ START_TEST(a_mapping_keeps_its_buffer_and_reused_vram_is_zero)
 
     data[5 * MIB] = 42;
     driver->bo_close(file, handle);
-    ck_assert_int_eq(driver->bo_create(file, 24 * MIB, 0, &handle), -ENOMEM);
+    ck_assert_uint_lt(free_vram(), 8 * MIB);
     ck_assert_uint_eq(outcome(copy_byte(queue, DATA, DATA + 5 * MIB, -1)), HEDDLE_STATUS_OK);
 
     ck_assert_int_eq(bind(DRM_HEDDLE_BIND_UNMAP, 0, DATA, 24 * MIB), 0);
@@ -205,15 +223,14 @@ START_TEST(a_mapping_keeps_its_buffer_and_reused_vram_is_zero)
 static uint64_t fragment_vram(void)
 {
     static uint32_t handles[1024];
-    struct drm_heddle_get_info info;
     unsigned count = 0;
 
-    while (driver->bo_create(file, (1 + count * 37 % 101) * PAGE, 0, &handles[count]) == 0)
-        count++;
+    for (; free_vram() > MIB; count++)
+        ck_assert_int_eq(driver->bo_create(file, (1 + count * 37 % 101) * PAGE, 0, &handles[count]),
+                         0);
     for (unsigned i = 0; i < count; i += 2)
         driver->bo_close(file, handles[i]);
-    ck_assert_int_eq(driver->get_info(file, &info), 0);
-    return info.vram_free;
+    return free_vram();
 }
 
 /* In the child, all of VRAM is new, and none of it is the parent's. */
@@ -237,12 +254,12 @@ static void overwrite_vram_in_a_child(void)
 START_TEST(all_free_vram_can_be_had_however_it_lies)
 {
     uint32_t handle, queue = make_queue();
-    const uint64_t spare = 16 * PAGE, size = fragment_vram() - spare, pages = size / PAGE;
+    const uint64_t spare = MIB / 2, size = fragment_vram() - spare, pages = size / PAGE;
     const uint64_t window = DATA + 64 * MIB, first = pages / 2;
 
     ck_assert_uint_gt(size, 12 * MIB);
-    ck_assert_int_eq(driver->bo_create(file, size + spare + PAGE, 0, &handle), -ENOMEM);
     uint8_t *data = make_buffer(DATA, size, 0, &handle);
+    ck_assert_uint_le(free_vram(), spare);
     struct drm_heddle_bind_op half = {DRM_HEDDLE_BIND_MAP, 0,      handle,      0,
                                       first * PAGE,        window, first * PAGE};
     ck_assert_int_eq(driver->bind(file, &half), 0);
@@ -287,6 +304,180 @@ START_TEST(user_pages_are_checked_and_then_used_in_place)
     ck_assert_uint_eq(pages[9], 42);
 }
 
+/* Eviction. The buffers are of 12 MiB, so that two fit. */
+
+#define BIG (12 * MIB)
+
+struct big {
+    uint32_t handle;
+    uint64_t address;
+};
+
+/* Its last byte is one more than its number. */
+static struct big make_big(unsigned number)
+{
+    struct big big = {.address = DATA + BIG * number};
+    uint8_t *data = make_buffer(big.address, BIG, 0, &big.handle);
+
+    data[BIG - 1] = number + 1;
+    driver->bo_unmap(file, big.handle, data, BIG);
+    return big;
+}
+
+/* A move changes this. */
+static void *place_of(struct big big)
+{
+    void *memory;
+
+    ck_assert_int_eq(driver->bo_map(file, big.handle, BIG, &memory), 0);
+    driver->bo_unmap(file, big.handle, memory, BIG);
+    return memory;
+}
+
+static void name(uint32_t handle, uint32_t flags)
+{
+    uses[use_count++] = (struct drm_heddle_use){handle, flags};
+}
+
+static uint8_t read_byte(uint32_t queue, uint64_t address)
+{
+    ck_assert_uint_eq(outcome(copy_byte(queue, COMMANDS + MIB - 1, address, -1)), HEDDLE_STATUS_OK);
+    return ((uint8_t *)commands)[MIB - 1];
+}
+
+START_TEST(the_least_recently_used_buffer_makes_way)
+{
+    uint32_t queue = make_queue();
+    struct big first = make_big(0), second = make_big(1), third = make_big(2);
+    void *places[] = {place_of(first), place_of(second), place_of(third)};
+
+    /* The third is in host memory, and the card reaches it there. */
+    ck_assert_uint_eq(read_byte(queue, third.address + BIG - 1), 3);
+    ck_assert_ptr_eq(place_of(third), places[2]);
+
+    name(first.handle, 0);
+    ck_assert_uint_eq(read_byte(queue, first.address + BIG - 1), 1);
+    name(third.handle, 0);
+    ck_assert_uint_eq(read_byte(queue, third.address + BIG - 1), 3);
+    ck_assert_ptr_eq(place_of(first), places[0]);
+    ck_assert_ptr_eq(place_of(third), places[1]);
+    ck_assert_uint_eq(read_byte(queue, second.address + BIG - 1), 2);
+
+    name(first.handle, DRM_HEDDLE_USE_ON_HOST);
+    ck_assert_uint_eq(read_byte(queue, first.address + BIG - 1), 1);
+    ck_assert_uint_gt(free_vram(), BIG);
+}
+
+/* The first is in use by the same job, mapped for the CPU, or imported by another card. */
+START_TEST(some_buffers_are_never_evicted)
+{
+    uint32_t queue = make_queue(), imported;
+    struct big first = make_big(0), second = make_big(1), third = make_big(2);
+    void *place = place_of(first), *other_place = place_of(second);
+    struct driver_file *other;
+
+    ck_assert_int_eq(driver->open(1, &other), 0);
+    name(third.handle, 0);
+    if (_i == 0)
+        name(first.handle, 0);
+    else if (_i == 1)
+        ck_assert_int_eq(driver->bo_map(file, first.handle, BIG, &place), 0);
+    else
+        ck_assert_int_eq(driver->bo_import(other, file, first.handle, &imported), 0);
+    ck_assert_uint_eq(read_byte(queue, third.address + BIG - 1), 3);
+    ck_assert_ptr_eq(place_of(first), place);
+    ck_assert_ptr_eq(place_of(third), other_place);
+    driver->close(other);
+}
+
+START_TEST(busy_files_share_vram)
+{
+    uint32_t queue = make_queue();
+    struct driver_file *owner = file;
+    struct big first = make_big(0), second = make_big(1);
+    void *first_place = place_of(first), *second_place = place_of(second);
+
+    name(first.handle, 0);
+    name(second.handle, 0);
+    read_byte(queue, first.address);
+    ck_assert_int_eq(driver->open(0, &file), 0);
+    ck_assert_ptr_eq(place_of(make_big(0)), first_place);
+    driver->close(file);
+    file = owner;
+    ck_assert_ptr_eq(place_of(second), second_place);
+    ck_assert_uint_eq(read_byte(queue, first.address + BIG - 1), 1);
+}
+
+START_TEST(page_tables_push_buffers_out)
+{
+    uint32_t queue = make_queue(), handle;
+    struct big first = make_big(0), second = make_big(1);
+
+    /* Each takes two tables, and the 8 MiB that are free hold 2,048. */
+    ck_assert_int_eq(driver->bo_create(file, PAGE, DRM_HEDDLE_BO_HOST, &handle), 0);
+    for (uint64_t i = 2; i < 1200; i++)
+        ck_assert_int_eq(bind(DRM_HEDDLE_BIND_MAP, handle, COMMANDS + (i << 30), PAGE), 0);
+    ck_assert_uint_eq(read_byte(queue, first.address + BIG - 1), 1);
+    ck_assert_uint_eq(read_byte(queue, second.address + BIG - 1), 2);
+}
+
+START_TEST(another_card_reads_what_it_has_imported)
+{
+    struct driver_file *exporter = file;
+    struct big big = make_big(4);
+    uint32_t private, handle;
+
+    ck_assert_int_eq(driver->bo_create(file, PAGE, DRM_HEDDLE_BO_PRIVATE, &private), 0);
+    ck_assert_int_eq(driver->open(1, &file), 0);
+    commands = make_buffer(COMMANDS, MIB, DRM_HEDDLE_BO_HOST, &handle);
+    ck_assert_int_eq(driver->bo_import(file, exporter, private, &handle), -EINVAL);
+    ck_assert_int_eq(driver->bo_import(file, exporter, big.handle, &handle), 0);
+    ck_assert_int_eq(bind(DRM_HEDDLE_BIND_MAP, handle, DATA, BIG), 0);
+    ck_assert_uint_eq(read_byte(make_queue(), DATA + BIG - 1), 5);
+    driver->close(file);
+    file = exporter;
+}
+
+/* Faults. */
+
+START_TEST(a_managed_buffer_comes_with_a_fault_or_a_prefetch)
+{
+    const uint64_t size = 2 * MIB;
+    uint8_t *data = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint32_t queue = make_queue(), handle;
+
+    ck_assert_int_eq(
+        driver->bo_create(file, size, DRM_HEDDLE_BO_MANAGED | DRM_HEDDLE_BO_PRIVATE, &handle), 0);
+    ck_assert_int_eq(driver->bo_map_managed(file, handle, size, data), 0);
+    ck_assert_int_eq(bind(DRM_HEDDLE_BIND_MAP, handle, DATA, size), 0);
+    data[5] = 42;
+    uint64_t before = free_vram();
+
+    ck_assert_uint_eq(outcome(copy_byte(queue, DATA + 6, DATA + 5, -1)), HEDDLE_STATUS_OK);
+    ck_assert_uint_eq(free_vram(), before - size);
+    name(handle, DRM_HEDDLE_USE_ON_HOST);
+    read_byte(queue, COMMANDS);
+    ck_assert_uint_eq(free_vram(), before);
+    ck_assert_uint_eq(data[6]++, 42);
+    name(handle, 0);
+    read_byte(queue, COMMANDS);
+    ck_assert_uint_eq(free_vram(), before - size);
+    ck_assert_uint_eq(read_byte(queue, DATA + 6), 43);
+}
+
+START_TEST(only_a_queue_that_asks_reaches_the_process)
+{
+    static uint8_t bytes[] = {42, 0};
+    uint32_t plain;
+
+    ck_assert_int_eq(driver->queue_create(file, 0, &plain), 0);
+    ck_assert_uint_eq(outcome(copy_byte(plain, (uintptr_t)bytes + 1, (uintptr_t)bytes, -1)),
+                      HEDDLE_STATUS_READ_FAULT);
+    ck_assert_uint_eq(outcome(copy_byte(make_queue(), (uintptr_t)bytes + 1, (uintptr_t)bytes, -1)),
+                      HEDDLE_STATUS_OK);
+    ck_assert_uint_eq(bytes[1], 42);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("hosted");
@@ -304,6 +495,13 @@ Suite *test_suite(void)
     tcase_add_test(card, a_mapping_keeps_its_buffer_and_reused_vram_is_zero);
     tcase_add_test(card, all_free_vram_can_be_had_however_it_lies);
     tcase_add_test(card, user_pages_are_checked_and_then_used_in_place);
+    tcase_add_test(card, the_least_recently_used_buffer_makes_way);
+    tcase_add_loop_test(card, some_buffers_are_never_evicted, 0, 3);
+    tcase_add_test(card, busy_files_share_vram);
+    tcase_add_test(card, page_tables_push_buffers_out);
+    tcase_add_test(card, another_card_reads_what_it_has_imported);
+    tcase_add_test(card, a_managed_buffer_comes_with_a_fault_or_a_prefetch);
+    tcase_add_test(card, only_a_queue_that_asks_reaches_the_process);
     suite_add_tcase(suite, card);
     return suite;
 }

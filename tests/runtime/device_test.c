@@ -99,8 +99,6 @@ START_TEST(absent_features_are_refused)
 {
     static const cl_queue_properties on_device[] = {
         CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
-    cl_kernel kernel =
-        clCreateKernel(build_program("kernel void run(global int *p) {}"), "run", NULL);
     cl_bitfield capabilities;
     cl_int error;
 
@@ -109,14 +107,6 @@ START_TEST(absent_features_are_refused)
     ck_assert_uint_eq(capabilities, 0);
     clCreateCommandQueueWithProperties(device_context(), first_device(), on_device, &error);
     ck_assert_int_eq(error, CL_INVALID_QUEUE_PROPERTIES);
-
-    SUCCEEDS(clGetDeviceInfo(first_device(), CL_DEVICE_SVM_CAPABILITIES, sizeof(capabilities),
-                             &capabilities, NULL));
-    ck_assert_uint_eq(capabilities & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM, 0);
-    ck_assert_int_eq(clSetKernelArgSVMPointer(kernel, 0, &error), CL_INVALID_ARG_VALUE);
-    ck_assert_int_eq(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM,
-                                         sizeof(cl_bool), &(cl_bool){CL_TRUE}),
-                     CL_INVALID_OPERATION);
 }
 END_TEST
 

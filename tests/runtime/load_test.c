@@ -191,7 +191,7 @@ START_TEST(memory_behind_a_user_event_is_not_waited_for)
     for (int round = 0; round < 3; round++) {
         cl_mem buffer = clCreateBuffer(device_context(), 0, 24 << 20, NULL, &error);
 
-        ck_assert_int_eq(error, round < 2 ? CL_SUCCESS : CL_MEM_OBJECT_ALLOCATION_FAILURE);
+        ck_assert_int_eq(error, CL_SUCCESS);
         clEnqueueFillBuffer(device_queue(), buffer, "", 1, 0, 1, 1, &gate, NULL);
         clReleaseMemObject(buffer);
     }

@@ -154,21 +154,6 @@ START_TEST(a_volume_can_be_filled_and_copied_in_part)
 }
 END_TEST
 
-START_TEST(running_out_of_vram_is_an_error_that_passes)
-{
-    cl_mem buffers[64] = {0};
-    cl_int error = CL_SUCCESS;
-    size_t count = 0;
-
-    while (!error && count < COUNT_OF(buffers))
-        buffers[count++] = clCreateBuffer(device_context(), 0, LARGE, NULL, &error);
-    ck_assert_int_eq(error, CL_MEM_OBJECT_ALLOCATION_FAILURE);
-    for (size_t i = 0; i + 1 < count; i++)
-        SUCCEEDS(clReleaseMemObject(buffers[i]));
-    check_round_trip(0, LARGE);
-}
-END_TEST
-
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("memory");
@@ -178,6 +163,5 @@ Suite *test_suite(void)
     add_test(suite, sub_buffers_start_at_their_origins, 1);
     add_test(suite, rectangles_follow_both_pitches, 1);
     add_test(suite, a_volume_can_be_filled_and_copied_in_part, 1);
-    add_test(suite, running_out_of_vram_is_an_error_that_passes, 1);
     return suite;
 }

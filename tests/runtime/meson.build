@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: MIT
 # Hosted, a suite links the runtime directly. In the guest it goes through the ICD loader.
-runtime_options = ['--devices', '2', '--vram', '64M', '--']
 spirv_modules = []
 foreach name : ['constants', 'spaces']
   spirv_modules += custom_target(input: name + '.spvasm', output: name + '.spv',
     command: [find_program('spirv-as'), '--target-env', 'spv1.0', '@INPUT@', '-o', '@OUTPUT@'])
 endforeach
 
-foreach name : ['device', 'event', 'kernel', 'load', 'memory', 'process', 'program', 'spirv', 'svm']
+foreach name : ['device', 'event', 'eviction', 'kernel', 'load', 'memory', 'process', 'program',
+    'spirv', 'svm']
+  runtime_options = ['--devices', '2', '--vram', name == 'eviction' ? '16M' : '64M', '--']
   objects = static_library('runtime-' + name, name + '_test.c',
     c_args: '-DSPIRV_FOLDER="@0@"'.format(meson.current_build_dir()),
     dependencies: device_dep, build_by_default: false)

@@ -166,19 +166,21 @@ START_TEST(failed_and_forgotten_events_stop_no_clock)
 }
 END_TEST
 
-START_TEST(a_buffer_moves_between_cards_through_their_bars)
+START_TEST(a_copy_engine_fetches_a_buffer_from_another_card)
 {
+    static char bytes[MIB];
     cl_device_id devices[2];
     cl_event event;
 
     SUCCEEDS(clGetDeviceIDs(NULL, CL_DEVICE_TYPE_GPU, 2, devices, NULL));
     cl_context context = clCreateContext(NULL, 2, devices, NULL, NULL, NULL);
-    cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 6400, (char[6400]){0}, NULL);
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, MIB, bytes, NULL);
     cl_command_queue queue =
         clCreateCommandQueue(context, devices[1], CL_QUEUE_PROFILING_ENABLE, NULL);
     SUCCEEDS(clEnqueueMigrateMemObjects(queue, 1, &buffer, 0, 0, NULL, &event));
-    /* A hundred reads, one write's latency, and a hundred packets of 88 bytes. */
-    assert_near(staging_of(event), 100 + 0.1 + 0.62, 0.001);
+    /* The copy is a job of its own, and the command's then rings the doorbell again. */
+    assert_near(run_time(event), MIB_IN + DOORBELL, 0.001);
+    assert_same(staging_of(event), 0);
 }
 END_TEST
 
@@ -195,6 +197,6 @@ Suite *test_suite(void)
     add_test(suite, a_waiting_command_holds_up_no_other, 1);
     add_test(suite, a_user_event_ends_when_it_is_set, 1);
     add_test(suite, failed_and_forgotten_events_stop_no_clock, 1);
-    add_test(suite, a_buffer_moves_between_cards_through_their_bars, 1);
+    add_test(suite, a_copy_engine_fetches_a_buffer_from_another_card, 1);
     return suite;
 }

@@ -83,7 +83,13 @@ plain=$("$heddle" run --hosted --engine jit "$launch" innocent2.cl 128 64 "${inn
 is "correct kernels of OpenCL C 2.0 run" "$(cut -d ' ' -f 2 <<<"$plain" | xargs)" "7 0 6156 8 31 104 128 2 9 6 3"
 is "and the checker leaves them alone" "$(outcome check innocent2.cl "${innocent2[@]}")" "0 $plain"
 
-cp "$HEDDLE_SOURCE/tests/tools/resident.cl" .
+cp "$HEDDLE_SOURCE"/tests/tools/{resident,system2}.cl .
+is "a pointer from malloc is no stray" "$(outcome check system2.cl follows_malloc)" "0 follows_malloc: 5"
+matches "but races there, and pointers to nothing, are found" \
+    "$(outcome check system2.cl races_in_malloc follows_garbage)" \
+    "1 $(expected races_in_malloc system2.cl)*at 0x*, in the process's own memory*\
+$(expected follows_garbage system2.cl)*found 2 problems"
+
 is "work-groups may wait for one another" "$(outcome check resident.cl swap)" "0 swap: 255"
 matches "and their races are still found" "$(outcome check resident.cl swap_too_late)" \
     "1 $(expected swap_too_late resident.cl)*found 1 problem"

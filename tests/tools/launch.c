@@ -134,6 +134,8 @@ static void run(cl_program program, const char *name)
             CHECK(clSetKernelArg(kernel, i, group_size * sizeof(cl_int), NULL));
         else if (strncmp(argument, "shared", strlen("shared")) == 0)
             set_shared(kernel, i, argument);
+        else if (strcmp(argument, "system") == 0)
+            CHECK(clSetKernelArgSVMPointer(kernel, i, (void *)&numbers));
         else
             CHECK(
                 clSetKernelArg(kernel, i, sizeof(cl_mem), &(cl_mem){buffer_named(argument, out)}));

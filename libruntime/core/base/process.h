@@ -10,6 +10,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* One more in a child than in its parent. Unlike a process id, it is never an ancestor's. */
 extern unsigned process_generation;
@@ -30,5 +31,10 @@ static inline bool claim_is_inherited(const struct claim *claim)
 
     return generation && generation != process_generation;
 }
+
+/* Whether the process may read a byte, or write it. Neither changes it, nor raises a signal. */
+bool process_can_access(const void *byte, bool writes);
+/* How many bytes of a range come before the first that it may not. */
+size_t process_accessible_size(const void *start, size_t size, bool writes);
 
 #endif

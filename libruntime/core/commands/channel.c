@@ -281,13 +281,15 @@ static void close_channel(struct channel *channel)
     list_remove(&channel->link);
     list_remove(&channel->set_link);
     /* An idle context keeps no spare memory either. */
-    if (!--channel->set->channel_count)
+    if (!--channel->set->channel_count) {
         heap_trim(&client->heap);
+        peer_trim(client);
+    }
     channel->set = NULL;
     pthread_cond_signal(&channel->wake);
 }
 
-/* A job's records come before its syncobj, which would fail if the queue went in between. */
+/* A job's records come before its event, which would fail if the queue went in between. */
 static bool close_if_idle(struct channel *channel)
 {
     bool is_idle = !channel->load && (!channel->last_job || job_wait(channel->last_job, 0));
@@ -349,11 +351,12 @@ static int create_queue(struct client *client, uint32_t *id)
     /* Many commands may be waiting for a full card, and they need not all ask. */
     static uint64_t full_until[MAX_CARDS];
     uint64_t *until = &full_until[client->card->number % MAX_CARDS];
+    uint32_t flags = card_recovers_faults(client->card) ? DRM_HEDDLE_QUEUE_SYSTEM_SVM : 0;
     int error = -ENOSPC;
 
     if (monotonic_ns() >= *until) {
         do {
-            error = client->driver->queue_create(client->file, DRM_HEDDLE_PRIORITY_NORMAL, id);
+            error = client->driver->queue_create(client->file, flags, id);
         } while (error == -ENOSPC && close_another(client->card));
         *until = error == -ENOSPC ? monotonic_ns() + POLL_NS : 0;
     }

@@ -14,8 +14,9 @@ struct channel_set {
     struct client *client;
     struct list channels;
     unsigned channel_count;
-    /* Jobs that are not in use are kept for their syncobjs. */
+    /* Jobs that are not in use are kept for their events. */
     struct list spare_jobs;
+    uint32_t event_count;
     uint64_t last_wait_ns;
     size_t jobs_in_use;
     bool is_closing;
@@ -28,14 +29,14 @@ struct channel_set {
 struct job {
     struct list link;
     struct channel_set *set;
-    uint32_t sync;
+    uint32_t event;
     /* Its nodes that are not known to have ended, in order. */
     struct list nodes;
-    /* The one that its syncobj stands for. Only compare it: it may be gone. */
+    /* The one that its event stands for. Only compare it: it may be gone. */
     const struct node *last;
     /* Their packets, side by side, if there are several. */
     struct block packets;
-    /* Its nodes, sleeping threads and channels. The syncobj is reused after the last. */
+    /* Its nodes, sleeping threads and channels. The event is reused after the last. */
     unsigned users;
 };
 
@@ -60,7 +61,7 @@ void channels_flush(void);
 
 /* Adds a node to a batch, if that ends with a dependency of it and holds all the others. */
 bool channel_join(struct node *node, struct node *const *awaited, unsigned count);
-/* Submits the batch that a node is in. Returns whether it has a syncobj to itself. */
+/* Submits the batch that a node is in. Returns whether it has an event to itself. */
 bool channel_secure(struct node *node);
 /* Starts a batch with a node whose dependencies are secured. False if it should try again later. */
 bool channel_begin(struct node *node, struct node *const *awaited, unsigned count);

@@ -36,7 +36,6 @@ static bool create_packet(struct command *command, const struct command_plan *pl
     bool is_last_try = false;
     char *memory;
 
-    /* Even host memory needs VRAM, for its page tables. */
     do {
         memory = block_allocate_mapped(&command->block, command->client, PLACE_COMMANDS,
                                        payload_offset(header.size) + plan->payload_size);
@@ -129,6 +128,32 @@ struct heddle_surface command_use(struct command *command, const struct view *vi
         command->error = -ENOSPC;
     return (struct heddle_surface){block ? block->address + view->layout.offset : 0,
                                    view->layout.row_pitch, view->layout.slice_pitch};
+}
+
+void command_fail(struct command *command, uint32_t status)
+{
+#define DESCRIBE(name, value, description) [value] = (description),
+    static const char *const descriptions[] = {HEDDLE_STATUS_LIST(DESCRIBE)};
+#undef DESCRIBE
+
+    if (status == HEDDLE_STATUS_PENDING)
+        command->failure = "the driver ended it before it had finished";
+    else if (status < COUNT_OF(descriptions))
+        command->failure = descriptions[status];
+    else
+        command->failure = "unknown status from the card";
+}
+
+int command_check_host(struct command *command, const void *start, size_t size, bool writes)
+{
+    size_t good = process_accessible_size(start, size, writes);
+
+    if (good == size)
+        return 0;
+    command->record->status = writes ? HEDDLE_STATUS_WRITE_FAULT : HEDDLE_STATUS_READ_FAULT;
+    command->record->fault.address = (uintptr_t)start + good;
+    command_fail(command, command->record->status);
+    return -EFAULT;
 }
 
 void command_report_failure(const struct command *command)

@@ -27,14 +27,21 @@ enum engine {
     ENGINE_COPY_OUT,
 };
 
+/* What a marker does with the buffers that it uses. */
+enum migration {
+    MIGRATE_NOWHERE,
+    MIGRATE_TO_CARD,
+    MIGRATE_TO_HOST,
+};
+
 struct command;
 
 /* From the last step, if the command may repeat: run all of it once more. */
 #define COMMAND_AGAIN 1
 
-/* Any of these may be NULL. The first two run with no lock held, and return 0 or -ENOMEM. */
+/* Any of these may be NULL. The first two run with no lock held, and return 0 or an errno. */
 struct command_steps {
-    /* Except in a host call, it may be tried again after a failure. */
+    /* Except in a host call, it may be tried again after -ENOMEM. */
     int (*prepare)(struct command *command);
     /* Runs after a failure too. The card may be running dependents by then. */
     int (*conclude)(struct command *command);
@@ -74,6 +81,9 @@ struct command {
 
     struct use *uses;
     unsigned use_count;
+    /* For a launch, where its code and the program's variables lie. */
+    struct region *image;
+    enum migration migration;
     /* Bits of enum host_use. */
     unsigned host_use;
     /* The most memory that its first step takes, until it is complete. */
@@ -124,6 +134,11 @@ static inline void command_charge(struct command *command, enum host_work work, 
 {
     command->host_ns += bytes ? card_host_cost(command->client->card, work, bytes) : 0;
 }
+
+/* Notes a HEDDLE_STATUS_* value as the reason for its failure. */
+void command_fail(struct command *command, uint32_t status);
+/* For its first step: 0, or -EFAULT and a failed command if the process may not use the range. */
+int command_check_host(struct command *command, const void *start, size_t size, bool writes);
 
 /* Tells the context why the command failed. */
 void command_report_failure(const struct command *command);

@@ -18,7 +18,7 @@ static void offer(struct edge *edge)
 
     if (!before || before->stage == STAGE_ORDERED || edge->is_on_card)
         return;
-    /* The driver cancels a job whose syncobj fails, so the card always passes failure on. */
+    /* The driver cancels a job whose event fails, so the card always passes failure on. */
     if (edge->passes_failure && !before->command->may_repeat &&
         before->command->client == edge->after->command->client) {
         edge->is_on_card = true;
@@ -33,7 +33,7 @@ static void inherit_outcome(struct node *after, const struct fence *before, bool
     after->ready_ns = larger(after->ready_ns, before->times.ended);
     if (before->error && passes_failure) {
         after->is_cancelled = true;
-        /* A cancelled job writes no record, so only its syncobj tells of its end. */
+        /* A cancelled job writes no record, so only its event tells of its end. */
         channel_hurry(after);
     }
 }
@@ -161,7 +161,7 @@ static struct node *awaited_at(const struct edge *edge)
     return before && (before->stage != STAGE_ENDED || before->command->failure) ? before : NULL;
 }
 
-/* A dependency in the middle of a job that has gone to the driver turns out to have no syncobj. */
+/* A dependency in the middle of a job that has gone to the driver turns out to have no event. */
 bool edges_secure(struct node *node)
 {
     for (size_t i = node->first_open_edge; i < node->edge_count; i++) {

@@ -11,7 +11,7 @@
  *
  * A command is held until each of its dependencies is complete, or is in a job on the same card
  * that stands for all of its work. Only then does it reach the driver, so a wait for the host never
- * turns into a kernel fence that might not signal, and a held command blocks nothing else.
+ * takes up one of the card's queues, and a held command blocks nothing else.
  *
  * The two loops are its optional steps on the host. Switching threads is slow, so whichever thread
  * finds a quick step due runs it. A marker with nothing to wait for skips the card, and a staged
@@ -208,6 +208,8 @@ static void after_preparing(struct node *node, int result)
 {
     if (!result) {
         node->is_prepared = true;
+    } else if (node->command->failure) {
+        node->stage = STAGE_ENDED;
     } else if (node->is_on_last_try || node->command->kind == COMMAND_HOST_CALL) {
         node->command->failure = "out of memory";
         node->stage = STAGE_ENDED;
@@ -289,7 +291,7 @@ static void submit(struct node *node)
     edges_offer(node);
 }
 
-/* Syncobjs order only the card's work, and the application's memory is shared with host steps. */
+/* Events order only the card's work, and the application's memory is shared with host steps. */
 static bool needs_completion(const struct node *node)
 {
     const struct command *command = node->command;
@@ -312,7 +314,7 @@ static void start(struct node *node)
     }
     if (step_is_needed(node))
         start_step(node);
-    else if (node->command->engine != ENGINE_NONE || node->open_count)
+    else if (node->command->engine != ENGINE_NONE || node->open_count || node->command->migration)
         submit(node);
     else
         complete(node, 0);

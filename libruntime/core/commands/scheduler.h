@@ -85,7 +85,7 @@ struct node {
     struct list batch_link;
     /* NULL while it is in a batch. */
     struct job *job;
-    /* Something needs a syncobj for it alone. */
+    /* Something needs an event for it alone. */
     bool ends_job;
     /* Something other than a waiting thread needs to learn of its end at once. */
     bool is_urgent;
@@ -157,7 +157,7 @@ void edges_offer(struct node *node);
 void edges_hurry(struct node *node);
 /* Lists the dependencies that the card must still wait for, and returns their number. */
 unsigned edges_list_awaited(const struct node *node, struct node **awaited);
-/* Whether each of those has a syncobj of its own. */
+/* Whether each of those has an event of its own. */
 bool edges_secure(struct node *node);
 /* The oldest open dependency; NULL if there is none, or the host signals it. */
 struct node *edges_oldest(struct node *node);

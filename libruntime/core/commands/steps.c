@@ -32,12 +32,11 @@ static int bring_memory(struct command *command)
 {
     for (unsigned i = 0; i < command->use_count; i++) {
         const struct use *use = &command->uses[i];
-        ssize_t fetched = allocation_acquire(use->view.allocation, command->client,
-                                             view_range(&use->view), use->access);
-        if (fetched < 0)
+        int64_t cost = allocation_acquire(use->view.allocation, command->client,
+                                          view_range(&use->view), use->access);
+        if (cost < 0)
             return -ENOMEM;
-        command_charge(command, HOST_READS_VRAM, fetched);
-        command_charge(command, HOST_WRITES_VRAM, fetched);
+        command->card_ns += cost;
     }
     return 0;
 }
@@ -87,17 +86,6 @@ int step_conclude(struct node *node)
     return -EIO;
 }
 
-static const char *describe_status(uint32_t status)
-{
-#define DESCRIBE(name, value, description) [value] = (description),
-    static const char *const descriptions[] = {HEDDLE_STATUS_LIST(DESCRIBE)};
-#undef DESCRIBE
-
-    if (status == HEDDLE_STATUS_PENDING)
-        return "the driver ended it before it had finished";
-    return status < COUNT_OF(descriptions) ? descriptions[status] : "unknown status from the card";
-}
-
 void node_end(struct node *node)
 {
     struct command *command = node->command;
@@ -109,14 +97,14 @@ void node_end(struct node *node)
     scheduler_put_on_agenda(node);
     if (command->failure)
         return;
-    /* Each further chunk of a staged copy rings the doorbell again. */
+    /* The doorbell rings again for each further chunk, and after a fetch from another card. */
     if (command->card_ns)
         command->card_ns += card_preset(command->client->card)->doorbell_ns;
     command->card_ns += record->cost_ns;
     if (observer.ran)
         observer.ran(command);
     if (status != HEDDLE_STATUS_OK) {
-        command->failure = describe_status(status);
+        command_fail(command, status);
     } else if (node->fence->is_timed) {
         uint64_t start = client_host_time(command->client, record->start_ns);
         times->ended = start + (record->end_ns - record->start_ns);

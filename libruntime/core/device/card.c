@@ -39,6 +39,8 @@ static int probe(struct card *card)
     if (error)
         return error;
     error = card->driver->get_info(file, &card->info);
+    if (!error)
+        error = card->driver->get_preset(file, &card->preset);
     card->driver->close(file);
     return error;
 }

@@ -11,6 +11,7 @@ struct card {
     const struct driver *driver;
     unsigned number;
     struct drm_heddle_get_info info;
+    union heddle_preset_words preset;
 };
 
 extern const struct driver drm_driver;
@@ -20,7 +21,19 @@ const struct card *cards_list(unsigned *count);
 
 static inline const struct heddle_preset *card_preset(const struct card *card)
 {
-    return (const struct heddle_preset *)card->info.timing;
+    return &card->preset.preset;
+}
+
+/* Whether its kernels can follow any pointer of the process, and memory can migrate on demand. */
+static inline bool card_recovers_faults(const struct card *card)
+{
+    return driver_recovers_faults(&card->info);
+}
+
+/* How much of VRAM buffers can expect. Page tables lie there too. */
+static inline uint64_t card_buffer_room(const struct card *card)
+{
+    return card->info.vram_size - card->info.vram_size / 32;
 }
 
 enum host_work {

@@ -31,6 +31,7 @@ int context_add_card(struct context *context, const struct card *card)
     }
     address_space_init(&client->space);
     heap_init(&client->heap);
+    pthread_mutex_init(&client->peer_queue.lock, NULL);
     context->clients[context->client_count++] = client;
     return 0;
 }
@@ -40,6 +41,7 @@ void context_finish(struct context *context)
     for (unsigned i = 0; i < context->client_count; i++) {
         struct client *client = context->clients[i];
 
+        pthread_mutex_destroy(&client->peer_queue.lock);
         heap_trim(&client->heap);
         pthread_mutex_destroy(&client->heap.lock);
         address_space_finish(&client->space);
@@ -58,6 +60,13 @@ void context_report(struct context *context, const char *format, ...)
     va_end(arguments);
     if (!context->notify(context, message))
         fprintf(stderr, "heddle: %s\n", message);
+}
+
+uint64_t client_address_of(struct client *client, const void *pointer)
+{
+    uint64_t address;
+
+    return address_space_find(&client->space, pointer, 1, &address) ? address : (uintptr_t)pointer;
 }
 
 uint64_t client_host_time(struct client *client, uint64_t device_ns)

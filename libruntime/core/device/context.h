@@ -10,6 +10,7 @@
 #include "libruntime/core/base/refcount.h"
 #include "libruntime/core/device/card.h"
 #include "libruntime/core/device/heap.h"
+#include "libruntime/core/device/peer.h"
 #include "libruntime/core/device/region.h"
 
 struct client {
@@ -21,6 +22,7 @@ struct client {
     struct driver_file *file;
     struct address_space space;
     struct heap heap;
+    struct peer_queue peer_queue;
     /* From the card's clock to the host's, and when that was measured. */
     int64_t clock_offset;
     uint64_t clock_measured;
@@ -34,6 +36,8 @@ struct context {
     /* Tells the application of an error; false if it does not listen. */
     bool (*notify)(struct context *context, const char *message);
     struct claim claim;
+    /* Its part of the retired memory: see allocation.h. */
+    _Atomic uint64_t retired_bytes;
     unsigned client_count;
     struct client *clients[MAX_CARDS];
 };
@@ -48,6 +52,9 @@ void context_finish(struct context *context);
 /* Tells the application of an error, or else standard error. Hold no lock. */
 __attribute__((format(printf, 2, 3))) void context_report(struct context *context,
                                                           const char *format, ...);
+
+/* Where the card sees a pointer of the process. The driver's own mappings cannot be mirrored. */
+uint64_t client_address_of(struct client *client, const void *pointer);
 
 /* Converts a time in a completion record to CLOCK_MONOTONIC. Hold the scheduler's lock. */
 uint64_t client_host_time(struct client *client, uint64_t device_ns);

@@ -17,6 +17,8 @@
 #include <xf86drm.h>
 
 #define MAX_NODES 256
+/* For long-running queues. */
+#define NEEDED_MINOR 1
 
 struct driver_file {
     struct list link;
@@ -83,9 +85,13 @@ static bool is_heddle(const char *node)
         return false;
     drmVersionPtr version = drmGetVersion(fd);
     bool ours = version && strcmp(version->name, DRM_HEDDLE_NAME) == 0;
-    if (ours && version->version_major != DRM_HEDDLE_MAJOR) {
-        fprintf(stderr, "heddle: %s has interface version %d, but this runtime needs %d\n", node,
-                version->version_major, DRM_HEDDLE_MAJOR);
+    if (ours &&
+        (version->version_major != DRM_HEDDLE_MAJOR || version->version_minor < NEEDED_MINOR)) {
+        fprintf(stderr,
+                "heddle: the driver of %s has interface version %d.%d, but this runtime needs "
+                "%d.%d; load the heddle module that came with it\n",
+                node, version->version_major, version->version_minor, DRM_HEDDLE_MAJOR,
+                NEEDED_MINOR);
         ours = false;
     }
     drmFreeVersion(version);
@@ -146,6 +152,14 @@ static int drm_get_time(struct driver_file *file, struct drm_heddle_get_time *ti
     return call(file, DRM_IOCTL_HEDDLE_GET_TIME, time);
 }
 
+static int drm_get_preset(struct driver_file *file, union heddle_preset_words *preset)
+{
+    struct drm_heddle_query query = {DRM_HEDDLE_QUERY_PRESET, sizeof(*preset), (uintptr_t)preset};
+
+    memset(preset, 0, sizeof(*preset));
+    return call(file, DRM_IOCTL_HEDDLE_QUERY, &query);
+}
+
 static int drm_bo_create(struct driver_file *file, uint64_t size, uint32_t flags, uint32_t *handle)
 {
     struct drm_heddle_bo_create create = {.size = size, .flags = flags};
@@ -164,12 +178,30 @@ static int drm_bo_userptr(struct driver_file *file, void *address, uint64_t size
     return error;
 }
 
+static int drm_bo_import(struct driver_file *file, struct driver_file *exporter, uint32_t exported,
+                         uint32_t *handle)
+{
+    int importer = descriptor_of(file), dma_buf;
+
+    /* In a child, the descriptor would keep the buffer alive. */
+    lock_files();
+    int error =
+        drmPrimeHandleToFD(exporter->fd, exported, DRM_CLOEXEC | DRM_RDWR, &dma_buf) ? -errno : 0;
+    if (!error) {
+        error = drmPrimeFDToHandle(importer, dma_buf, handle) ? -errno : 0;
+        close(dma_buf);
+    }
+    unlock_files();
+    return error;
+}
+
 static void drm_bo_close(struct driver_file *file, uint32_t handle)
 {
     drmCloseBufferHandle(file->fd, handle);
 }
 
-static int drm_bo_map(struct driver_file *file, uint32_t handle, uint64_t size, void **address)
+/* At *address, unless that is NULL. */
+static int map_buffer(struct driver_file *file, uint32_t handle, uint64_t size, void **address)
 {
     struct drm_heddle_bo_mmap_offset where = {.handle = handle};
     int error = call(file, DRM_IOCTL_HEDDLE_BO_MMAP_OFFSET, &where);
@@ -177,7 +209,8 @@ static int drm_bo_map(struct driver_file *file, uint32_t handle, uint64_t size, 
         return error;
     /* In a child, the mapping would keep the file open and reach the parent's bytes. */
     lock_files();
-    *address = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file->fd, where.offset);
+    *address = mmap(*address, size, PROT_READ | PROT_WRITE, MAP_SHARED | (*address ? MAP_FIXED : 0),
+                    file->fd, where.offset);
     error = *address == MAP_FAILED ? -errno : 0;
     if (!error)
         madvise(*address, size, MADV_DONTFORK);
@@ -185,9 +218,21 @@ static int drm_bo_map(struct driver_file *file, uint32_t handle, uint64_t size, 
     return error;
 }
 
-static void drm_bo_unmap(struct driver_file *file, void *address, uint64_t size)
+static int drm_bo_map(struct driver_file *file, uint32_t handle, uint64_t size, void **address)
 {
-    (void)file;
+    *address = NULL;
+    return map_buffer(file, handle, size, address);
+}
+
+static int drm_bo_map_managed(struct driver_file *file, uint32_t handle, uint64_t size,
+                              void *address)
+{
+    return map_buffer(file, handle, size, &address);
+}
+
+static void drm_bo_unmap(struct driver_file *file, uint32_t handle, void *address, uint64_t size)
+{
+    (void)file, (void)handle;
     munmap(address, size);
 }
 
@@ -197,9 +242,10 @@ static int drm_bind(struct driver_file *file, const struct drm_heddle_bind_op *o
     return call(file, DRM_IOCTL_HEDDLE_VM_BIND, &bind);
 }
 
-static int drm_queue_create(struct driver_file *file, uint32_t priority, uint32_t *queue)
+static int drm_queue_create(struct driver_file *file, uint32_t flags, uint32_t *queue)
 {
-    struct drm_heddle_queue_create create = {.priority = priority};
+    struct drm_heddle_queue_create create = {.priority = DRM_HEDDLE_PRIORITY_NORMAL,
+                                             .flags = DRM_HEDDLE_QUEUE_LONG_RUNNING | flags};
     int error = call(file, DRM_IOCTL_HEDDLE_QUEUE_CREATE, &create);
     *queue = create.queue;
     return error;
@@ -211,39 +257,23 @@ static void drm_queue_destroy(struct driver_file *file, uint32_t queue)
     call(file, DRM_IOCTL_HEDDLE_QUEUE_DESTROY, &destroy);
 }
 
-static int drm_submit(struct driver_file *file, const struct driver_job *job)
+static int drm_exec(struct driver_file *file, const struct driver_job *job)
 {
-    struct drm_heddle_sync waits[DRM_HEDDLE_MAX_SYNCS];
-    struct drm_heddle_sync signal = {.handle = job->signal};
-
-    if (job->wait_count > DRM_HEDDLE_MAX_SYNCS)
-        return -EINVAL;
-    for (uint32_t i = 0; i < job->wait_count; i++)
-        waits[i] = (struct drm_heddle_sync){.handle = job->waits[i]};
-
-    struct drm_heddle_submit submit = {
+    struct drm_heddle_exec exec = {
         .queue = job->queue,
         .size = job->size,
         .commands = job->commands,
-        .waits = {(uintptr_t)waits, job->wait_count, sizeof(waits[0])},
-        .signals = {(uintptr_t)&signal, 1, sizeof(signal)},
+        .waits = {(uintptr_t)job->waits, job->wait_count, sizeof(*job->waits)},
+        .uses = {(uintptr_t)job->uses, job->use_count, sizeof(*job->uses)},
+        .event = job->event,
     };
-    return call(file, DRM_IOCTL_HEDDLE_SUBMIT, &submit);
+    return call(file, DRM_IOCTL_HEDDLE_EXEC, &exec);
 }
 
-static int drm_sync_create(struct driver_file *file, uint32_t *sync)
+static int drm_event_wait(struct driver_file *file, uint32_t event, int64_t deadline_ns)
 {
-    return drmSyncobjCreate(descriptor_of(file), 0, sync) ? -errno : 0;
-}
-
-static void drm_sync_destroy(struct driver_file *file, uint32_t sync)
-{
-    drmSyncobjDestroy(file->fd, sync);
-}
-
-static int drm_sync_wait(struct driver_file *file, uint32_t sync, int64_t deadline_ns)
-{
-    return drmSyncobjWait(file->fd, &sync, 1, deadline_ns, 0, NULL) ? -errno : 0;
+    struct drm_heddle_event_wait wait = {.event = event, .deadline_ns = deadline_ns};
+    return call(file, DRM_IOCTL_HEDDLE_EVENT_WAIT, &wait);
 }
 
 const struct driver drm_driver = {
@@ -252,17 +282,18 @@ const struct driver drm_driver = {
     .close = drm_close,
     .get_info = drm_get_info,
     .get_time = drm_get_time,
+    .get_preset = drm_get_preset,
     .bo_create = drm_bo_create,
     .bo_userptr = drm_bo_userptr,
+    .bo_import = drm_bo_import,
     .bo_close = drm_bo_close,
     .bo_map = drm_bo_map,
     .bo_unmap = drm_bo_unmap,
     .hides_maps_from_children = true,
+    .bo_map_managed = drm_bo_map_managed,
     .bind = drm_bind,
     .queue_create = drm_queue_create,
     .queue_destroy = drm_queue_destroy,
-    .submit = drm_submit,
-    .sync_create = drm_sync_create,
-    .sync_destroy = drm_sync_destroy,
-    .sync_wait = drm_sync_wait,
+    .exec = drm_exec,
+    .event_wait = drm_event_wait,
 };

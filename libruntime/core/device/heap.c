@@ -13,6 +13,7 @@
 #define MIN_SLAB_SIZE (128 * KIB)
 /* Other GPUs space their buffers so, and programs that overrun a tiny one get away with it. */
 #define MIN_BUFFER_SLOT 512
+#define HOST_FLAGS      (DRM_HEDDLE_BO_HOST | DRM_HEDDLE_BO_PRIVATE)
 
 struct slab {
     struct list link;
@@ -32,10 +33,10 @@ static const struct {
     uint64_t largest_slot;
 } rules[PLACE_COUNT] = {
     [PLACE_VRAM] = {0, DRM_HEDDLE_BIND_WRITE, MIN_BUFFER_SLOT, 16 * KIB},
-    [PLACE_HOST] = {DRM_HEDDLE_BO_HOST, DRM_HEDDLE_BIND_WRITE, MIN_BUFFER_SLOT, 16 * KIB},
-    [PLACE_COMMANDS] = {DRM_HEDDLE_BO_HOST, DRM_HEDDLE_BIND_WRITE, BLOCK_ALIGNMENT,
+    [PLACE_HOST] = {HOST_FLAGS, DRM_HEDDLE_BIND_WRITE, MIN_BUFFER_SLOT, 16 * KIB},
+    [PLACE_COMMANDS] = {HOST_FLAGS, DRM_HEDDLE_BIND_WRITE, BLOCK_ALIGNMENT,
                         BLOCK_ALIGNMENT << (HEAP_SIZE_CLASSES - 1)},
-    [PLACE_CODE] = {0, DRM_HEDDLE_BIND_EXEC, HEDDLE_PAGE_SIZE, 16 * KIB},
+    [PLACE_CODE] = {DRM_HEDDLE_BO_PRIVATE, DRM_HEDDLE_BIND_EXEC, HEDDLE_PAGE_SIZE, 16 * KIB},
 };
 
 static struct region *place_region(struct client *client, enum placement placement, uint64_t size)
@@ -174,6 +175,11 @@ void *block_map(const struct block *block)
 {
     char *mapped = region_map(block->region);
     return mapped ? mapped + (block->address - block->region->address) : NULL;
+}
+
+void block_unmap(const struct block *block)
+{
+    region_unmap(block->region);
 }
 
 void *block_allocate_mapped(struct block *block, struct client *client, enum placement placement,

@@ -51,6 +51,8 @@ bool block_adopt(struct block *block, struct region *region);
 
 /* Where the CPU can reach an allocated block, or NULL. */
 void *block_map(const struct block *block);
+/* Ends that. Only a block for VRAM needs it, as it may be unable to move until then. */
+void block_unmap(const struct block *block);
 /* Allocates and maps, or returns NULL and leaves the block empty. */
 void *block_allocate_mapped(struct block *block, struct client *client, enum placement placement,
                             uint64_t size);

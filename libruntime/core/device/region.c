@@ -9,8 +9,6 @@
 #include "libruntime/core/device/context.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 
 #define MIN_RANGE_SIZE (256 * KIB)
 
@@ -77,7 +75,7 @@ static int bind_part(const struct region *region, uint32_t op, uint64_t start, u
     if (op == DRM_HEDDLE_BIND_MAP) {
         bind.flags = rights;
         bind.handle = region->handle;
-        bind.offset = start;
+        bind.offset = region->offset + start;
     }
     return start < end ? region->client->driver->bind(region->client->file, &bind) : 0;
 }
@@ -120,6 +118,9 @@ static struct region *bind_buffer(struct region draft, uint64_t offset, uint32_t
 static struct region *create_buffer(struct region draft, uint32_t bo_flags, uint32_t rights)
 {
     draft.size = align_up(draft.size, HEDDLE_PAGE_SIZE);
+    draft.is_movable = !(bo_flags & DRM_HEDDLE_BO_HOST);
+    if (draft.client->context->client_count == 1)
+        bo_flags |= DRM_HEDDLE_BO_PRIVATE;
     if (draft.client->driver->bo_create(draft.client->file, draft.size, bo_flags, &draft.handle))
         return NULL;
     return bind_buffer(draft, 0, rights);
@@ -149,6 +150,19 @@ struct region *region_pin(struct client *client, void *start, size_t size, bool 
                        writable ? DRM_HEDDLE_BIND_WRITE : 0);
 }
 
+struct region *region_import(struct client *client, const struct region *original, uint64_t offset,
+                             uint64_t size)
+{
+    struct region draft = {.client = client, .offset = offset - offset % HEDDLE_PAGE_SIZE};
+
+    draft.size = align_up(offset + size, HEDDLE_PAGE_SIZE) - draft.offset;
+    if (client->driver->bo_import(client->file, original->client->file, original->handle,
+                                  &draft.handle))
+        return NULL;
+    return bind_buffer(
+        draft, draft.size >= HEDDLE_LARGE_PAGE_SIZE ? draft.offset % HEDDLE_LARGE_PAGE_SIZE : 0, 0);
+}
+
 /* Hold the space's lock. If the tree has no room, transfers merely miss a short cut. */
 static void note_mapping(struct region *region, char *mapped)
 {
@@ -176,6 +190,12 @@ struct region *region_share(struct client *client, void *pages, size_t size, boo
     return region;
 }
 
+/* Otherwise the first mapping is kept for good. */
+static bool is_mapped_briefly(const struct region *region)
+{
+    return region->is_movable && region->client->driver->pins_mapped_buffers;
+}
+
 char *region_map(struct region *region)
 {
     struct client *client = region->client;
@@ -183,6 +203,9 @@ char *region_map(struct region *region)
 
     if (mapped)
         return mapped;
+    if (is_mapped_briefly(region))
+        return client->driver->bo_map(client->file, region->handle, region->size, &mapped) ? NULL
+                                                                                           : mapped;
     pthread_mutex_lock(&client->space.lock);
     if (!region->mapped &&
         client->driver->bo_map(client->file, region->handle, region->size, &mapped) == 0)
@@ -190,6 +213,12 @@ char *region_map(struct region *region)
     mapped = region->mapped;
     pthread_mutex_unlock(&client->space.lock);
     return mapped;
+}
+
+void region_unmap(struct region *region)
+{
+    if (is_mapped_briefly(region))
+        region->client->driver->bo_unmap(region->client->file, region->handle, NULL, region->size);
 }
 
 bool address_space_find(struct address_space *space, const void *start, size_t size,
@@ -205,77 +234,12 @@ bool address_space_find(struct address_space *space, const void *start, size_t s
     return inside;
 }
 
-/* Forks. At a mapped pointer a child should find its own copy, as in any other memory. */
-
-static pthread_mutex_t exposed_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct list exposed = {&exposed, &exposed};
-
-void region_expose(struct region *region)
-{
-    if (!region->mapped || region->is_pinned || !region->client->driver->hides_maps_from_children)
-        return;
-    pthread_mutex_lock(&exposed_lock);
-    if (!region->is_exposed)
-        list_append(&exposed, &region->exposed_link);
-    region->is_exposed = true;
-    pthread_mutex_unlock(&exposed_lock);
-}
-
-static void copy_exposed(void)
-{
-    pthread_mutex_lock(&exposed_lock);
-    for (struct list *link = exposed.next; link != &exposed; link = link->next) {
-        struct region *region = CONTAINER_OF(link, struct region, exposed_link);
-
-        region->copy =
-            mmap(NULL, region->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (region->copy != MAP_FAILED)
-            memcpy(region->copy, region->mapped, region->size);
-    }
-}
-
-static void drop_copies(void)
-{
-    for (struct list *link = exposed.next; link != &exposed; link = link->next) {
-        struct region *region = CONTAINER_OF(link, struct region, exposed_link);
-
-        munmap(region->copy, region->size);
-    }
-    pthread_mutex_unlock(&exposed_lock);
-}
-
-static void install_copies(void)
-{
-    for (struct list *link; (link = list_pop(&exposed));) {
-        struct region *region = CONTAINER_OF(link, struct region, exposed_link);
-
-        mremap(region->copy, region->size, region->size, MREMAP_MAYMOVE | MREMAP_FIXED,
-               region->mapped);
-    }
-    pthread_mutex_unlock(&exposed_lock);
-}
-
-__attribute__((constructor)) static void watch_forks(void)
-{
-    pthread_atfork(copy_exposed, drop_copies, install_copies);
-}
-
-void region_destroy(struct region *region)
+static void destroy_buffer(struct region *region)
 {
     struct client *client = region->client;
 
-    if (region->is_exposed) {
-        pthread_mutex_lock(&exposed_lock);
-        list_remove(&region->exposed_link);
-        pthread_mutex_unlock(&exposed_lock);
-    }
-    if (region->mapped) {
-        pthread_mutex_lock(&client->space.lock);
-        intervals_remove(&client->space.mapped_regions, &region->in_process);
-        pthread_mutex_unlock(&client->space.lock);
-    }
     if (region->mapped && !region->is_pinned)
-        client->driver->bo_unmap(client->file, region->mapped, region->size);
+        client->driver->bo_unmap(client->file, region->handle, region->mapped, region->size);
     /* Addresses that are still bound must not be used again. */
     if (!bind_part(region, DRM_HEDDLE_BIND_UNMAP, 0, region->split, 0) &&
         !bind_part(region, DRM_HEDDLE_BIND_UNMAP, region->split, region->size, 0) && region->range)
@@ -283,5 +247,75 @@ void region_destroy(struct region *region)
     else
         free(region->range);
     client->driver->bo_close(client->file, region->handle);
+}
+
+/* Managed regions. */
+
+static struct region chunk_of(const struct region *region, size_t index)
+{
+    uint64_t start = index * MANAGED_CHUNK_SIZE;
+
+    return (struct region){.client = region->client,
+                           .handle = region->chunks[index],
+                           .address = region->address + start,
+                           .size = smaller(region->size - start, MANAGED_CHUNK_SIZE)};
+}
+
+static bool add_chunk(struct region *region, size_t index)
+{
+    const struct driver *driver = region->client->driver;
+    struct driver_file *file = region->client->file;
+    struct region chunk = chunk_of(region, index);
+
+    if (driver->bo_create(file, chunk.size, DRM_HEDDLE_BO_MANAGED | DRM_HEDDLE_BO_PRIVATE,
+                          &chunk.handle))
+        return false;
+    region->chunks[index] = chunk.handle;
+    return bind_parts(&chunk, DRM_HEDDLE_BIND_WRITE) &&
+           !driver->bo_map_managed(file, chunk.handle, chunk.size, (void *)chunk.address);
+}
+
+struct region *region_manage(struct client *client, char *pages, size_t size)
+{
+    size_t count = align_up(size, MANAGED_CHUNK_SIZE) / MANAGED_CHUNK_SIZE;
+    /* The handles follow it, and end with a zero. */
+    struct region *region = calloc(1, sizeof(*region) + (count + 1) * sizeof(*region->chunks));
+
+    if (!region)
+        return NULL;
+    *region = (struct region){.client = client,
+                              .address = (uintptr_t)pages,
+                              .size = align_up(size, HEDDLE_PAGE_SIZE),
+                              .chunks = (uint32_t *)(region + 1)};
+    for (size_t i = 0; i < count; i++) {
+        if (!add_chunk(region, i)) {
+            region_destroy(region);
+            return NULL;
+        }
+    }
+    pthread_mutex_lock(&client->space.lock);
+    note_mapping(region, pages);
+    pthread_mutex_unlock(&client->space.lock);
+    region_expose(region);
+    return region;
+}
+
+void region_destroy(struct region *region)
+{
+    struct address_space *space = &region->client->space;
+
+    region_hide(region);
+    if (region->mapped) {
+        pthread_mutex_lock(&space->lock);
+        intervals_remove(&space->mapped_regions, &region->in_process);
+        pthread_mutex_unlock(&space->lock);
+    }
+    if (!region->chunks)
+        destroy_buffer(region);
+    for (size_t i = 0; region->chunks && region->chunks[i]; i++) {
+        struct region chunk = chunk_of(region, i);
+
+        destroy_buffer(&chunk);
+    }
     free(region);
 }

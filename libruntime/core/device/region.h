@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* A region is one of the driver's buffers, bound whole into a client's address space. */
+/*
+ * A region is one of the driver's buffers, bound into a client's address space. A managed one is a
+ * row of them, since a buffer is the unit that migrates.
+ */
 #ifndef HEDDLE_CORE_REGION_H
 #define HEDDLE_CORE_REGION_H
 
@@ -10,6 +13,8 @@
 #include <pthread.h>
 #include <stddef.h>
 
+#define MANAGED_CHUNK_SIZE HEDDLE_LARGE_PAGE_SIZE
+
 struct client;
 
 struct region {
@@ -17,6 +22,14 @@ struct region {
     uint32_t handle;
     uint64_t address;
     uint64_t size;
+    /* Where in the buffer it starts, which is 0 but for an import. */
+    uint64_t offset;
+    /* If it is managed, these handles stand in for the one. */
+    uint32_t *chunks;
+    /* It is for VRAM, and the driver may evict it. */
+    bool is_movable;
+    /* The scheduler's: the last job that named it. */
+    uint64_t named_by;
     /* If it is bound in two parts, where the second starts; else 0. */
     uint64_t split;
     /* Where the CPU has it mapped, or NULL. */
@@ -50,17 +63,31 @@ bool address_space_find(struct address_space *space, const void *start, size_t s
 
 /* These return NULL on failure. Sizes are rounded up to pages. */
 
-/* Its first code_size bytes, which are whole pages, are executable. The rest has the rights. */
+/*
+ * Its first code_size bytes, which are whole pages, are executable. The rest has the rights. It is
+ * private in any case if the context has no other card.
+ */
 struct region *region_create(struct client *client, uint64_t size, uint64_t code_size,
                              uint32_t bo_flags, uint32_t rights);
 /* Pins the pages that a range touches. */
 struct region *region_pin(struct client *client, void *start, size_t size, bool writable);
 /* Puts VRAM, or the pages themselves, at the address of some pages of the process. */
 struct region *region_share(struct client *client, void *pages, size_t size, bool in_vram);
+/* Puts managed memory in place of some pages, which the caller unmaps in the end, come what may. */
+struct region *region_manage(struct client *client, char *pages, size_t size);
+/* Binds, for reading, the pages that a range of another card's region touches. Destroy it first. */
+struct region *region_import(struct client *client, const struct region *original, uint64_t offset,
+                             uint64_t size);
 char *region_map(struct region *region);
-/* The application has a pointer into a mapped region, so a forked child gets a copy of it. */
-void region_expose(struct region *region);
+/* Follows each map of a movable region. */
+void region_unmap(struct region *region);
 
 void region_destroy(struct region *region);
+
+/* exposure.c */
+
+/* The application has a pointer into a mapped region, so a forked child gets a copy of it. */
+void region_expose(struct region *region);
+void region_hide(struct region *region);
 
 #endif

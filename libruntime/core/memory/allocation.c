@@ -12,10 +12,14 @@
 #include "libruntime/core/memory/allocation.h"
 
 #include "libruntime/core/base/observer.h"
+#include "libruntime/core/memory/pages.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+
+/* For less, the faults would cost more than the link does. */
+#define MIN_MANAGED_SIZE (2 * MANAGED_CHUNK_SIZE)
 
 struct span {
     struct interval range;
@@ -103,11 +107,41 @@ bool allocation_is_stale(struct allocation *allocation, const struct client *cli
     return is_stale;
 }
 
-static ssize_t acquire_spans(struct allocation *allocation, const struct client *client,
+/* For cards that cannot reach each other, or have no queue to spare. */
+static int64_t copy_with_cpu(const struct block *to, const struct block *from,
+                             struct interval range)
+{
+    const struct card *card = to->region->client->card;
+    uint64_t size = range.end - range.start;
+    const char *source = block_map(from);
+    char *destination = source ? block_map(to) : NULL;
+
+    if (destination) {
+        memcpy(destination + range.start, source + range.start, size);
+        block_unmap(to);
+    }
+    if (source)
+        block_unmap(from);
+    return destination ? (int64_t)(card_host_cost(card, HOST_READS_VRAM, size) +
+                                   card_host_cost(card, HOST_WRITES_VRAM, size))
+                       : -1;
+}
+
+static int64_t fetch(struct allocation *allocation, const struct client *client,
+                     const struct span *span)
+{
+    const struct block *to = &allocation->blocks[client->index];
+    const struct block *from = &allocation->blocks[__builtin_ctz(span->holders)];
+    int64_t cost = peer_copy(to, from, span->range);
+
+    return cost < 0 ? copy_with_cpu(to, from, span->range) : cost;
+}
+
+static int64_t acquire_spans(struct allocation *allocation, const struct client *client,
                              struct interval range, enum access access)
 {
     uint32_t self = 1U << client->index;
-    size_t fetched = 0;
+    int64_t total = 0;
 
     if (!split_at(allocation, range.start) || !split_at(allocation, range.end))
         return -1;
@@ -116,29 +150,27 @@ static ssize_t acquire_spans(struct allocation *allocation, const struct client 
 
         end = span->range.end;
         if ((access & USE_READ) && !(span->holders & self)) {
-            const char *from = block_map(&allocation->blocks[__builtin_ctz(span->holders)]);
-            char *to = block_map(&allocation->blocks[client->index]);
-            if (!from || !to)
+            int64_t cost = fetch(allocation, client, span);
+            if (cost < 0)
                 return -1;
-            memcpy(to + start, from + start, end - start);
-            fetched += end - start;
+            total += cost;
         }
         span->holders = access & USE_WRITE ? self : span->holders | self;
         merge_at(allocation, start);
     }
     merge_at(allocation, range.end);
-    return fetched;
+    return total;
 }
 
-ssize_t allocation_acquire(struct allocation *allocation, const struct client *client,
+int64_t allocation_acquire(struct allocation *allocation, const struct client *client,
                            struct interval range, enum access access)
 {
     if (!has_copies(allocation))
         return 0;
     pthread_mutex_lock(&allocation->lock);
-    ssize_t fetched = acquire_spans(allocation, client, range, access);
+    int64_t cost = acquire_spans(allocation, client, range, access);
     pthread_mutex_unlock(&allocation->lock);
-    return fetched;
+    return cost;
 }
 
 /* Placing. */
@@ -168,20 +200,35 @@ char *allocation_map(struct allocation *allocation, struct client *client)
     return block ? block_map(block) : NULL;
 }
 
+void allocation_unmap(struct allocation *allocation, struct client *client)
+{
+    if (!allocation->host)
+        block_unmap(&allocation->blocks[client->index]);
+}
+
 static void free_blocks(struct allocation *allocation)
 {
     for (unsigned i = 0; i < allocation->context->client_count; i++)
         block_free(&allocation->blocks[i]);
 }
 
-/* With a page more than the bytes need: no card can reach it, so an overrun faults. */
 static bool take_pages(struct allocation *allocation)
 {
-    void *pages = mmap(NULL, allocation->size + HEDDLE_PAGE_SIZE, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *pages = allocation->is_shared ? shared_pages_take(&allocation->reserved, allocation->size)
+                                        : mmap(NULL, allocation->size, PROT_READ | PROT_WRITE,
+                                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     allocation->pages = pages == MAP_FAILED ? NULL : pages;
     return allocation->pages;
+}
+
+static void free_pages(struct allocation *allocation)
+{
+    if (allocation->pages && allocation->is_shared)
+        shared_pages_free(&allocation->reserved);
+    else if (allocation->pages)
+        munmap(allocation->pages, allocation->size);
+    allocation->pages = NULL;
 }
 
 static bool pin_everywhere(struct allocation *allocation, void *host)
@@ -219,6 +266,22 @@ static bool place_in_vram(struct allocation *allocation)
                : allocation_block(allocation, allocation->context->clients[0]) != NULL;
 }
 
+/* The model has no price for migration, which would also make it depend on the host's speed. */
+static bool place_on_demand(struct allocation *allocation)
+{
+    struct client *client = allocation->context->clients[0];
+
+    if (allocation->context->client_count > 1 || allocation->size < MIN_MANAGED_SIZE ||
+        !card_recovers_faults(client->card) || card_preset(client->card)->is_modelled ||
+        !take_pages(allocation))
+        return false;
+    if (block_adopt(allocation->blocks, region_manage(client, allocation->pages, allocation->size)))
+        allocation->host = allocation->pages;
+    else
+        free_pages(allocation);
+    return allocation->host;
+}
+
 static bool place(struct allocation *allocation, enum allocation_kind kind, void *contents)
 {
     switch (kind) {
@@ -230,6 +293,9 @@ static bool place(struct allocation *allocation, enum allocation_kind kind, void
         return take_pages(allocation) && place_in_vram(allocation);
     case ALLOCATION_SHARED_HOST:
         return take_pages(allocation) && pin_everywhere(allocation, allocation->pages);
+    case ALLOCATION_MANAGED:
+        return place_on_demand(allocation) ||
+               (take_pages(allocation) && pin_everywhere(allocation, allocation->pages));
     default:
         return place_in_vram(allocation);
     }
@@ -239,7 +305,7 @@ struct allocation *allocation_create(struct context *context, enum allocation_ki
                                      size_t size, void *contents)
 {
     /* The host writes shared pages unseen, so an observer takes them as having contents. */
-    bool is_observed = observer.allocated && !contents && kind != ALLOCATION_SHARED_HOST;
+    bool is_observed = observer.allocated && !contents && kind < ALLOCATION_SHARED_HOST;
     struct allocation *allocation =
         calloc(1, sizeof(*allocation) + context->client_count * sizeof(struct block));
 
@@ -248,7 +314,7 @@ struct allocation *allocation_create(struct context *context, enum allocation_ki
     claim_take(&context->claim);
     allocation->context = context;
     allocation->size = size;
-    allocation->is_shared = kind == ALLOCATION_SHARED_VRAM || kind == ALLOCATION_SHARED_HOST;
+    allocation->is_shared = kind >= ALLOCATION_SHARED_VRAM;
     pthread_mutex_init(&allocation->lock, NULL);
     if (!place(allocation, kind, contents) || (is_observed && !observer.allocated(allocation))) {
         allocation_destroy(allocation);
@@ -262,8 +328,10 @@ struct allocation *allocation_create(struct context *context, enum allocation_ki
 /* An API may find a retired allocation by its address, and make a new handle of it. */
 void allocation_drop_handle(struct allocation *allocation)
 {
-    if (!--allocation->handles && !atomic_exchange(&allocation->is_retired, true))
+    if (!--allocation->handles && !atomic_exchange(&allocation->is_retired, true)) {
         retired_bytes += allocation->size;
+        allocation->context->retired_bytes += allocation->size;
+    }
 }
 
 void allocation_destroy(struct allocation *allocation)
@@ -271,11 +339,11 @@ void allocation_destroy(struct allocation *allocation)
     if (allocation->observer_note)
         observer.freeing(allocation);
     free_blocks(allocation);
-    if (allocation->pages)
-        munmap(allocation->pages, allocation->size + HEDDLE_PAGE_SIZE);
+    free_pages(allocation);
     if (allocation->is_retired) {
         retired_and_destroyed++;
         retired_bytes -= allocation->size;
+        allocation->context->retired_bytes -= allocation->size;
     }
     pthread_mutex_destroy(&allocation->lock);
     tdestroy(allocation->spans.tree, free);

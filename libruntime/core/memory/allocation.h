@@ -6,16 +6,16 @@
 #include "libruntime/core/base/intervals.h"
 #include "libruntime/core/device/context.h"
 
-#include <sys/types.h>
-
 /* Where host memory cannot be had, the second and third lie in VRAM after all. */
 enum allocation_kind {
     ALLOCATION_VRAM,
     ALLOCATION_HOST,
     ALLOCATION_PINNED, /* the application's own pages */
-    /* Every card has these two at the address of some new pages of the process. */
+    /* Every card has the rest at the address of some new pages of the process. */
     ALLOCATION_SHARED_VRAM,
     ALLOCATION_SHARED_HOST,
+    /* It migrates in chunks to whichever side touches it. Where it cannot, it is the one above. */
+    ALLOCATION_MANAGED,
 };
 
 /* What a command does to a range. Writing alone means that it replaces every byte. */
@@ -28,11 +28,12 @@ enum access {
 struct allocation {
     struct context *context;
     size_t size;
-    /* Where the bytes lie if they are in host memory, which all cards share; otherwise NULL. */
+    /* Where the bytes lie if the process and all cards share them; otherwise NULL. */
     char *host;
     /* What it has taken from the process, or NULL. */
     char *pages;
     bool is_shared;
+    struct interval reserved;
     /* A command that may write it has been built. */
     atomic_bool may_have_changed;
     /* How many handles the application has of it, and whether the last one has gone. */
@@ -65,15 +66,16 @@ extern _Atomic uint64_t retired_bytes, retired_and_destroyed;
 const struct block *allocation_block(struct allocation *allocation, struct client *client);
 /* Where the CPU reaches a card's copy, or NULL. */
 char *allocation_map(struct allocation *allocation, struct client *client);
+void allocation_unmap(struct allocation *allocation, struct client *client);
 
 /* Whether allocation_acquire() might have to copy. Never waits. */
 bool allocation_is_stale(struct allocation *allocation, const struct client *client,
                          struct interval range);
 /*
  * Brings a range of a card's copy up to date. Writing makes the other cards' copies stale. Returns
- * how many bytes it copied, or -1.
+ * the modelled time of what it copied, or -1.
  */
-ssize_t allocation_acquire(struct allocation *allocation, const struct client *client,
+int64_t allocation_acquire(struct allocation *allocation, const struct client *client,
                            struct interval range, enum access access);
 
 #endif

@@ -103,8 +103,8 @@ static bool allocate_image(struct block *image, struct client *client, const str
 {
     if (!binary->variables_size)
         return block_allocate(image, client, PLACE_CODE, binary->image_size);
-    return block_adopt(image, region_create(client, binary->image_size, binary->variables_offset, 0,
-                                            DRM_HEDDLE_BIND_WRITE));
+    return block_adopt(image, region_create(client, binary->image_size, binary->variables_offset,
+                                            DRM_HEDDLE_BO_PRIVATE, DRM_HEDDLE_BIND_WRITE));
 }
 
 uint64_t module_load(struct module *module, struct client *client)
@@ -117,10 +117,12 @@ uint64_t module_load(struct module *module, struct client *client)
     pthread_mutex_lock(&module->lock);
     if (!image->address && allocate_image(image, client, module->binary)) {
         void *mapped = block_map(image);
-        if (mapped)
+        if (mapped) {
             binary_load_image(module->binary, image->address, mapped);
-        else
+            block_unmap(image);
+        } else {
             block_free(image);
+        }
     }
     uint64_t address = image->address;
     module->loaded |= address ? 1U << client->index : 0;

@@ -168,6 +168,8 @@ struct launch *launch_create(struct client *client, const struct launch_plan *pl
     } while (!launch->image_address && streams_reclaim(&is_last_try));
     if (!launch->image_address)
         launch->command.error = -ENOBUFS;
+    else
+        launch->command.image = plan->module->images[client->index].region;
     write_packet(launch, plan);
     return launch;
 }
@@ -184,6 +186,11 @@ static struct heddle_extent *add_extent(struct launch *launch, struct heddle_ext
     if (!launch->extents)
         return NULL;
     return memcpy(&launch->extents[packet_of(launch)->extent_count++], &extent, sizeof(extent));
+}
+
+void launch_bind_pointer(struct launch *launch, uint32_t argument, const void *pointer)
+{
+    set_address(launch, argument, client_address_of(launch->command.client, pointer));
 }
 
 void launch_bind_local(struct launch *launch, uint32_t argument, uint64_t offset, uint64_t size)

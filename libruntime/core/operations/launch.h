@@ -48,6 +48,8 @@ struct launch {
     /* For a kernel that prints, and only while it is free to run. */
     struct block printf_block;
     struct heddle_printf_buffer *printf_buffer;
+    /* For observers: nothing rules out that it reaches the process's own memory. */
+    bool may_follow_any_pointer;
 };
 
 /* Memory that a kernel may reach. */
@@ -71,6 +73,8 @@ bool launch_fits(const struct client *client, const struct launch_plan *plan);
 /* Returns NULL if memory has run out. */
 struct launch *launch_create(struct client *client, const struct launch_plan *plan);
 void launch_bind(struct launch *launch, const struct binding *binding);
+/* Points an argument at the process's own memory. */
+void launch_bind_pointer(struct launch *launch, uint32_t argument, const void *pointer);
 /* Points an argument into the work-group's local memory. */
 void launch_bind_local(struct launch *launch, uint32_t argument, uint64_t offset, uint64_t size);
 

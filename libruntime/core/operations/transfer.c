@@ -125,9 +125,15 @@ static bool pin(struct transfer_command *self)
 static int prepare(struct command *command)
 {
     struct transfer_command *self = (struct transfer_command *)command;
-    size_t size = box_size(self->transfer.view.box);
+    const struct transfer *transfer = &self->transfer;
+    size_t size = box_size(transfer->view.box);
 
     if (!self->staging) {
+        if (transfer->checks_host &&
+            command_check_host(command, transfer->host,
+                               layout_span(transfer->host_layout, transfer->view.box),
+                               transfer->to_host))
+            return -EFAULT;
         if (size >= MIN_PINNED_SIZE && pin(self))
             return 0;
         command->may_repeat = size >= MIN_PINNED_SIZE;
@@ -233,10 +239,11 @@ bool transfer_now(struct allocation *allocation, const void *bytes, size_t size)
     do {
         mapped = allocation_map(allocation, client);
     } while (!mapped && streams_reclaim(&is_last_try));
-    if (!mapped ||
-        allocation_acquire(allocation, client, (struct interval){0, size}, USE_WRITE) < 0)
+    if (!mapped)
         return false;
-    if (mapped != bytes) {
+    bool is_ready =
+        allocation_acquire(allocation, client, (struct interval){0, size}, USE_WRITE) >= 0;
+    if (is_ready && mapped != bytes) {
         uint64_t start = monotonic_ns();
 
         memcpy(mapped, bytes, size);
@@ -244,7 +251,8 @@ bool transfer_now(struct allocation *allocation, const void *bytes, size_t size)
             observer.host_copied(size, start);
         card_spend(client->card, allocation->host ? HOST_COPIES : HOST_WRITES_VRAM, size);
     }
-    return true;
+    allocation_unmap(allocation, client);
+    return is_ready;
 }
 
 /* The transfers that need no step on the host. */
@@ -264,18 +272,51 @@ struct command *copy_create(struct client *client, const struct view *to, const 
     return command;
 }
 
+static void write_fill(struct command *command, struct heddle_surface to, const size_t box[3],
+                       const void *pattern, size_t pattern_size)
+{
+    struct heddle_packet_fill *packet = (struct heddle_packet_fill *)command->packet;
+
+    packet->dst = to;
+    memcpy(packet->size, box, sizeof(packet->size));
+    packet->pattern_size = pattern_size;
+    memcpy(packet->pattern, pattern, pattern_size);
+}
+
+static const struct command_plan fill_plan = {COMMAND_FILL, ENGINE_COPY_IN, .max_uses = 1};
+
 struct command *fill_create(struct client *client, const struct view *to, const void *pattern,
                             size_t pattern_size)
 {
-    struct command *command =
-        command_create(client, &(struct command_plan){COMMAND_FILL, ENGINE_COPY_IN, .max_uses = 1});
+    struct command *command = command_create(client, &fill_plan);
+
+    if (command)
+        write_fill(command, command_use(command, to, USE_WRITE), to->box, pattern, pattern_size);
+    return command;
+}
+
+struct command *fill_create_at(struct client *client, void *start, size_t size, const void *pattern,
+                               size_t pattern_size)
+{
+    struct command *command = command_create(client, &fill_plan);
 
     if (!command)
         return NULL;
-    struct heddle_packet_fill *packet = (struct heddle_packet_fill *)command->packet;
-    packet->dst = command_use(command, to, USE_WRITE);
-    memcpy(packet->size, to->box, sizeof(packet->size));
-    packet->pattern_size = pattern_size;
-    memcpy(packet->pattern, pattern, pattern_size);
+    command->host_use = HOST_USED_BY_CARD | HOST_WRITTEN;
+    write_fill(command, (struct heddle_surface){client_address_of(client, start), size, size},
+               (size_t[]){size, 1, 1}, pattern, pattern_size);
     return command;
+}
+
+void migration_add(struct command *marker, const struct view *view, enum migration migration,
+                   enum access access)
+{
+    const struct block *block = &view->allocation->blocks[marker->client->index];
+
+    /* Another card may have the newest bytes, and a slab has other buffers in it. */
+    if (migration == MIGRATE_TO_HOST && (marker->client->context->client_count > 1 || block->slab))
+        return;
+    command_use(marker, view, access);
+    if (block->region && (block->region->is_movable || block->region->chunks))
+        marker->migration = migration;
 }

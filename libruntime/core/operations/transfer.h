@@ -10,6 +10,13 @@ struct command *copy_create(struct client *client, const struct view *to, const 
 /* The pattern's size is a power of two, at most HEDDLE_MAX_PATTERN_SIZE, that divides a row. */
 struct command *fill_create(struct client *client, const struct view *to, const void *pattern,
                             size_t pattern_size);
+/* The same for the process's own memory, on a card that recovers from faults. */
+struct command *fill_create_at(struct client *client, void *start, size_t size, const void *pattern,
+                               size_t pattern_size);
+
+/* Has a marker move a range. */
+void migration_add(struct command *marker, const struct view *view, enum migration migration,
+                   enum access access);
 
 /* Between a view and the process's memory. */
 struct transfer {
@@ -18,6 +25,8 @@ struct transfer {
     char *host;
     struct layout host_layout;
     bool to_host;
+    /* A bad pointer fails the command, where otherwise it might crash the process. */
+    bool checks_host;
     /* If set, it is called once with the token when the host memory is needed no more. */
     void (*release)(void *token);
     void *token;
