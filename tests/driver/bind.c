@@ -111,15 +111,26 @@ START_TEST(operations_apply_in_order_up_to_a_failure)
 }
 END_TEST
 
+/* An ordinary job keeps the hog's buffer from being evicted. */
 START_TEST(a_bind_without_vram_for_tables_changes_nothing)
 {
     struct buffer buffer = buffer_create(client, PAGE, IN_HOST);
-    uint32_t hog = handle_create(client, card_info(client->fd).vram_free - PAGE, IN_VRAM);
+    struct drm_heddle_bind_op op = map_op(&buffer, 0, FREE_ADDRESS, PAGE);
+    struct client hog = client_open(0);
+    volatile struct gate *gate;
 
-    ck_assert_int_eq(try_bind(client, map_op(&buffer, 0, FREE_ADDRESS, PAGE)), ENOMEM);
+    buffer_create(&hog, 62 * MIB, IN_VRAM);
+    uint32_t fence = submit(gate_job(&hog, &gate));
+    for (; card_info(client->fd).vram_free > PAGE; op.address += 2 * MIB)
+        ck_assert_int_eq(try_bind(client, op), 0);
+
+    /* This one needs two tables. */
+    op.address = FREE_ADDRESS + 4096 * MIB;
+    ck_assert_int_eq(try_bind(client, op), ENOMEM);
     ck_assert_uint_eq(card_info(client->fd).vram_free, PAGE);
-    handle_close(client, hog);
-    ck_assert_int_eq(try_bind(client, map_op(&buffer, 0, FREE_ADDRESS, PAGE)), 0);
+    gate_open(gate);
+    fence_wait(&hog, fence);
+    ck_assert_int_eq(try_bind(client, op), 0);
 }
 END_TEST
 
