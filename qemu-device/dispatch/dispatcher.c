@@ -312,8 +312,9 @@ static struct outcome run(void *opaque, struct slot *slot, void *work, struct po
     if (launch->inspector && !inspector_begin_slice(launch->inspector, unit->state, port))
         return (struct outcome){.status = HEDDLE_STATUS_PENDING};
 
-    struct simt_memory memory = {port, translate, port->mmu->vram.memory, port->mmu->vram.size,
-                                 slot->recovers_faults};
+    struct simt_memory memory = {
+        port,      translate, port->mmu->vram.memory, port->mmu->vram.size, slot->recovers_faults,
+        &port->tlb};
     uint64_t began = host_real_ns();
     port_enter(port, slot->space);
     struct simt_slice slice = simt_unit_run(unit->state, &memory, &port->visit.yield);

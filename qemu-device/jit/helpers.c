@@ -151,45 +151,86 @@ static uintptr_t find_row(struct jit_frame *frame, const struct jit_access *acce
     return (uintptr_t)span.host + (address - span.start);
 }
 
+/* Constant sizes, which need no call. */
+static inline void copy_element(void *to, const void *from, uint32_t size)
+{
+    if (size == sizeof(uint32_t))
+        memcpy(to, from, sizeof(uint32_t));
+    else if (size == sizeof(uint8_t))
+        memcpy(to, from, sizeof(uint8_t));
+    else if (size == sizeof(uint64_t))
+        memcpy(to, from, sizeof(uint64_t));
+    else
+        memcpy(to, from, sizeof(uint16_t));
+}
+
 /* Between the rows in scratch memory and the member's data. */
 static void copy_diverted(struct jit_frame *frame, const struct jit_access *access, unsigned index)
 {
-    const struct jit_member *member = &access->members[index];
+    const struct jit_member member = access->members[index];
+    const unsigned width = access->row_lanes;
+    const int64_t stride = access->stride;
+    const bool write = access->write;
 
     for (uint32_t lanes = frame->diverted; lanes; lanes &= lanes - 1) {
         size_t lane = simt_first_lane(lanes);
-        uint8_t *element = (uint8_t *)frame->data[index] + lane * member->size;
-        uint8_t *place = (uint8_t *)frame->rows[lane / access->row_lanes] + member->offset +
-                         (int64_t)(lane % access->row_lanes) * access->stride;
+        uint8_t *element = (uint8_t *)frame->data[index] + lane * member.size;
+        uint8_t *place = (uint8_t *)frame->rows[lane >> __builtin_ctz(width)] + member.offset +
+                         (int64_t)(lane & (width - 1)) * stride;
 
-        memcpy(access->write ? element : place, access->write ? place : element, member->size);
+        copy_element(write ? element : place, write ? place : element, member.size);
     }
 }
 
+static uint8_t *scratch_row(const struct jit_frame *frame, const struct jit_access *access,
+                            size_t row)
+{
+    return frame->scratch + access->scratch + row * access->extent - access->low;
+}
+
+/* For a row of loads that lies across spans. False if some of it is not there. */
+static bool piece_together(struct jit_frame *frame, const struct jit_access *access, size_t row)
+{
+    uint8_t *copy = scratch_row(frame, access, row) + access->low;
+    uint64_t address = frame->rows[row] + access->low;
+
+    if (access->write || has_faulted(frame) || runner_of(frame)->tally.end)
+        return false;
+    for (uint64_t left = access->used, piece; left; left -= piece, address += piece) {
+        struct simt_span span;
+
+        if (simt_find_span(context_of(frame), address, false, &span) != HEDDLE_STATUS_OK)
+            return false;
+        piece = min_u64(left, span.size - (address - span.start));
+        copy = mempcpy(copy, span.host + (address - span.start), piece);
+    }
+    return true;
+}
+
 /*
- * If one row has to go through scratch memory, all do. Moving it may park the unit, which would
+ * If one row has to be moved a lane at a time, all are. That may park the unit, which would
  * void the pointers to the others; and its stores must not land after those of later rows.
  */
 static uint32_t reach_rows(struct jit_frame *frame, uint32_t warp, const void *what, uint32_t mask)
 {
     const struct jit_access *access = what;
     unsigned width = access->row_lanes;
-    uintptr_t in_place[JIT_MAX_ROWS] = {0};
+    uintptr_t found[JIT_MAX_ROWS] = {0};
 
     frame->diverted = 0;
     for (unsigned row = 0; row * width < HEDDLE_WARP_SIZE && !frame->diverted; row++) {
         uint32_t lanes = mask >> row * width & UINT32_MAX >> (HEDDLE_WARP_SIZE - width);
 
-        in_place[row] = lanes ? find_row(frame, access, frame->rows[row], lanes) : 0;
-        frame->diverted = lanes && !in_place[row] ? mask : 0;
+        found[row] = lanes ? find_row(frame, access, frame->rows[row], lanes) : 0;
+        if (lanes && !found[row] && !piece_together(frame, access, row))
+            frame->diverted = mask;
     }
     for (size_t row = 0; row * width < HEDDLE_WARP_SIZE; row++) {
         for (int64_t lane = 0; frame->diverted && lane < width; lane++)
             frame->addresses[row * width + lane] = frame->rows[row] + lane * access->stride;
-        frame->rows[row] =
-            in_place[row] && !frame->diverted
-                ? in_place[row]
-                : (uintptr_t)frame->scratch + access->scratch + row * access->extent - access->low;
+        frame->rows[row] = found[row] && !frame->diverted
+                               ? found[row]
+                               : (uintptr_t)scratch_row(frame, access, row);
     }
     for (unsigned i = 0; frame->diverted && !access->write && i < access->member_count; i++) {
         move_member(frame, warp, access, i, frame->diverted);

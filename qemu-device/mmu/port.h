@@ -9,7 +9,7 @@
 #define HEDDLE_MMU_PORT_H
 
 #include "qemu-device/mmu/mmu.h"
-#include "qemu-device/simt/simt.h"
+#include "qemu-device/simt/tlb.h"
 
 #define PORT_CACHED_RUNS  16
 #define PORT_CACHED_PAGES 512
@@ -44,6 +44,8 @@ struct port {
     struct translation runs[PORT_CACHED_RUNS];
     unsigned next_run;
     struct translation pages[PORT_CACHED_PAGES];
+    /* Lent to the compute unit that the thread is running. */
+    struct simt_tlb tlb;
 };
 
 /* The port must be zeroed memory. */

@@ -3,24 +3,33 @@
 
 #include <string.h>
 
+static enum heddle_status translate(const struct simt_memory *memory, uint64_t address, bool write,
+                                    struct simt_span *site)
+{
+    struct simt_span span;
+    enum heddle_status status = memory->translate(memory->opaque, address, write, &span);
+
+    if (status != HEDDLE_STATUS_OK)
+        return status;
+    /* Whatever the page tables say, they do not reach into the windows. */
+    if (span.size > HEDDLE_VA_DEVICE_END - span.start)
+        span.size = HEDDLE_VA_DEVICE_END - span.start;
+    *site = simt_tlb_add(memory->tlb, address, write, span);
+    return HEDDLE_STATUS_OK;
+}
+
 enum heddle_status simt_find_span(struct simt_context *context, uint64_t address, bool write,
                                   struct simt_span *site)
 {
-    struct simt_span span = context->local;
+    const struct simt_span *span = address < HEDDLE_VA_DEVICE_END
+                                       ? simt_tlb_find(context->memory->tlb, address, write)
+                                       : &context->local;
 
-    if (address < HEDDLE_VA_DEVICE_END) {
-        enum heddle_status status =
-            context->memory->translate(context->memory->opaque, address, write, &span);
-
-        if (status != HEDDLE_STATUS_OK)
-            return status;
-        /* Whatever the page tables say, they do not reach into the windows. */
-        if (span.size > HEDDLE_VA_DEVICE_END - span.start)
-            span.size = HEDDLE_VA_DEVICE_END - span.start;
-    }
-    if (!simt_span_holds(&span, address, 1))
+    if (!span)
+        return translate(context->memory, address, write, site);
+    if (!simt_span_holds(span, address, 1))
         return write ? HEDDLE_STATUS_WRITE_FAULT : HEDDLE_STATUS_READ_FAULT;
-    *site = span;
+    *site = *span;
     return HEDDLE_STATUS_OK;
 }
 
@@ -72,7 +81,7 @@ struct simt_failure simt_copy_global(struct simt_asker asker, struct simt_span *
     return (struct simt_failure){HEDDLE_STATUS_OK, 0};
 }
 
-static void move(uint8_t *memory, uint8_t *data, unsigned size, bool write)
+static inline void move(uint8_t *memory, uint8_t *data, unsigned size, bool write)
 {
     uint8_t *to = write ? memory : data;
     const uint8_t *from = write ? data : memory;
@@ -88,8 +97,10 @@ static void move(uint8_t *memory, uint8_t *data, unsigned size, bool write)
         *to = *from;
 }
 
-static uint32_t access_lane(struct simt_warp *warp, const struct simt_access *access, unsigned lane,
-                            unsigned size, bool write, uint8_t *data)
+__attribute__((noinline)) static uint32_t access_lane(struct simt_warp *warp,
+                                                      const struct simt_access *access,
+                                                      unsigned lane, unsigned size, bool write,
+                                                      uint8_t *data)
 {
     uint64_t address = access->bases[lane] + access->offset;
     struct simt_span *site = access->site;
@@ -117,16 +128,75 @@ static uint32_t access_lane(struct simt_warp *warp, const struct simt_access *ac
     return 0;
 }
 
+/* Moves the lanes that the TLB serves, up to the first that it does not. Returns those left. */
+__attribute__((always_inline)) static inline uint32_t move_known(const struct simt_tlb *tlb,
+                                                                 struct simt_access access,
+                                                                 unsigned size, bool write,
+                                                                 uint8_t *data)
+{
+    for (; access.mask; access.mask &= access.mask - 1) {
+        size_t lane = simt_first_lane(access.mask);
+        uint64_t address = access.bases[lane] + access.offset;
+        const struct simt_span *span = simt_tlb_find(tlb, address, write);
+
+        if (!span || span->size - (address - span->start) < size)
+            break;
+        move(span->host + (address - span->start), data + lane * size, size, write);
+    }
+    return access.mask;
+}
+
+/* A loop for each size. */
+__attribute__((always_inline)) static inline uint32_t move_sized(const struct simt_tlb *tlb,
+                                                                 struct simt_access access,
+                                                                 unsigned size, bool write,
+                                                                 uint8_t *data)
+{
+    switch (size) {
+    case sizeof(uint8_t):
+        return move_known(tlb, access, sizeof(uint8_t), write, data);
+    case sizeof(uint16_t):
+        return move_known(tlb, access, sizeof(uint16_t), write, data);
+    case sizeof(uint32_t):
+        return move_known(tlb, access, sizeof(uint32_t), write, data);
+    default:
+        return move_known(tlb, access, sizeof(uint64_t), write, data);
+    }
+}
+
+/* Lanes that each had to wait for a translation would also wait for the host's cache one by one. */
+static void prefetch_lanes(struct simt_context *context, struct simt_access access, bool write)
+{
+    for (; access.mask; access.mask &= access.mask - 1) {
+        uint64_t address = access.bases[simt_first_lane(access.mask)] + access.offset;
+        struct simt_span span;
+
+        if (simt_find_span(context, address, write, &span) != HEDDLE_STATUS_OK)
+            return;
+        __builtin_prefetch(span.host + (address - span.start));
+    }
+}
+
 uint32_t simt_access_lanes(struct simt_warp *warp, const struct simt_access *access, unsigned size,
                            bool write, void *data)
 {
-    for (uint32_t mask = access->mask; mask; mask &= mask - 1) {
-        unsigned lane = simt_first_lane(mask);
+    bool has_prefetched = false;
+
+    for (struct simt_access left = *access;; left.mask &= left.mask - 1) {
+        const struct simt_tlb *tlb = warp->context->memory->tlb;
+
+        left.mask = write ? move_sized(tlb, left, size, true, data)
+                          : move_sized(tlb, left, size, false, data);
+        if (!left.mask)
+            return 0;
+        if (!has_prefetched)
+            prefetch_lanes(warp->context, left, write);
+        has_prefetched = true;
+
+        unsigned lane = simt_first_lane(left.mask);
         uint32_t fault =
             access_lane(warp, access, lane, size, write, (uint8_t *)data + lane * size);
-
         if (fault)
             return fault;
     }
-    return 0;
 }

@@ -12,11 +12,12 @@
  *
  * Nothing is undone or done twice, and one page at a time is enough for any instruction. The price
  * is one rule: a pointer into global memory is void after any call that may park, as is the port.
- * The sites and the images' views are emptied for their users.
+ * The TLB, the sites and the images' views are emptied for their users.
  */
 #ifndef HEDDLE_SIMT_MEMORY_H
 #define HEDDLE_SIMT_MEMORY_H
 
+#include "qemu-device/simt/tlb.h"
 #include "qemu-device/simt/warp.h"
 #include "uapi/heddle_mmu.h"
 

@@ -28,6 +28,8 @@ struct simt_span {
     uint8_t *host;
 };
 
+struct simt_tlb;
+
 /* Global memory for one slice. Its spans stay valid until simt_unit_run() returns. */
 struct simt_memory {
     void *opaque;
@@ -39,6 +41,9 @@ struct simt_memory {
     uint64_t vram_size;
     /* An access that translate() gives a read or write fault parks the unit: see memory.h. */
     bool recovers_faults;
+    /* Room for the unit's own use. It is large, so it goes with the thread and not with the unit.
+     */
+    struct simt_tlb *tlb;
 };
 
 /* The state of the work-groups that one compute unit is running. One thread uses it at a time. */

@@ -6,6 +6,7 @@
 #include "qemu-device/simt/unit.h"
 
 #include "qemu-device/simt/cache.h"
+#include "qemu-device/simt/tlb.h"
 #include "uapi/heddle_mmu.h"
 
 #include <fenv.h>
@@ -276,6 +277,7 @@ struct simt_slice simt_unit_run(struct simt_unit *unit, const struct simt_memory
     unit->yield = yield;
     context->memory = memory;
     memset(context->sites, 0, sizeof(context->sites));
+    simt_tlb_flush(memory->tlb);
     context->known_images = 0;
 
     /* A hosted card's threads inherit the application's rounding and flushing modes. */

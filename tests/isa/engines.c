@@ -12,6 +12,7 @@ atomic_uint translations;
 enum heddle_reason last_reason;
 
 static uint64_t random_state;
+static struct simt_tlb tlb;
 
 void seed_random(uint64_t seed)
 {
@@ -52,7 +53,7 @@ static void trace(void *opaque, unsigned event, uint64_t entry, uint64_t bytes, 
     translations += event == HEDDLE_TRACE_TRANSLATION && bytes;
 }
 
-const struct simt_memory test_memory = {NULL, translate, memory.bytes, MEMORY_SIZE, false};
+const struct simt_memory test_memory = {NULL, translate, memory.bytes, MEMORY_SIZE, false, &tlb};
 const struct heddle_model_host test_host = {.trace = trace};
 
 struct heddle_packet_launch line_launch(uint64_t items, uint32_t group_size)

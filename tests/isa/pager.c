@@ -99,7 +99,7 @@ struct simt_slice pager_run(struct simt_unit *unit, const atomic_bool *yield)
     take_pages();
     move_memory();
 
-    struct simt_memory paged = {NULL, translate, places[place], MEMORY_SIZE, true};
+    struct simt_memory paged = {NULL, translate, places[place], MEMORY_SIZE, true, test_memory.tlb};
     struct simt_slice slice = simt_unit_run(unit, &paged, yield);
     uint64_t page = (slice.fault.address - MEMORY_ADDRESS) / HEDDLE_PAGE_SIZE;
 
