@@ -6,6 +6,7 @@
  * A unit that yields keeps its work-groups' registers and stacks, and every queue may have a
  * launch. Host memory for that is rationed: a modest launch always gets its first unit, a larger
  * one waits its turn for the budget, and further units come only out of the budget's lower half.
+ * Parked launches may be waiting for that very turn to end, so they have a second budget.
  *
  * A unit that is parked at a page fault runs before the others, while its page is still there.
  *
@@ -52,6 +53,8 @@ enum launch_phase {
 };
 
 struct launch {
+    const struct slot *slot;
+    LIST_ENTRY(launch) node;
     enum launch_phase phase;
     struct simt_kernel *kernel;
     struct jit_launch jit;
@@ -90,6 +93,8 @@ struct dispatcher {
     const struct heddle_preset *preset;
     unsigned threads;
     uint64_t held_memory;
+    /* The launches that are past LAUNCH_WAITING. */
+    LIST_HEAD(, launch) holders;
     /* Units of finished launches, kept so that a short launch allocates nothing. */
     struct unit_list spares;
     unsigned spare_count;
@@ -132,14 +137,25 @@ static bool can_start_run(const struct dispatcher *dispatcher, const struct laun
            dispatcher->held_memory + launch->unit_memory <= MEMORY_BUDGET / 2;
 }
 
+static bool can_load(const struct dispatcher *dispatcher, const struct launch *launch)
+{
+    uint64_t total = dispatcher->held_memory + launch->first_memory, parked = 0;
+    const struct launch *holder;
+
+    if (launch->first_memory <= MODEST_MEMORY || total <= MEMORY_BUDGET)
+        return true;
+    LIST_FOREACH(holder, &dispatcher->holders, node)
+    parked += slot_is_parked(holder->slot) ? holder->held_memory : 0;
+    return total <= MEMORY_BUDGET + min_u64(parked, MEMORY_BUDGET);
+}
+
 static bool has_work(void *opaque, const struct slot *slot)
 {
     const struct dispatcher *dispatcher = opaque;
     const struct launch *launch = &dispatcher->launches[slot->index];
 
     if (launch->phase == LAUNCH_WAITING)
-        return launch->first_memory <= MODEST_MEMORY ||
-               dispatcher->held_memory + launch->first_memory <= MEMORY_BUDGET;
+        return can_load(dispatcher, launch);
     return launch->phase == LAUNCH_RUNNING && !(slot->packet.launch.tool && slot->threads) &&
            (!STAILQ_EMPTY(&launch->suspended) || can_start_run(dispatcher, launch));
 }
@@ -202,6 +218,7 @@ static void *claim(void *opaque, struct slot *slot)
 
     if (launch->phase == LAUNCH_WAITING) {
         launch->phase = LAUNCH_LOADING;
+        LIST_INSERT_HEAD(&dispatcher->holders, launch, node);
         hold_memory(dispatcher, launch, launch->first_memory);
         return NULL;
     }
@@ -427,6 +444,8 @@ static void release(void *opaque, struct slot *slot)
     jit_launch_close(&launch->jit);
     simt_kernel_put(launch->kernel);
     dispatcher->held_memory -= launch->held_memory;
+    if (launch->phase != LAUNCH_WAITING)
+        LIST_REMOVE(launch, node);
 }
 
 /* Zero if that is more than a compute unit can hold. */
@@ -469,6 +488,7 @@ enum heddle_status dispatcher_prepare(struct dispatcher *dispatcher, struct slot
 
     uint64_t lanes = (items + HEDDLE_WARP_SIZE - 1) / HEDDLE_WARP_SIZE * HEDDLE_WARP_SIZE;
     *launch = (struct launch){
+        .slot = slot,
         .group_count = count_groups(packet),
         .max_units = preset->compute_units,
         .unit_memory = lanes * (LANE_MEMORY + packet->private_size) + packet->local_size,

@@ -34,16 +34,11 @@ static const char *const thread_names[HEDDLE_ENGINE_COUNT] = {
     [HEDDLE_ENGINE_COPY_OUT] = "heddle-copy-out",
 };
 
-static bool is_parked(const struct slot *slot)
-{
-    return slot->suspended || slot->unresolved.is_replayable;
-}
-
 static bool has_work(const struct engine *engine, const struct slot *slot)
 {
     const struct engine_config *config = &engine->config;
 
-    if (slot->record.status != HEDDLE_STATUS_PENDING || is_parked(slot))
+    if (slot->record.status != HEDDLE_STATUS_PENDING || slot_is_parked(slot))
         return false;
     return config->ops->has_work ? config->ops->has_work(config->unit, slot) : slot->threads == 0;
 }
@@ -132,7 +127,7 @@ static void begin_turn(struct engine *engine, struct slot *slot)
 static void beat(struct engine *engine, const struct slot *ran)
 {
     for (struct slot *slot = TAILQ_FIRST(&engine->slots); slot; slot = TAILQ_NEXT(slot, node)) {
-        if (slot == ran || (!slot->threads && !is_parked(slot)))
+        if (slot == ran || (!slot->threads && !slot_is_parked(slot)))
             slot->heartbeat++;
     }
 }
@@ -177,7 +172,7 @@ static void report_rest(struct engine *engine, struct slot *slot)
     unsigned index = slot->index;
     bool over = retire(engine, slot);
 
-    if (!over && (slot->threads || !is_parked(slot)))
+    if (!over && (slot->threads || !slot_is_parked(slot)))
         return;
 
     engine->reporting++;

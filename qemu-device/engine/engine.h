@@ -50,6 +50,12 @@ struct slot {
     struct outcome unresolved;
 };
 
+/* Under the engine's lock. */
+static inline bool slot_is_parked(const struct slot *slot)
+{
+    return slot->suspended || slot->unresolved.is_replayable;
+}
+
 /* A kind of engine. All but run are called under the engine's lock; all but run are optional. */
 struct engine_ops {
     /* Whether the command has work for one more thread. Without this, it takes one. */

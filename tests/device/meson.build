@@ -24,3 +24,9 @@ foreach name : ['complaint', 'copy', 'fault', 'launch', 'mmu', 'mover', 'packet'
       dependencies: [test_driver_dep, model_dep], build_by_default: false),
     depends: test_driver_files, protocol: 'tap', suite: 'device', timeout: 600)
 endforeach
+
+test('device-paging',
+  executable('paging_test', 'paging_test.c', link_whole: embedded_machine,
+    dependencies: [test_driver_dep, model_dep], build_by_default: false),
+  env: {'HEDDLE_TRANSLATOR': translator.full_path(), 'HEDDLE_CACHE_DIR': stage_dir / 'test-cache'},
+  depends: [test_driver_files, translator], protocol: 'tap', suite: 'device', timeout: 600)

@@ -7,6 +7,8 @@
 
 /* Mappings of the same bytes, of which one at a time can be used. */
 #define PLACES 5
+/* Moves are slow, so after this many in a run they become rare. */
+#define EAGER_MOVES 150
 
 enum paging paging;
 struct page_faults page_faults;
@@ -97,7 +99,8 @@ static void repair(uint64_t page, enum page_right wanted)
 struct simt_slice pager_run(struct simt_unit *unit, const atomic_bool *yield)
 {
     take_pages();
-    move_memory();
+    if (page_faults.count < EAGER_MOVES || !random_below(32))
+        move_memory();
 
     struct simt_memory paged = {NULL, translate, places[place], MEMORY_SIZE, true, test_memory.tlb};
     struct simt_slice slice = simt_unit_run(unit, &paged, yield);

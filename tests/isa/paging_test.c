@@ -156,6 +156,28 @@ START_TEST(reading_ahead_brings_no_fault)
 }
 END_TEST
 
+/* Translated code finds the first page once, and reads from it again after the second has come. */
+START_TEST(loads_from_one_row_may_have_a_fault_between_them)
+{
+    const unsigned row = 9, sum = 11;
+
+    /* Brings the first page in. */
+    emit_store(ISA_SW, ITEM, ISA_A0, 2000);
+    point_at(0, ITEM, 4);
+    emit_i(ISA_ADDI, row, ADDRESS, 0);
+    emit_i(ISA_LW, sum, row, 0);
+    point_at(PAGE, ITEM, 4);
+    emit_i(ISA_LW, VALUE, ADDRESS, 0);
+    emit_r(ISA_SH1ADD, sum, sum, VALUE);
+    emit_i(ISA_LW, VALUE, row, 128);
+    emit_r(ISA_SH1ADD, sum, sum, VALUE);
+    emit_store(ISA_SW, sum, ADDRESS, 1024);
+    run_paged(_i, line_launch(64, 32));
+    ck_assert_uint_eq(memory.words[(PAGE + 1024) / 4],
+                      4 * memory.words[0] + 2 * memory.words[PAGE / 4] + memory.words[32]);
+}
+END_TEST
+
 /* Translated code checks the third load with the first, before the second. */
 START_TEST(the_first_bad_access_is_the_one_reported)
 {
@@ -184,6 +206,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, later_lanes_still_store_last, 0, ENGINE_COUNT);
     tcase_add_loop_test(tests, a_filter_takes_its_texels_from_one_page_at_a_time, 0, ENGINE_COUNT);
     tcase_add_loop_test(tests, reading_ahead_brings_no_fault, 0, ENGINE_COUNT);
+    tcase_add_loop_test(tests, loads_from_one_row_may_have_a_fault_between_them, 0, ENGINE_COUNT);
     tcase_add_loop_test(tests, the_first_bad_access_is_the_one_reported, 0, ENGINE_COUNT);
     suite_add_tcase(suite, tests);
     return suite;
