@@ -18,7 +18,9 @@ heddle-y := \
 	kmod/heddle_drv.o \
 	kmod/heddle_dump.o \
 	kmod/heddle_exec.o \
+	kmod/heddle_export.o \
 	kmod/heddle_file.o \
+	kmod/heddle_import.o \
 	kmod/heddle_ioctl.o \
 	kmod/heddle_job.o \
 	kmod/heddle_mirror.o \
@@ -29,7 +31,6 @@ heddle-y := \
 	kmod/heddle_pci.o \
 	kmod/heddle_placement.o \
 	kmod/heddle_preempt.o \
-	kmod/heddle_prime.o \
 	kmod/heddle_queue.o \
 	kmod/heddle_recovery.o \
 	kmod/heddle_sched.o \

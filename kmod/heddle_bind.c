@@ -127,12 +127,15 @@ static int write_tables(struct heddle_bind *bind)
 	const struct drm_heddle_bind_op *op = bind->op;
 	struct heddle_tables *tables = &bind->vm->tables;
 	struct heddle_bo *bo = bind->bo;
+	int err;
 
 	/* A managed buffer is mapped by its first fault. */
 	if (!bo || bo->kind == HEDDLE_BO_MANAGED)
 		return heddle_tables_unmap(tables, op->address, op->size);
-	if (!bo->spans)
-		return -ENODEV;
+
+	err = heddle_bo_refresh(bo);
+	if (err)
+		return err;
 
 	return heddle_tables_map(tables, op->address, op->size, bo->spans, op->offset, op->flags);
 }
@@ -235,6 +238,10 @@ static int prepare(struct heddle_bind *bind, struct drm_file *file)
 		return -ENOENT;
 
 	bind->bo = to_heddle_bo(gem);
+	/* Root can pass even a private buffer to another file, by its global name. */
+	if (bind->bo->resv_owner && drm_gpuvm_is_extobj(&bind->vm->base, gem))
+		return -EINVAL;
+
 	return heddle_check_map_target(op, gem->size, bind->bo->read_only);
 }
 

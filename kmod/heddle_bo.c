@@ -69,11 +69,12 @@ static int place_first(struct heddle_bo *bo, enum heddle_goal goal)
 	heddle_placement_init(&placement, bo, goal);
 	err = ttm_bo_init_reserved(&hdev->ttm, &bo->ttm, ttm_bo_type_device, &placement.base, 0,
 				   &placement.context, NULL, shared, destroy);
-	if (!err)
+	if (!err) {
+		heddle_placement_done(&placement, bo);
 		ttm_bo_unreserve(&bo->ttm);
-	else if (shared)
+	} else if (shared) {
 		dma_resv_unlock(shared);
-
+	}
 	return err;
 }
 

@@ -19,7 +19,7 @@ struct heddle_file;
  * @HEDDLE_BO_MANAGED: the same, but it follows whoever touches it
  * @HEDDLE_BO_HOST: shmem; see heddle_shmem.c
  * @HEDDLE_BO_USERPTR: a process's pages, pinned; see heddle_userptr.c
- * @HEDDLE_BO_IMPORTED: another device's dma-buf, pinned; see heddle_prime.c
+ * @HEDDLE_BO_IMPORTED: another device's dma-buf; see heddle_import.c
  */
 enum heddle_bo_kind {
 	HEDDLE_BO_MOVABLE,
@@ -51,6 +51,8 @@ struct heddle_bo {
 	const struct heddle_spans *spans;
 	/** @fixed_spans: those of a buffer that cannot move */
 	struct heddle_spans fixed_spans;
+	/** @sgt: the same, for the DMA API, of a host buffer or an import */
+	struct sg_table *sgt;
 	/** @dma: the mapping of such a buffer, or the export of one that can move */
 	struct heddle_dma dma;
 	/** @dma_buf: what it was imported from, or exported as while @dma is tracked */
@@ -104,9 +106,13 @@ extern const struct vm_operations_struct heddle_host_vm_ops;
 /* Whether the caller has a buffer mapped anywhere in this range. */
 bool heddle_bo_is_mapped_at(u64 address, u64 size);
 
-/* heddle_prime.c */
+/* heddle_export.c and heddle_import.c */
 struct dma_buf *heddle_bo_export(struct drm_gem_object *gem, int flags);
+/* The buffer behind a dma-buf, if any Heddle card exported it. */
+struct drm_gem_object *heddle_bo_exported_as(struct dma_buf *dma_buf);
 struct drm_gem_object *heddle_bo_import(struct drm_device *drm, struct dma_buf *source);
+/* Under the reservation: maps an import anew if it has moved. -ENODEV if it is gone. */
+int heddle_bo_refresh(struct heddle_bo *bo);
 
 /* For struct drm_driver. */
 struct drm_gem_object *heddle_bo_alloc_shmem(struct drm_device *drm, size_t size);

@@ -61,7 +61,7 @@ int heddle_queue_announce(struct heddle_queue *queue)
 	heddle_usage_begin(queue);
 	err = heddle_hw_queue_create(&hdev->hw, queue->index, queue->ring_dma,
 				     heddle_vm_root_table(queue->file->vm), queue->priority);
-	if (!err && heddle_queue_is_long_running(queue) && heddle_can_recover_faults(hdev))
+	if (!err && heddle_queue_is_long_running(queue) && heddle_can_preempt(hdev))
 		err = heddle_hw_faults_enable(&hdev->hw, queue->index);
 
 	return err;
@@ -133,6 +133,12 @@ void heddle_queues_update(struct heddle_device *hdev)
 
 		if (hdev->error || hdev->outages || suspend == queue->is_suspended)
 			continue;
+
+		/* Older firmware can only drop a queue's jobs. */
+		if (!heddle_can_preempt(hdev)) {
+			heddle_queue_reset(queue, -EIO);
+			continue;
+		}
 
 		queue->is_suspended = suspend;
 		err = suspend ? heddle_hw_queue_suspend(&hdev->hw, queue->index) :

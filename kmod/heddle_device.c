@@ -26,6 +26,8 @@ static void release_state(struct drm_device *drm, void *data)
 
 	if (hdev->pager_wq)
 		destroy_workqueue(hdev->pager_wq);
+	if (hdev->reset_wq)
+		destroy_workqueue(hdev->reset_wq);
 	if (hdev->wq)
 		destroy_workqueue(hdev->wq);
 	mutex_destroy(&hdev->fw_lock);
@@ -79,7 +81,8 @@ static int init_state(struct heddle_device *hdev)
 	/* Bound to the submitting CPU and ahead of it, so a job reaches the ring at once. */
 	hdev->wq = alloc_workqueue("heddle", WQ_PERCPU | WQ_MEM_RECLAIM | WQ_HIGHPRI, 0);
 	hdev->pager_wq = alloc_workqueue("heddle-pager", WQ_UNBOUND | WQ_FREEZABLE, 0);
-	return hdev->wq && hdev->pager_wq ? 0 : -ENOMEM;
+	hdev->reset_wq = alloc_ordered_workqueue("heddle-reset", WQ_MEM_RECLAIM);
+	return hdev->wq && hdev->pager_wq && hdev->reset_wq ? 0 : -ENOMEM;
 }
 
 static int init_pci(struct heddle_device *hdev)

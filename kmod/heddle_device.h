@@ -62,6 +62,8 @@ struct heddle_device {
 	struct ttm_resource_manager host_manager;
 	/** @pinned_vram: the bytes that other devices have pinned */
 	atomic64_t pinned_vram;
+	/** @table_count: how many page tables all files have */
+	atomic_t table_count;
 	/** @backup: its contents, during a system sleep */
 	struct heddle_backup backup;
 	/** @counters: the sum of all tenants' that there have been */
@@ -76,8 +78,10 @@ struct heddle_device {
 	struct heddle_fw_image firmware;
 	/** @fw_wait: woken by either interrupt */
 	wait_queue_head_t fw_wait;
-	/** @wq: runs what fences wait for: schedulers, preemptions, @watchdog and @reset_work */
+	/** @wq: runs what fences wait for: schedulers, preemptions and @watchdog */
 	struct workqueue_struct *wq;
+	/** @reset_wq: runs @reset_work, which those may wait for */
+	struct workqueue_struct *reset_wq;
 	/** @pager_wq: runs the files' pagers, and is frozen during a system sleep */
 	struct workqueue_struct *pager_wq;
 	/** @watchdog: pending whenever some ring holds a job */
@@ -133,7 +137,8 @@ static inline struct heddle_device *to_heddle_device(struct drm_device *drm)
 	return container_of(drm, struct heddle_device, drm);
 }
 
-static inline bool heddle_can_recover_faults(const struct heddle_device *hdev)
+/* Whether the firmware can suspend a queue, and park one at a fault. */
+static inline bool heddle_can_preempt(const struct heddle_device *hdev)
 {
 	return lower_16_bits(hdev->firmware.version) >= 2;
 }

@@ -14,6 +14,7 @@
 #include "heddle_file.h"
 #include "heddle_ioctl.h"
 #include "heddle_usage.h"
+#include "heddle_vm.h"
 
 struct workqueue_struct *heddle_cleanup_wq;
 
@@ -34,11 +35,15 @@ static bool needs_card(unsigned int cmd)
 static long heddle_ioctl(struct file *filp, unsigned int cmd, unsigned long arg)
 {
 	struct drm_file *file = filp->private_data;
+	struct heddle_file *hfile = file->driver_priv;
 	long result;
 	int cookie;
 
 	if (!needs_card(cmd))
 		return drm_ioctl(filp, cmd, arg);
+	/* A child that inherits the file must not reach its parent's memory through the card. */
+	if (heddle_mirror_is_foreign(hfile->vm))
+		return -EACCES;
 	if (!drm_dev_enter(file->minor->dev, &cookie))
 		return -ENODEV;
 

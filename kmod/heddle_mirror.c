@@ -412,10 +412,17 @@ int heddle_mirror_attach(struct heddle_vm *vm)
 	guard(mutex)(&vm->lock);
 
 	if (!vm->mirror.mm) {
-		vm->mirror.mm = current->mm;
+		WRITE_ONCE(vm->mirror.mm, current->mm);
 		mmgrab(current->mm);
 	}
-	return vm->mirror.mm == current->mm ? 0 : -EINVAL;
+	return heddle_mirror_is_foreign(vm) ? -EACCES : 0;
+}
+
+bool heddle_mirror_is_foreign(struct heddle_vm *vm)
+{
+	struct mm_struct *mm = READ_ONCE(vm->mirror.mm);
+
+	return mm && mm != current->mm;
 }
 
 void heddle_mirror_init(struct heddle_mirror *mirror)

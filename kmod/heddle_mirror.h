@@ -24,8 +24,9 @@ struct heddle_mirror {
 
 void heddle_mirror_init(struct heddle_mirror *mirror);
 void heddle_mirror_fini(struct heddle_vm *vm);
-/* Ties the address space to the calling process. -EINVAL if it has another. */
+/* Ties the address space to the calling process. -EACCES if it has another. */
 int heddle_mirror_attach(struct heddle_vm *vm);
+bool heddle_mirror_is_foreign(struct heddle_vm *vm);
 
 /* These two need the address space's lock. Nothing may be bound at a fault's address. */
 int heddle_mirror_repair(struct heddle_vm *vm, u64 address, bool write);

@@ -26,10 +26,15 @@ int heddle_mover_init(struct heddle_device *hdev)
 	return mover->list ? drmm_mutex_init(&hdev->drm, &mover->lock) : -ENOMEM;
 }
 
+static u64 copy_size(const struct heddle_spans *to, const struct heddle_spans *from)
+{
+	return min(heddle_spans_size(to), heddle_spans_size(from));
+}
+
 u32 heddle_mover_describe(struct heddle_move *list, const struct heddle_spans *to,
 			  const struct heddle_spans *from, u64 *done)
 {
-	u64 end = min(heddle_spans_size(from), *done + HEDDLE_MOVE_MAX_SIZE);
+	u64 end = min(copy_size(to, from), *done + HEDDLE_MOVE_MAX_SIZE);
 	u32 count;
 
 	for (count = 0; count < HEDDLE_MOVE_MAX_COUNT && *done < end; count++) {
@@ -58,7 +63,8 @@ static int run_list(struct heddle_device *hdev, const struct heddle_spans *to,
 
 	guard(mutex)(&mover->lock);
 
-	err = heddle_hw_move(&hdev->hw, mover->list_dma,
+	err = heddle_hw_move_begin(&hdev->hw) ?:
+	      heddle_hw_move(&hdev->hw, mover->list_dma,
 			     heddle_mover_describe(mover->list, to, from, &reached));
 	if (!err)
 		*done = reached;
@@ -71,7 +77,7 @@ int heddle_mover_copy_offline(struct heddle_device *hdev, const struct heddle_sp
 {
 	int err = 0;
 
-	for (u64 done = 0; done < heddle_spans_size(from) && !err;)
+	for (u64 done = 0; done < copy_size(to, from) && !err;)
 		err = run_list(hdev, to, from, &done);
 
 	return err;
@@ -86,7 +92,7 @@ int heddle_mover_copy(struct heddle_device *hdev, const struct heddle_spans *to,
 	if (!drm_dev_enter(&hdev->drm, &cookie))
 		return -ENODEV;
 
-	for (u64 done = 0; done < heddle_spans_size(from) && failures < ATTEMPTS;) {
+	for (u64 done = 0; done < copy_size(to, from) && failures < ATTEMPTS;) {
 		heddle_access_begin(hdev);
 		err = READ_ONCE(hdev->error) ?: run_list(hdev, to, from, &done);
 		heddle_access_end(hdev);

@@ -22,7 +22,7 @@ struct heddle_mover {
 
 int heddle_mover_init(struct heddle_device *hdev);
 
-/* One side is VRAM, and the other is on the bus. After an error, @from is still whole. */
+/* One side is VRAM, and the other is on the bus. This copies as much as both have. */
 int heddle_mover_copy(struct heddle_device *hdev, const struct heddle_spans *to,
 		      const struct heddle_spans *from);
 /* The same for the recovery, which has fw_lock and the card to itself. */

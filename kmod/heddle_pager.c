@@ -31,6 +31,7 @@ static int migrate(struct heddle_vm *vm, struct heddle_bo *bo, bool to_vram, boo
 		if (to_vram && !bo->in_vram && !heddle_is_thrashing(&bo->bounces)) {
 			heddle_try_vram(bo, HEDDLE_GOAL_USE);
 			bo->bounces.arrived_ns = is_prefetch ? 0 : ktime_get_ns();
+			bo->bounces.cost_ns = ktime_get_ns() - bo->used_ns;
 		}
 
 		err = to_vram && bo->in_vram ? 0 : heddle_place(bo, HEDDLE_GOAL_HOST);
@@ -140,6 +141,8 @@ static void place_jobs(struct heddle_file *file)
 	struct heddle_uses *uses;
 
 	while ((job = take_unplaced(file, &uses))) {
+		/* What the last job was refused says nothing, now that it has ended. */
+		WRITE_ONCE(file->tenant->refusals[false].time_ns, 0);
 		for (u32 i = 0; i < uses->count; i++)
 			place(file->vm, &uses->items[i]);
 

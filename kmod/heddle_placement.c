@@ -15,8 +15,41 @@
 #include "heddle_preempt.h"
 
 #define PATIENCE	(HZ / 2)
+/* How long nobody waits again for a client whose jobs were too slow. */
+#define STUBBORN_NS	(60 * NSEC_PER_SEC)
 
 static const struct ttm_place in_host = { .mem_type = TTM_PL_TT };
+
+static bool is_recent(u64 time_ns, u64 now_ns, u64 period_ns)
+{
+	return time_ns && now_ns < time_ns + period_ns;
+}
+
+static struct heddle_refusal *last_refusal(const struct heddle_placement *placement)
+{
+	return &placement->claimant->refusals[placement->claim.spare_own];
+}
+
+/* Each refusal walks all of VRAM's buffers, so after one, only a much smaller claim tries. */
+static bool is_hopeless(const struct heddle_placement *placement)
+{
+	const struct heddle_refusal *last = last_refusal(placement);
+
+	return is_recent(READ_ONCE(last->time_ns), placement->claim.now_ns,
+			 HEDDLE_RESIDENCY_PERIOD_NS) &&
+	       placement->claim.size > READ_ONCE(last->size) / 2;
+}
+
+void heddle_placement_done(const struct heddle_placement *placement, const struct heddle_bo *bo)
+{
+	const struct ttm_place *first = &placement->places[0];
+
+	if (first->mem_type != TTM_PL_VRAM || first->flags & TTM_PL_FLAG_DESIRED || bo->in_vram)
+		return;
+
+	WRITE_ONCE(last_refusal(placement)->time_ns, ktime_get_ns());
+	WRITE_ONCE(last_refusal(placement)->size, placement->claim.size);
+}
 
 void heddle_placement_init(struct heddle_placement *placement, struct heddle_bo *bo,
 			   enum heddle_goal goal)
@@ -45,6 +78,11 @@ void heddle_placement_init(struct heddle_placement *placement, struct heddle_bo 
 		placement->places[0] = in_host;
 	else if (goal == HEDDLE_GOAL_NEW)
 		placement->base.num_placement = 2;
+
+	/* TTM evicts nothing for a place that is only desired. */
+	if (placement->places[0].mem_type == TTM_PL_VRAM && goal != HEDDLE_GOAL_TABLES &&
+	    is_hopeless(placement))
+		placement->places[0].flags = TTM_PL_FLAG_DESIRED;
 }
 
 /* Whether all fences but preempt fences have signalled, after a wait of up to @patience. */
@@ -62,6 +100,19 @@ static bool await_ordinary_jobs(struct heddle_bo *bo, long *patience)
 			return false;
 	}
 	return true;
+}
+
+static bool await_occupant(struct heddle_placement *placement, struct heddle_bo *bo)
+{
+	long no_time = 0;
+
+	if (is_recent(READ_ONCE(bo->owner->stubborn_ns), placement->claim.now_ns, STUBBORN_NS))
+		return await_ordinary_jobs(bo, &no_time);
+	if (await_ordinary_jobs(bo, &placement->patience))
+		return true;
+
+	WRITE_ONCE(bo->owner->stubborn_ns, ktime_get_ns());
+	return false;
 }
 
 bool heddle_eviction_valuable(struct ttm_buffer_object *ttm, const struct ttm_place *place)
@@ -88,8 +139,7 @@ bool heddle_eviction_valuable(struct ttm_buffer_object *ttm, const struct ttm_pl
 	};
 	return heddle_may_evict(&placement->claim, &occupant) &&
 	       heddle_pages_are_available(bo->gem.size) &&
-	       await_ordinary_jobs(bo, &placement->patience) &&
-	       ttm_bo_eviction_valuable(ttm, place);
+	       await_occupant(placement, bo) && ttm_bo_eviction_valuable(ttm, place);
 }
 
 void heddle_evict_flags(struct ttm_buffer_object *ttm, struct ttm_placement *placement)
@@ -100,17 +150,18 @@ void heddle_evict_flags(struct ttm_buffer_object *ttm, struct ttm_placement *pla
 int heddle_place(struct heddle_bo *bo, enum heddle_goal goal)
 {
 	struct heddle_placement placement;
+	int err;
 
 	heddle_placement_init(&placement, bo, goal);
-	return ttm_bo_validate(&bo->ttm, &placement.base, &placement.context);
+	err = ttm_bo_validate(&bo->ttm, &placement.base, &placement.context);
+	heddle_placement_done(&placement, bo);
+	return err;
 }
 
 bool heddle_wants_vram(const struct heddle_bo *bo, u64 now_ns)
 {
-	u64 refused_ns = READ_ONCE(bo->refused_ns);
-
 	return !READ_ONCE(bo->in_vram) &&
-	       (!refused_ns || now_ns >= refused_ns + HEDDLE_RESIDENCY_PERIOD_NS);
+	       !is_recent(READ_ONCE(bo->refused_ns), now_ns, HEDDLE_RESIDENCY_PERIOD_NS);
 }
 
 void heddle_try_vram(struct heddle_bo *bo, enum heddle_goal goal)
@@ -120,15 +171,16 @@ void heddle_try_vram(struct heddle_bo *bo, enum heddle_goal goal)
 	if (!heddle_wants_vram(bo, ktime_get_ns()))
 		return;
 
-	/* A pinned buffer is refused by TTM. */
-	if (!await_ordinary_jobs(bo, &no_time) || heddle_place(bo, goal))
+	if (bo->ttm.pin_count || !await_ordinary_jobs(bo, &no_time) || heddle_place(bo, goal))
 		WRITE_ONCE(bo->refused_ns, ktime_get_ns());
 }
 
-void heddle_try_host(struct heddle_bo *bo)
+int heddle_try_host(struct heddle_bo *bo)
 {
-	long no_time = 0;
+	long patience = PATIENCE;
 
-	if (await_ordinary_jobs(bo, &no_time))
-		heddle_place(bo, HEDDLE_GOAL_HOST);
+	if (bo->in_vram && !await_ordinary_jobs(bo, &patience))
+		return -EBUSY;
+
+	return heddle_place(bo, HEDDLE_GOAL_HOST);
 }

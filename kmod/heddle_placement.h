@@ -47,12 +47,14 @@ struct heddle_placement {
 
 void heddle_placement_init(struct heddle_placement *placement, struct heddle_bo *bo,
 			   enum heddle_goal goal);
+/* Call this once TTM has placed the buffer, or has left it where it was. */
+void heddle_placement_done(const struct heddle_placement *placement, const struct heddle_bo *bo);
 
 /* These need the buffer's reservation, locked on its own: TTM then only tries others' locks. */
 int heddle_place(struct heddle_bo *bo, enum heddle_goal goal);
-/* These move a buffer only if that is allowed, and needs no waiting for its jobs. */
+/* These move a buffer only if that is allowed, and needs no long wait for its jobs. */
 void heddle_try_vram(struct heddle_bo *bo, enum heddle_goal goal);
-void heddle_try_host(struct heddle_bo *bo);
+int heddle_try_host(struct heddle_bo *bo);
 /* A hint, which needs no lock: whether heddle_try_vram() is worth calling. */
 bool heddle_wants_vram(const struct heddle_bo *bo, u64 now_ns);
 

@@ -21,12 +21,12 @@
 #include <linux/dma-fence.h>
 #include <linux/module.h>
 
-#include "heddle_access.h"
 #include "heddle_device.h"
 #include "heddle_file.h"
 #include "heddle_pager.h"
 #include "heddle_preempt.h"
 #include "heddle_queue.h"
+#include "heddle_recovery.h"
 #include "heddle_trace.h"
 #include "heddle_vm.h"
 
@@ -78,12 +78,11 @@ bool heddle_is_preempt_fence(const struct dma_fence *fence)
 	return fence->ops == &preempt_fence_ops;
 }
 
-/* Has the firmware suspend or resume the file's queues, whichever is due. */
-static void update_queues(struct heddle_file *file)
+/* Has the firmware suspend or resume queues, as is due. During an outage none runs anyway. */
+static void update_queues(struct heddle_device *hdev)
 {
-	heddle_lock_firmware(file->hdev);
-	heddle_queues_update(file->hdev);
-	mutex_unlock(&file->hdev->fw_lock);
+	guard(mutex)(&hdev->fw_lock);
+	heddle_queues_update(hdev);
 }
 
 /* Whether any long-running queue of the file has a job, on its ring or not. */
@@ -112,9 +111,9 @@ static void preempt_work(struct work_struct *work)
 		fence = dma_fence_get(file->preempt_fence);
 		file->may_run = false;
 	}
-	update_queues(file);
-	/* If the firmware did not answer, only the end of the recovery says that it has let go. */
-	heddle_wait_online(hdev);
+	update_queues(hdev);
+	/* After a failure, only the end of the recovery says that the card has let go. */
+	wait_event(hdev->online_wait, !(READ_ONCE(hdev->outages) & ~HEDDLE_OUTAGE_SLEEP));
 
 	heddle_count(hdev, file->tenant, HEDDLE_COUNT_PREEMPTIONS, 1);
 	trace_heddle_preempt(file, ktime_get_ns() - start_ns);
@@ -172,7 +171,7 @@ int heddle_preempt_resume(struct heddle_file *file)
 	dma_fence_put(old);
 
 	trace_heddle_resume(file, ktime_get_ns() - start_ns);
-	update_queues(file);
+	update_queues(file->hdev);
 	return 0;
 }
 

@@ -67,6 +67,8 @@ struct heddle_queue {
 	struct drm_gpu_scheduler sched;
 	/** @entity: the only one of @sched */
 	struct drm_sched_entity entity;
+	/** @timeout_ms: how long each job may take, or 0 */
+	unsigned int timeout_ms;
 	/** @timeline: unique to it; the context of its jobs' fences, if they have any */
 	u64 timeline;
 	/** @last_seqno: changed under the file's lock and job_lock: that of the newest job */

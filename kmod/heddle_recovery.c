@@ -138,7 +138,7 @@ static void escalate_to_reset(struct heddle_device *hdev, int err)
 
 	pci_clear_master(to_pci_dev(hdev->drm.dev));
 	WRITE_ONCE(hdev->outages, HEDDLE_OUTAGE_RESET);
-	queue_delayed_work(hdev->wq, &hdev->reset_work, 0);
+	queue_delayed_work(hdev->reset_wq, &hdev->reset_work, 0);
 }
 
 /**
@@ -218,7 +218,8 @@ void heddle_go_offline(struct heddle_device *hdev, enum heddle_outage outage)
 void heddle_go_online(struct heddle_device *hdev, enum heddle_outage outage, bool may_be_intact)
 {
 	struct pci_dev *pdev = to_pci_dev(hdev->drm.dev);
-	int err = 0;
+	bool is_intact;
+	int err;
 
 	guard(mutex)(&hdev->mirror_lock);
 	guard(mutex)(&hdev->fw_lock);
@@ -228,15 +229,19 @@ void heddle_go_online(struct heddle_device *hdev, enum heddle_outage outage, boo
 		return;
 	}
 
-	pci_set_master(pdev);
+	is_intact = may_be_intact && heddle_read(hdev, HEDDLE_REG_FW_STATE) == HEDDLE_FW_READY;
+	if (is_intact)
+		hdev->backup.is_due = false;
+
+	/* Linux may have reused pages that an engine which has not stopped still points at. */
+	err = is_intact ? 0 : heddle_hw_stop(&hdev->hw);
+	if (!err)
+		pci_set_master(pdev);
 	/* A bus error leaves no time to save it, and each restore uses the saved state up. */
 	pci_save_state(pdev);
 
-	if (may_be_intact && heddle_read(hdev, HEDDLE_REG_FW_STATE) == HEDDLE_FW_READY)
-		hdev->backup.is_due = false;
-	else
+	if (!err && !is_intact)
 		err = reload_firmware(hdev);
-
 	err = err ?: heddle_mirrors_catch_up(hdev);
 	if (!err)
 		resume_work(hdev);
@@ -263,7 +268,7 @@ static void reset_work(struct work_struct *work)
 	if (!err || !(hdev->outages & HEDDLE_OUTAGE_RESET))
 		return;
 	if (err == -EAGAIN)
-		queue_delayed_work(hdev->wq, &hdev->reset_work, RESET_RETRY_DELAY);
+		queue_delayed_work(hdev->reset_wq, &hdev->reset_work, RESET_RETRY_DELAY);
 	else
 		fail_for_good(hdev, err);
 }

@@ -69,12 +69,13 @@ static int check(struct heddle_queue *queue, struct heddle_job *base, u64 *depen
 
 	if (!job->is_ready)
 		return -EAGAIN;
+	if (job->has_failed_wait)
+		return -ECANCELED;
 
 	for (u32 i = 0; i < job->wait_count; i++) {
 		struct heddle_job *sibling = sibling_job(queue, job->waits[i]);
 
-		if (sibling ? heddle_job_follow(queue, sibling, depends) :
-			      dma_fence_chain_contained(job->waits[i])->error)
+		if (sibling && heddle_job_follow(queue, sibling, depends))
 			return -ECANCELED;
 	}
 	return 0;
@@ -99,6 +100,11 @@ static struct dma_fence *run_job(struct drm_sched_job *base)
 {
 	struct heddle_sched_job *job = to_sched_job(base);
 	struct heddle_device *hdev = job->queue->hdev;
+
+	for (u32 i = 0; i < job->wait_count; i++) {
+		if (dma_fence_get_status(dma_fence_chain_contained(job->waits[i])) < 0)
+			job->has_failed_wait = true;
+	}
 
 	guard(spinlock_irq)(&hdev->job_lock);
 
@@ -126,6 +132,7 @@ static void free_job(struct drm_sched_job *base)
 static void abort_job(struct heddle_queue *queue, struct heddle_job *job)
 {
 	struct heddle_device *hdev = queue->hdev;
+	bool cookie = dma_fence_begin_signalling();
 	bool is_on_ring;
 
 	heddle_lock_firmware(hdev);
@@ -136,9 +143,10 @@ static void abort_job(struct heddle_queue *queue, struct heddle_job *job)
 			heddle_job_end(queue, job, -ETIMEDOUT);
 	}
 	if (is_on_ring)
-		heddle_abort_job(queue, job->number, "a job is past the deadline for dma-fences");
+		heddle_abort_job(queue, job->number, HEDDLE_PAST_DEADLINE);
 
 	mutex_unlock(&hdev->fw_lock);
+	dma_fence_end_signalling(cookie);
 }
 
 /*
@@ -186,6 +194,7 @@ int heddle_sched_init(struct heddle_queue *queue)
 	struct drm_gpu_scheduler *sched = &queue->sched;
 	int err;
 
+	queue->timeout_ms = timeout_ms;
 	err = drm_sched_init(sched, &args);
 	if (err)
 		return err;

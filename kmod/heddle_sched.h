@@ -22,6 +22,8 @@ struct heddle_sched_job {
 	struct heddle_queue *queue;
 	/** @is_ready: under job_lock: the scheduler has seen its in-fences signal */
 	bool is_ready;
+	/** @has_failed_wait: set before @is_ready: one of them had an error */
+	bool has_failed_wait;
 	/** @wait_count: how many there are */
 	u32 wait_count;
 	/** @waits: its in-fences */

@@ -13,8 +13,11 @@ static void host_free(struct drm_gem_object *gem)
 
 	heddle_dma_release(&to_heddle_device(gem->dev)->mappings, &bo->dma);
 	heddle_spans_fini(&bo->fixed_spans);
-	/* Nothing else can find the buffer, so it need not wait for a shared lock. */
-	gem->resv = &gem->_resv;
+	if (bo->sgt) {
+		sg_free_table(bo->sgt);
+		kfree(bo->sgt);
+		drm_gem_shmem_unpin(&bo->shmem);
+	}
 	drm_gem_shmem_free(&bo->shmem);
 	drm_gem_object_put(resv_owner);
 }
@@ -45,20 +48,41 @@ struct drm_gem_object *heddle_bo_alloc_shmem(struct drm_device *drm, size_t size
 	return &bo->gem;
 }
 
-static void unmap_shmem(struct heddle_dma *dma)
+static void unmap_pages(struct heddle_dma *dma)
 {
-	struct drm_gem_shmem_object *shmem = &container_of(dma, struct heddle_bo, dma)->shmem;
+	struct heddle_bo *bo = container_of(dma, struct heddle_bo, dma);
 
-	dma_unmap_sgtable(shmem->base.dev->dev, shmem->sgt, DMA_BIDIRECTIONAL, 0);
-	sg_free_table(shmem->sgt);
-	kfree(shmem->sgt);
-	shmem->sgt = NULL;
+	dma_unmap_sgtable(bo->gem.dev->dev, bo->sgt, DMA_BIDIRECTIONAL, 0);
+}
+
+/* The helper could map them too, but only until the buffer's end, and an unbind may be sooner. */
+static int map_pages(struct heddle_bo *bo)
+{
+	struct sg_table *sgt;
+	int err;
+
+	err = drm_gem_shmem_pin(&bo->shmem);
+	if (err)
+		return err;
+
+	sgt = drm_gem_shmem_get_sg_table(&bo->shmem);
+	if (IS_ERR(sgt)) {
+		drm_gem_shmem_unpin(&bo->shmem);
+		return PTR_ERR(sgt);
+	}
+
+	bo->sgt = sgt;
+	err = dma_map_sgtable(bo->gem.dev->dev, sgt, DMA_BIDIRECTIONAL, 0);
+	if (err)
+		return err;
+
+	heddle_dma_track(&to_heddle_device(bo->gem.dev)->mappings, &bo->dma, unmap_pages);
+	return heddle_spans_from_sgt(&bo->fixed_spans, sgt, bo->gem.size);
 }
 
 struct drm_gem_object *heddle_bo_create_host(struct heddle_file *file, u64 size, u32 flags)
 {
 	struct drm_gem_shmem_object *shmem;
-	struct sg_table *sgt;
 	struct heddle_bo *bo;
 	int err;
 
@@ -72,14 +96,12 @@ struct drm_gem_object *heddle_bo_create_host(struct heddle_file *file, u64 size,
 		return ERR_PTR(-ENOMEM);
 
 	bo = to_heddle_bo(&shmem->base);
-	sgt = drm_gem_shmem_get_pages_sgt(shmem);
-	err = PTR_ERR_OR_ZERO(sgt) ?: heddle_spans_from_sgt(&bo->fixed_spans, sgt, size);
+	err = map_pages(bo);
 	if (err) {
 		drm_gem_object_put(&bo->gem);
 		return ERR_PTR(err);
 	}
 
-	heddle_dma_track(&file->hdev->mappings, &bo->dma, unmap_shmem);
 	if (flags & DRM_HEDDLE_BO_PRIVATE)
 		heddle_bo_make_private(bo, file);
 

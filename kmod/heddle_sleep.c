@@ -14,9 +14,9 @@
  * Long-running jobs are preempted, and go on afterwards if the card kept its power.
  * Others may be waiting for an ordinary job's fence, so that must end beforehand.
  */
-#include <drm/drm_managed.h>
 #include <drm/drm_print.h>
 #include <linux/pm_runtime.h>
+#include <linux/suspend.h>
 
 #include "heddle_access.h"
 #include "heddle_device.h"
@@ -26,26 +26,33 @@
 
 #define GRACE	(5 * HZ)
 
-static void free_backup(struct heddle_backup *backup)
+static void free_copy(struct heddle_backup *backup)
 {
 	heddle_pages_free(&backup->host);
-	heddle_spans_fini(&backup->vram);
 	kvfree(backup->pages);
-	*backup = (struct heddle_backup){};
+	backup->pages = NULL;
 }
 
+static void free_backup(struct heddle_backup *backup)
+{
+	free_copy(backup);
+	heddle_spans_fini(&backup->vram);
+}
+
+/* Notes what is in use now, and sees to it that the copy has room for that. */
 static int alloc_backup(struct heddle_device *hdev)
 {
 	struct heddle_backup *backup = &hdev->backup;
 	unsigned long count;
 	int err;
 
-	free_backup(backup);
+	heddle_spans_fini(&backup->vram);
 	err = heddle_vram_get_used(&hdev->vram, &backup->vram);
 	count = heddle_spans_size(&backup->vram) >> PAGE_SHIFT;
-	if (err || !count)
+	if (err || count <= backup->host.count)
 		return err;
 
+	free_copy(backup);
 	backup->pages = kvcalloc(count, sizeof(*backup->pages), GFP_KERNEL);
 	err = backup->pages ? heddle_pages_alloc(&backup->host, hdev, backup->pages, count, false) :
 			      -ENOMEM;
@@ -54,6 +61,33 @@ static int alloc_backup(struct heddle_device *hdev)
 		free_backup(backup);
 	}
 	return err;
+}
+
+/* If the card needs a reset before VRAM can be restored, the copy stays until the next sleep. */
+static void free_spent_backup(struct heddle_device *hdev)
+{
+	bool is_due;
+
+	scoped_guard(mutex, &hdev->fw_lock)
+		is_due = hdev->backup.is_due;
+	if (!is_due && !hdev->backup.is_hibernating)
+		free_backup(&hdev->backup);
+}
+
+/* Linux sizes the image before it prepares any device, and must count the copy. */
+static int notify_hibernation(struct notifier_block *block, unsigned long event, void *unused)
+{
+	struct heddle_device *hdev = container_of(block, struct heddle_device, backup.notifier);
+
+	if (event == PM_HIBERNATION_PREPARE && !READ_ONCE(hdev->outages)) {
+		hdev->backup.is_hibernating = true;
+		/* prepare() tries again, and may then refuse. */
+		alloc_backup(hdev);
+	} else if (event == PM_POST_HIBERNATION) {
+		hdev->backup.is_hibernating = false;
+		free_spent_backup(hdev);
+	}
+	return NOTIFY_DONE;
 }
 
 int heddle_restore_vram(struct heddle_device *hdev)
@@ -75,13 +109,15 @@ static bool holds_ordinary_job(struct heddle_queue *queue)
 	return !heddle_queue_is_long_running(queue) && heddle_ring_pending(&queue->ring);
 }
 
-static bool ordinary_rings_are_empty(struct heddle_device *hdev)
+static bool ordinary_jobs_have_ended(struct heddle_device *hdev)
 {
 	struct heddle_queue *queue;
 
 	heddle_queues_reap(hdev);
+
+	guard(spinlock_irq)(&hdev->job_lock);
 	list_for_each_entry(queue, &hdev->queues, link) {
-		if (holds_ordinary_job(queue))
+		if (!heddle_queue_is_long_running(queue) && !list_empty(&queue->jobs))
 			return false;
 	}
 	return true;
@@ -109,10 +145,11 @@ static int prepare(struct device *dev)
 	if (err)
 		return err;
 
+	wait_event_timeout(hdev->fw_wait, ordinary_jobs_have_ended(hdev), GRACE);
+
 	guard(mutex)(&hdev->fw_lock);
 
 	set_sleepy(hdev, true);
-	wait_event_timeout(hdev->fw_wait, ordinary_rings_are_empty(hdev), GRACE);
 	list_for_each_entry(queue, &hdev->queues, link) {
 		if (holds_ordinary_job(queue))
 			heddle_queue_reset(queue, -EIO);
@@ -123,17 +160,11 @@ static int prepare(struct device *dev)
 static void complete_sleep(struct device *dev)
 {
 	struct heddle_device *hdev = dev_get_drvdata(dev);
-	bool is_needed;
 
-	scoped_guard(mutex, &hdev->fw_lock) {
+	scoped_guard(mutex, &hdev->fw_lock)
 		set_sleepy(hdev, false);
-		is_needed = hdev->backup.is_due;
-	}
 	heddle_queues_reap(hdev);
-
-	/* If the card needs a reset first, the copy stays until the next sleep. */
-	if (!is_needed)
-		free_backup(&hdev->backup);
+	free_spent_backup(hdev);
 }
 
 static int go_to_sleep(struct device *dev)
@@ -187,12 +218,17 @@ const struct dev_pm_ops heddle_pm_ops = {
 	RUNTIME_PM_OPS(go_to_sleep, wake, NULL)
 };
 
-static void release_backup(struct drm_device *drm, void *backup)
+static void release_backup(void *data)
 {
-	free_backup(backup);
+	struct heddle_device *hdev = data;
+
+	unregister_pm_notifier(&hdev->backup.notifier);
+	free_backup(&hdev->backup);
 }
 
 int heddle_sleep_init(struct heddle_device *hdev)
 {
-	return drmm_add_action_or_reset(&hdev->drm, release_backup, &hdev->backup);
+	hdev->backup.notifier.notifier_call = notify_hibernation;
+	return register_pm_notifier(&hdev->backup.notifier) ?:
+	       devm_add_action_or_reset(hdev->drm.dev, release_backup, hdev);
 }

@@ -2,6 +2,8 @@
 #ifndef HEDDLE_SLEEP_H
 #define HEDDLE_SLEEP_H
 
+#include <linux/notifier.h>
+
 #include "heddle_pages.h"
 
 /**
@@ -10,12 +12,16 @@
  * @pages: the array of @host
  * @host: the copy
  * @is_due: under fw_lock: it was taken, and VRAM may have been lost since
+ * @is_hibernating: its memory is kept until that is over
+ * @notifier: says so
  */
 struct heddle_backup {
 	struct heddle_spans vram;
 	struct page **pages;
 	struct heddle_pages host;
 	bool is_due;
+	bool is_hibernating;
+	struct notifier_block notifier;
 };
 
 extern const struct dev_pm_ops heddle_pm_ops;

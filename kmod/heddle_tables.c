@@ -7,6 +7,7 @@
  * runs out, the caller drops its locks, makes room and tries again.
  */
 #include <drm/drm_drv.h>
+#include <linux/delay.h>
 #include <linux/io.h>
 
 #include "heddle_access.h"
@@ -17,6 +18,9 @@
 #include "heddle_tables.h"
 
 #define FIRST_ROOM	SZ_64K
+#define ROOM_ATTEMPTS	5
+/* A file may have this many tables however many the others have. */
+#define ASSURED_TABLES	32
 
 struct heddle_table {
 	struct heddle_pt_table base;
@@ -34,6 +38,16 @@ unsigned int heddle_tables_limit(const struct heddle_device *hdev)
 	return min_t(u64, DRM_HEDDLE_MAX_TABLES, hdev->info.vram_size / 2 / HEDDLE_PAGE_SIZE);
 }
 
+/* Nor may several files' together. */
+static bool is_at_limit(const struct heddle_tables *tables)
+{
+	struct heddle_device *hdev = tables->file->hdev;
+	u64 of_all = PFN_PHYS(atomic_read(&hdev->table_count));
+
+	return tables->count == heddle_tables_limit(hdev) ||
+	       (tables->count >= ASSURED_TABLES && of_all >= hdev->info.vram_size / 4 * 3);
+}
+
 static struct heddle_pt_table *alloc_table(struct heddle_pt *pt)
 {
 	struct heddle_tables *tables = to_tables(pt);
@@ -42,7 +56,7 @@ static struct heddle_pt_table *alloc_table(struct heddle_pt *pt)
 	int err;
 
 	tables->is_starved = false;
-	if (tables->count == heddle_tables_limit(hdev))
+	if (is_at_limit(tables))
 		return NULL;
 
 	table = kvzalloc(sizeof(*table), GFP_KERNEL_ACCOUNT);
@@ -60,6 +74,7 @@ static struct heddle_pt_table *alloc_table(struct heddle_pt *pt)
 	table->base.vram_offset =
 		list_first_entry(&table->blocks, struct heddle_vram_block, link)->node.start;
 	tables->count++;
+	atomic_inc(&hdev->table_count);
 	return &table->base;
 }
 
@@ -71,6 +86,7 @@ static void free_table(struct heddle_pt *pt, struct heddle_pt_table *base)
 	heddle_vram_free(&tables->file->hdev->vram, &table->blocks);
 	kvfree(table);
 	tables->count--;
+	atomic_dec(&tables->file->hdev->table_count);
 }
 
 void heddle_store_entry(struct heddle_device *hdev, u64 vram_offset, u64 entry)
@@ -144,6 +160,11 @@ bool heddle_tables_retry(struct heddle_tables *tables, int *err, u64 *room)
 
 	*room = *room ? 2 * *room : FIRST_ROOM;
 	*err = heddle_bo_make_room(tables->file, *room);
+	/* TTM passes over buffers that are locked just now. */
+	for (int attempt = 1; *err == -ENOMEM && attempt < ROOM_ATTEMPTS; attempt++) {
+		msleep(20 << attempt);
+		*err = heddle_bo_make_room(tables->file, *room);
+	}
 	return !*err;
 }
 

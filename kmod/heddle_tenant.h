@@ -21,11 +21,23 @@ enum heddle_counter {
 };
 
 /**
+ * struct heddle_refusal - a claim that found no room. It is a hint, and has no lock.
+ * @time_ns: when, or 0
+ * @size: what it asked for
+ */
+struct heddle_refusal {
+	u64 time_ns;
+	u64 size;
+};
+
+/**
  * struct heddle_tenant - a file, as an owner of memory. Its buffers may outlive the file.
  * @ref: the file has one, and so does each buffer
  * @client_id: the file's, for tracing
  * @held: bytes of VRAM that its buffers have
  * @submitted_ns: when it last gave an ordinary queue a job, which may use any buffer
+ * @stubborn_ns: when a claim last waited in vain for such a job of its, or 0
+ * @refusals: its latest claims that were refused: one for a job, and one for no job
  * @counters: what has happened to it
  */
 struct heddle_tenant {
@@ -33,6 +45,8 @@ struct heddle_tenant {
 	u64 client_id;
 	atomic64_t held;
 	u64 submitted_ns;
+	u64 stubborn_ns;
+	struct heddle_refusal refusals[2];
 	atomic64_t counters[HEDDLE_COUNTERS];
 };
 

@@ -204,7 +204,7 @@ static int move_contents(struct heddle_bo *bo, bool evict, struct ttm_operation_
 		     bo->gem.size);
 	heddle_count(hdev, bo->owner, HEDDLE_COUNT_EVICTIONS, evict);
 	if (to->on_bus)
-		heddle_bounces_note(&bo->bounces, ktime_get_ns());
+		heddle_bounces_note(&bo->bounces, start_ns);
 
 	return 0;
 }
@@ -243,9 +243,9 @@ static int move(struct ttm_buffer_object *ttm, bool evict, struct ttm_operation_
 static void release_notify(struct ttm_buffer_object *ttm)
 {
 	struct heddle_bo *bo = to_heddle_bo(&ttm->base);
-	struct dma_resv *own = &bo->gem._resv;
+	struct dma_resv *own = bo->gem.resv;
 
-	if (bo->resv_owner && bo->gem.resv == own && dma_resv_trylock(own)) {
+	if (bo->resv_owner && own != bo->resv_owner->resv && dma_resv_trylock(own)) {
 		heddle_drop_fences(own, own);
 		dma_resv_unlock(own);
 	}

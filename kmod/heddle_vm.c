@@ -82,8 +82,12 @@ void heddle_vm_unmap_managed(struct heddle_bo *bo)
 /* The card reaches an evicted buffer where it is, so nothing has to move for this. */
 static int validate(struct drm_gpuvm_bo *vm_bo, struct drm_exec *exec)
 {
-	int err = rebind(vm_bo, to_heddle_bo(vm_bo->obj)->spans);
+	struct heddle_bo *bo = to_heddle_bo(vm_bo->obj);
+	int err = heddle_bo_refresh(bo);
 
+	/* An import whose exporter has gone is unmapped, and only jobs that touch it fail. */
+	if (!err || err == -ENODEV)
+		err = rebind(vm_bo, bo->spans);
 	if (!err)
 		drm_gpuvm_bo_evict(vm_bo, false);
 

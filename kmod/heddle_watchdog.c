@@ -6,7 +6,8 @@
  * engine works on the job, and while the job waits for an engine that works. So
  * a long-running kernel may run for ever, and it is for its owner to end it. That
  * harms nobody else: engines share their time, and it can be preempted. An ordinary
- * job also has a deadline, which its scheduler keeps: see heddle_sched.c.
+ * job also has a deadline, which its scheduler keeps: see heddle_sched.c. But that
+ * starts its timer anew for each job that it runs, so the deadline is checked here too.
  *
  * Time is added up from look to look. When a host is suspended, the clock jumps
  * though the card has had no chance to run, so one step counts only so far.
@@ -56,6 +57,7 @@ bool heddle_watch_update(struct heddle_watch *watch, const struct heddle_sightin
 	}
 	watch->silent_us = seen->heartbeat == watch->heartbeat ? watch->silent_us + step_us : 0;
 	watch->heartbeat = seen->heartbeat;
+	watch->age_us += step_us;
 
 	return timeout_ms && watch->silent_us > (u64)timeout_ms * USEC_PER_MSEC;
 }
@@ -101,6 +103,8 @@ static void check_queue(struct heddle_queue *queue, u64 elapsed_us)
 	seen.heartbeat = heddle_read(queue->hdev, HEDDLE_REG_HEARTBEAT(queue->index));
 	if (heddle_watch_update(&queue->watch, &seen))
 		heddle_abort_job(queue, seen.job, "a job makes no progress");
+	else if (queue->timeout_ms && queue->watch.age_us > (u64)queue->timeout_ms * USEC_PER_MSEC)
+		heddle_abort_job(queue, seen.job, HEDDLE_PAST_DEADLINE);
 }
 
 static void check_card(struct heddle_device *hdev)
@@ -130,11 +134,13 @@ static void check_card(struct heddle_device *hdev)
 static void watchdog_work(struct work_struct *work)
 {
 	struct heddle_device *hdev = container_of(work, struct heddle_device, watchdog.work);
+	bool cookie = dma_fence_begin_signalling();
 
-	guard(mutex)(&hdev->fw_lock);
-
-	if (!hdev->error && !hdev->outages)
-		check_card(hdev);
+	scoped_guard(mutex, &hdev->fw_lock) {
+		if (!hdev->error && !hdev->outages)
+			check_card(hdev);
+	}
+	dma_fence_end_signalling(cookie);
 }
 
 void heddle_watchdog_arm(struct heddle_device *hdev)

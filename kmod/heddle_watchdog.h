@@ -14,6 +14,7 @@ struct heddle_queue;
  * @job: its number
  * @heartbeat: the queue's heartbeat register
  * @silent_us: how long that has stood still
+ * @age_us: how long it has been the oldest
  */
 struct heddle_watch {
 	bool active;
@@ -21,6 +22,7 @@ struct heddle_watch {
 	u64 job;
 	u64 heartbeat;
 	u64 silent_us;
+	u64 age_us;
 };
 
 /**
@@ -40,6 +42,8 @@ extern unsigned int heddle_progress_timeout_ms;
 
 /* Says whether the job has hung. */
 bool heddle_watch_update(struct heddle_watch *watch, const struct heddle_sighting *seen);
+
+#define HEDDLE_PAST_DEADLINE	"a job is past the deadline for dma-fences"
 
 /* Needs fw_lock. If the firmware does not end the job, the recovery goes further. */
 void heddle_abort_job(struct heddle_queue *queue, u64 job, const char *offence);

@@ -222,8 +222,8 @@ struct drm_heddle_vm_bind {
 #define DRM_HEDDLE_QUEUE_LONG_RUNNING	0x1
 /*
  * Since 1.1, with LONG_RUNNING. An address of the lower half at which nothing is
- * bound means what it does in the caller's process, with the same rights. All
- * such queues of a file must be made by one process. Needs firmware 1.2.
+ * bound means what it does in the caller's process, with the same rights. From
+ * then on, other processes get -EACCES from the file. Needs firmware 1.2.
  */
 #define DRM_HEDDLE_QUEUE_SYSTEM_SVM	0x2
 

@@ -190,12 +190,21 @@ int heddle_hw_scrub(struct heddle_hw *hw, __u64 offset, __u64 size)
 		offset += part;
 		size -= part;
 	}
+	WRITE_ONCE(hw->may_be_scrubbing, err != 0);
 	return end_sequence(hw, err);
 }
 
 static bool mover_is_idle(struct heddle_hw *hw)
 {
 	return hw->ops->read(hw, HEDDLE_REG_MOVE_STATE) != HEDDLE_MOVE_BUSY;
+}
+
+int heddle_hw_move_begin(struct heddle_hw *hw)
+{
+	/* The pages of such a scrub have been freed, and may be this move's target. */
+	int err = READ_ONCE(hw->may_be_scrubbing) ? hw->ops->wait(hw, scrubber_is_idle) : 0;
+
+	return err ? err : hw->ops->wait(hw, mover_is_idle);
 }
 
 int heddle_hw_move(struct heddle_hw *hw, __u64 list_bus_address, __u32 count)

@@ -36,11 +36,13 @@ struct heddle_hw_ops {
  * @ops: the owner's callbacks
  * @request: the last value written to HEDDLE_REG_MBOX_REQUEST
  * @flush: the last value written to HEDDLE_REG_MMU_FLUSH
+ * @may_be_scrubbing: a scrub was given up on, and none has ended since
  */
 struct heddle_hw {
 	const struct heddle_hw_ops *ops;
 	__u64 request;
 	__u64 flush;
+	bool may_be_scrubbing;
 };
 
 /* Drops every queue, and waits until no engine touches memory. */
@@ -62,6 +64,8 @@ int heddle_hw_fault_resolve(struct heddle_hw *hw, __u32 queue, __u64 number, boo
 int heddle_hw_flush(struct heddle_hw *hw);
 /* Zeroes any number of whole pages of VRAM. */
 int heddle_hw_scrub(struct heddle_hw *hw, __u64 offset, __u64 size);
+/* Waits for a move or scrub that was given up on. Call it before writing a move's list. */
+int heddle_hw_move_begin(struct heddle_hw *hw);
 /* Runs the mover on a list of struct heddle_move. */
 int heddle_hw_move(struct heddle_hw *hw, __u64 list_bus_address, __u32 count);
 

@@ -23,5 +23,7 @@ bool heddle_may_evict(const struct heddle_claim *claim, const struct heddle_occu
 
 void heddle_bounces_note(struct heddle_bounces *bounces, __u64 now_ns)
 {
-	bounces->count = now_ns - bounces->arrived_ns < HEDDLE_BOUNCE_NS ? bounces->count + 1 : 0;
+	bool has_bounced = now_ns - bounces->arrived_ns < HEDDLE_BOUNCE_NS + 8 * bounces->cost_ns;
+
+	bounces->count = has_bounced ? bounces->count + 1 : 0;
 }

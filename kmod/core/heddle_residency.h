@@ -22,7 +22,10 @@
 /* How long a use keeps a buffer busy, and how long a refusal stands. */
 #define HEDDLE_RESIDENCY_PERIOD_NS	1000000000ULL
 
-/* A managed buffer that leaves VRAM sooner than this after a fault brought it has bounced. */
+/*
+ * A managed buffer has bounced if it leaves VRAM soon after a fault brought it: within
+ * this, plus a few times as long as that move took.
+ */
 #define HEDDLE_BOUNCE_NS		(HEDDLE_RESIDENCY_PERIOD_NS / 20)
 #define HEDDLE_MAX_BOUNCES		2
 
@@ -59,10 +62,12 @@ struct heddle_occupant {
 /**
  * struct heddle_bounces - how a managed buffer has fared in VRAM; zero it at first
  * @arrived_ns: when a fault last brought it there
+ * @cost_ns: how long that took
  * @count: how many times in a row it left again at once
  */
 struct heddle_bounces {
 	__u64 arrived_ns;
+	__u64 cost_ns;
 	unsigned int count;
 };
 

@@ -63,6 +63,23 @@ START_TEST(a_job_past_its_deadline_costs_only_its_dependents)
 }
 END_TEST
 
+START_TEST(later_jobs_do_not_put_off_a_deadline)
+{
+    struct job endless = endless_job(client), later = marker_job(client);
+    int submits = 0;
+
+    expect_kernel_message("past the deadline for dma-fences");
+    set(SHARED_TIMEOUT, "400");
+    endless.queue = later.queue = queue_create(client);
+    uint32_t fence = submit(endless);
+    for (; fence_is_pending(client, fence); usleep(200000), submits++)
+        submit(later);
+    /* Once the ring is full, the scheduler's own timer would run out too. */
+    ck_assert_int_lt(submits, 63);
+    ck_assert_int_eq(fence_error(client, fence), ETIMEDOUT);
+}
+END_TEST
+
 START_TEST(bad_sync_files_are_refused)
 {
     uint32_t empty = syncobj_create(client), done = submit(marker_job(client));
@@ -204,6 +221,7 @@ void add_recovery_tests(Suite *suite)
     tcase_add_checked_fixture(group, restore_timeouts, restore_timeouts);
     tcase_add_test(group, only_the_job_on_a_stuck_engine_is_aborted);
     tcase_add_test(group, a_job_past_its_deadline_costs_only_its_dependents);
+    tcase_add_test(group, later_jobs_do_not_put_off_a_deadline);
     tcase_add_test(group, bad_sync_files_are_refused);
     tcase_add_test(group, a_card_can_be_unbound_under_load);
     tcase_add_test(group, firmware_of_another_version_is_refused);

@@ -97,17 +97,16 @@ START_TEST(a_write_after_a_read_gets_a_page_of_its_own)
 }
 END_TEST
 
-START_TEST(a_forked_child_keeps_its_own_copy)
+START_TEST(a_forked_child_has_its_own_copy_and_no_other)
 {
     uint32_t *page = map_pages(NULL, PAGE, PROT_READ | PROT_WRITE);
-    struct drm_heddle_queue_create args = {.flags = DRM_HEDDLE_QUEUE_LONG_RUNNING |
-                                                    DRM_HEDDLE_QUEUE_SYSTEM_SVM};
+    struct job theft = fill_job(client, (uintptr_t)page, PAGE, 3);
     int go[2], status;
 
     ck_assert(fill(page, PAGE, 1) == 0 && pipe(go) == 0);
     if (fork() == 0)
         _exit(read(go[0], &status, 1) != 1 || !holds_only(page, PAGE, 1) ||
-              try_ioctl(client->fd, DRM_IOCTL_HEDDLE_QUEUE_CREATE, &args) != EINVAL);
+              try_exec(theft, NULL, 1) != EACCES);
     ck_assert(fill(page, PAGE, 2) == 0 && write(go[1], "", 1) == 1);
     ck_assert(wait(&status) > 0 && status == 0);
     ck_assert(holds_only(page, PAGE, 2));
@@ -278,7 +277,7 @@ void add_svm_tests(Suite *suite)
     tcase_add_test(group, the_card_has_only_the_rights_of_the_process);
     tcase_add_test(group, only_a_queue_that_asked_reaches_the_process);
     tcase_add_test(group, a_write_after_a_read_gets_a_page_of_its_own);
-    tcase_add_test(group, a_forked_child_keeps_its_own_copy);
+    tcase_add_test(group, a_forked_child_has_its_own_copy_and_no_other);
     tcase_add_test(group, a_running_kernel_follows_a_page_that_is_replaced);
     tcase_add_test(group, what_the_card_wrote_after_madv_free_is_kept);
     tcase_add_test(group, a_mapped_file_is_reached_up_to_its_end);

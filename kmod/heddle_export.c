@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Buffers that cross to and from other devices, as dma-bufs.
+ * Buffers as dma-bufs for other devices.
  *
  * A buffer is pinned while another device has it mapped. If that device can do
  * peer-to-peer DMA, it is pinned in VRAM and reached through the BAR. Otherwise,
  * or once half of VRAM is pinned, it is pinned in host memory.
  *
- * When a card goes, another may get its BAR's addresses. So the exporter then
- * revokes its buffers, and an importing card unmaps them.
+ * When a card goes, another may get its BAR's addresses. So importers are then
+ * told that its buffers have moved, and find that they cannot map them again.
  */
 #include <drm/drm_drv.h>
-#include <drm/drm_gpuvm.h>
 #include <drm/drm_prime.h>
 #include <drm/ttm/ttm_tt.h>
 #include <linux/dma-buf.h>
@@ -47,7 +46,7 @@ static int place_for_pin(struct heddle_bo *bo, bool peer_to_peer)
 	if (peer_to_peer && fits)
 		heddle_try_vram(bo, HEDDLE_GOAL_USE);
 	else
-		err = heddle_place(bo, HEDDLE_GOAL_HOST);
+		err = heddle_try_host(bo);
 
 	if (err || !bo->in_vram)
 		atomic64_sub(bo->gem.size, &hdev->pinned_vram);
@@ -214,19 +213,37 @@ static const struct dma_buf_ops movable_ops = {
 	.mmap = drm_gem_dmabuf_mmap,
 };
 
-static struct dma_buf *export_movable(struct heddle_bo *bo, int flags)
+/* The DRM core's own, in a table by which an import can know them. */
+static const struct dma_buf_ops host_ops = {
+	.attach = drm_gem_map_attach,
+	.detach = drm_gem_map_detach,
+	.map_dma_buf = drm_gem_map_dma_buf,
+	.unmap_dma_buf = drm_gem_unmap_dma_buf,
+	.release = drm_gem_dmabuf_release,
+	.mmap = drm_gem_dmabuf_mmap,
+	.vmap = drm_gem_dmabuf_vmap,
+	.vunmap = drm_gem_dmabuf_vunmap,
+};
+
+static struct dma_buf *export(struct heddle_bo *bo, const struct dma_buf_ops *ops, int flags)
 {
-	struct heddle_device *hdev = to_heddle_device(bo->gem.dev);
 	struct dma_buf_export_info info = {
 		.exp_name = KBUILD_MODNAME,
 		.owner = THIS_MODULE,
-		.ops = &movable_ops,
+		.ops = ops,
 		.size = bo->gem.size,
 		.flags = flags,
 		.resv = bo->gem.resv,
 		.priv = &bo->gem,
 	};
-	struct dma_buf *dma_buf = drm_gem_dmabuf_export(&hdev->drm, &info);
+
+	return drm_gem_dmabuf_export(bo->gem.dev, &info);
+}
+
+static struct dma_buf *export_movable(struct heddle_bo *bo, int flags)
+{
+	struct heddle_device *hdev = to_heddle_device(bo->gem.dev);
+	struct dma_buf *dma_buf = export(bo, &movable_ops, flags);
 
 	if (IS_ERR(dma_buf))
 		return dma_buf;
@@ -247,146 +264,12 @@ struct dma_buf *heddle_bo_export(struct drm_gem_object *gem, int flags)
 	if (bo->kind == HEDDLE_BO_MOVABLE && !bo->resv_owner)
 		return export_movable(bo, flags);
 	if (bo->kind == HEDDLE_BO_HOST && !bo->resv_owner)
-		return drm_gem_prime_export(gem, flags);
+		return export(bo, &host_ops, flags);
 
 	return ERR_PTR(-EOPNOTSUPP);
 }
 
-/**
- * struct heddle_import - an imported buffer
- * @bo: the base object
- * @sgt: the exporter's mapping of it for this card
- */
-struct heddle_import {
-	struct heddle_bo bo;
-	struct sg_table *sgt;
-};
-
-/* The buffer is pinned, so this means that it is gone. The exporter waits for our fences next. */
-static void on_revoke(struct dma_buf_attachment *attachment)
+struct drm_gem_object *heddle_bo_exported_as(struct dma_buf *dma_buf)
 {
-	struct heddle_bo *bo = attachment->importer_priv;
-
-	bo->spans = NULL;
-	drm_gpuvm_bo_gem_evict(&bo->gem, true);
-}
-
-static const struct dma_buf_attach_ops import_ops = {
-	.allow_peer2peer = true,
-	.invalidate_mappings = on_revoke,
-};
-
-static void detach(struct heddle_dma *dma)
-{
-	struct heddle_import *import = container_of(dma, struct heddle_import, bo.dma);
-	struct dma_buf_attachment *attachment = import->bo.gem.import_attach;
-
-	if (import->sgt) {
-		dma_resv_lock(attachment->dmabuf->resv, NULL);
-		dma_buf_unmap_attachment(attachment, import->sgt, DMA_BIDIRECTIONAL);
-		dma_buf_unpin(attachment);
-		dma_resv_unlock(attachment->dmabuf->resv);
-	}
-	dma_buf_detach(attachment->dmabuf, attachment);
-	import->bo.gem.import_attach = NULL;
-}
-
-static void import_free(struct drm_gem_object *gem)
-{
-	struct heddle_bo *bo = to_heddle_bo(gem);
-
-	heddle_dma_release(&to_heddle_device(gem->dev)->dma_bufs, &bo->dma);
-	heddle_spans_fini(&bo->fixed_spans);
-	drm_gem_object_release(gem);
-	/* Last, since the object has borrowed its reservation. */
-	dma_buf_put(bo->dma_buf);
-	kfree(container_of(bo, struct heddle_import, bo));
-}
-
-static const struct drm_gem_object_funcs import_funcs = {
-	.free = import_free,
-	.export = heddle_bo_export,
-};
-
-static int map_import(struct heddle_import *import, struct dma_buf_attachment *attachment)
-{
-	struct heddle_bo *bo = &import->bo;
-	struct sg_table *sgt;
-	long err;
-
-	err = dma_buf_pin(attachment);
-	if (err)
-		return err;
-
-	sgt = dma_buf_map_attachment(attachment, DMA_BIDIRECTIONAL);
-	if (IS_ERR(sgt)) {
-		dma_buf_unpin(attachment);
-		return PTR_ERR(sgt);
-	}
-	import->sgt = sgt;
-	bo->spans = &bo->fixed_spans;
-
-	/* The exporter's move to that place may not have finished. */
-	err = dma_resv_wait_timeout(bo->gem.resv, DMA_RESV_USAGE_KERNEL, true,
-				    MAX_SCHEDULE_TIMEOUT);
-	return err < 0 ? err : heddle_spans_from_sgt(&bo->fixed_spans, sgt, bo->gem.size);
-}
-
-static int attach_import(struct heddle_import *import)
-{
-	struct heddle_bo *bo = &import->bo;
-	struct dma_buf_attachment *attachment;
-	int err;
-
-	attachment = dma_buf_dynamic_attach(bo->dma_buf, bo->gem.dev->dev, &import_ops, bo);
-	if (IS_ERR(attachment))
-		return PTR_ERR(attachment);
-
-	bo->gem.import_attach = attachment;
-	heddle_dma_track(&to_heddle_device(bo->gem.dev)->dma_bufs, &bo->dma, detach);
-
-	dma_resv_lock(bo->gem.resv, NULL);
-	err = map_import(import, attachment);
-	dma_resv_unlock(bo->gem.resv);
-	return err;
-}
-
-/* A buffer of this card's own comes back as it is. */
-static struct drm_gem_object *own_buffer(struct drm_device *drm, struct dma_buf *source)
-{
-	bool is_gem = source->ops->release == drm_gem_dmabuf_release || source->ops == &movable_ops;
-	struct drm_gem_object *gem = source->priv;
-
-	return is_gem && gem->dev == drm ? gem : NULL;
-}
-
-struct drm_gem_object *heddle_bo_import(struct drm_device *drm, struct dma_buf *source)
-{
-	struct drm_gem_object *gem = own_buffer(drm, source);
-	struct heddle_import *import;
-	int err;
-
-	if (gem) {
-		drm_gem_object_get(gem);
-		return gem;
-	}
-
-	import = kzalloc(sizeof(*import), GFP_KERNEL_ACCOUNT);
-	if (!import)
-		return ERR_PTR(-ENOMEM);
-
-	get_dma_buf(source);
-	import->bo.kind = HEDDLE_BO_IMPORTED;
-	import->bo.dma_buf = source;
-	gem = &import->bo.gem;
-	gem->funcs = &import_funcs;
-	gem->resv = source->resv;
-	drm_gem_private_object_init(drm, gem, PAGE_ALIGN(source->size));
-
-	err = attach_import(import);
-	if (err) {
-		drm_gem_object_put(gem);
-		return ERR_PTR(err);
-	}
-	return gem;
+	return dma_buf->ops == &movable_ops || dma_buf->ops == &host_ops ? dma_buf->priv : NULL;
 }
