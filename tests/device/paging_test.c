@@ -114,7 +114,7 @@ START_TEST(a_bad_address_gives_the_ordinary_record)
         ck_assert_uint_eq(take_fault(0).address, STRAY_VA + 8);
         resolve(0, i + 1, false);
         ck_assert_uint_eq(finish(0), i ? HEDDLE_STATUS_WRITE_FAULT : HEDDLE_STATUS_READ_FAULT);
-        ck_assert_mem_eq(&record_of(packet)->fault, &wanted, sizeof(wanted));
+        ck_assert(!memcmp(&record_of(packet)->fault, &wanted, sizeof(wanted)));
     }
 }
 END_TEST
