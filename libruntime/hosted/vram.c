@@ -22,6 +22,7 @@
 static char *map_zeros(char *address, uint64_t size)
 {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (address ? MAP_FIXED : 0);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.StdCLibraryFunctions): no block is empty. */
     char *memory = mmap(address, size, PROT_READ | PROT_WRITE, flags, -1, 0);
 
     if (memory == MAP_FAILED)
@@ -158,8 +159,6 @@ int vram_overlay(struct vram *vram, char *view, uint64_t size, struct vram_block
     uint64_t page;
 
     *blocks = (struct vram_blocks){0};
-    if (size < HEDDLE_PAGE_SIZE)
-        return 0;
     if (find_range(vram, size, &page) ? add_block(vram, blocks, view, page, size / HEDDLE_PAGE_SIZE)
                                       : fill_holes(vram, view, size, blocks))
         return 0;
