@@ -95,6 +95,8 @@ static const char *await_command(pid_t pid, int log, const sigset_t *signals, in
     int number = WIFSIGNALED(*status) ? WTERMSIG(*status) : 0;
     if (number == SIGTERM || number == SIGHUP)
         return NULL;
+    if (worst >= KERNEL_BUG)
+        *status = W_EXITCODE(EXIT_HEDDLE, 0);
     if (worst != KERNEL_FINE)
         return reasons[worst];
     if (!has_ended)
