@@ -86,10 +86,10 @@ build_flavour() {
     [[ -f ${fragments[0]} ]] || die "no kernel flavour '$flavour': there is no ${fragments[0]}"
     if [[ $flavour == newest-* ]]; then
         source=$(get_newest_source)
-        fragments+=("$top/tools/setup/newest.config")
     else
         source=$(get_source)
     fi
+    grep -qx 'VERSION = 6' "$source/Makefile" || fragments+=("$top/tools/setup/newest.config")
     dir=$cache/linux-$flavour-$(digest <<<"$source")
     key=$(declare -f kbuild | cat - "${fragments[@]}" "$top"/tools/setup/{debug.Kconfig,pciehp-lockdep.h} | digest)
     # Only Kbuild can tell whether the user's tree has changed.

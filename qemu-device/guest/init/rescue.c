@@ -23,6 +23,12 @@
 
 static const char *boot_failure;
 
+static _Noreturn void fail(const char *what)
+{
+    dprintf(STDERR_FILENO, "heddle: %s: %m\n", what);
+    _exit(EXIT_HEDDLE);
+}
+
 void rescue_survive_oopses(void)
 {
     set_kernel_value(PANIC_ON_OOPS, "0");
@@ -110,10 +116,8 @@ static pid_t fork_child(void)
     pid_t pid = fork();
     sigset_t none;
 
-    if (pid < 0) {
-        dprintf(STDERR_FILENO, "heddle: cannot start a process: %m\n");
-        _exit(EXIT_HEDDLE);
-    }
+    if (pid < 0)
+        fail("cannot start a process");
     sigemptyset(&none);
     if (pid == 0)
         sigprocmask(SIG_SETMASK, &none, NULL);
@@ -158,7 +162,8 @@ bool rescue_supervise(bool has_command)
 
     sigfillset(&signals);
     sigprocmask(SIG_SETMASK, &signals, NULL);
-    lseek(log, 0, SEEK_END);
+    if (log < 0 || lseek(log, 0, SEEK_END) < 0)
+        fail("cannot read the kernel's log");
     rescue_survive_oopses();
 
     if (has_command && !reason) {
