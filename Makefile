@@ -58,7 +58,7 @@ bench: ## Measure Heddle beside its peers; BENCH='--peer NAME=PATH PART...' pick
 	@$(SETUP)/user.sh bench-programs
 	@tests/bench/run.py $(BENCH)
 
-soak: ## Run 16 clients through kills, faults and resets; SECONDS_EACH=1200 SEED=1
+soak: ## Run 16 clients through kills, faults, resets and unplugs; SECONDS_EACH=1200 SEED=1
 	@$(SETUP)/packages.sh install test
 	@$(MAKE) --no-print-directory test-build
 	@HEDDLE_STAGE="$$PWD/build" tests/soak/soak.sh build/meson/tests/soak/soak \

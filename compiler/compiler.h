@@ -151,6 +151,8 @@ struct binary_kernel {
     bool has_hints;
     /* The size of a launch need be no multiple of its work-groups'. */
     bool is_non_uniform;
+    /* It may use pointers that are not its arguments. */
+    bool follows_pointers;
     uint32_t argument_block_size;
     uint32_t argument_count;
     const struct binary_argument *arguments;

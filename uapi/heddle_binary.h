@@ -24,7 +24,10 @@
 
 #include "heddle_types.h"
 
-/* Version 3 has the structures of version 2, but its code may need the texture unit. */
+/*
+ * Version 3 has the structures of version 2, but its code may need the texture
+ * unit, and only it sets HEDDLE_KERNEL_FOLLOWS_POINTERS.
+ */
 #define HEDDLE_BINARY_VERSION		3
 #define HEDDLE_BINARY_OLDEST_VERSION	2
 
@@ -59,6 +62,7 @@ HEDDLE_ASSERT_SIZE(heddle_note, 24);
 #define HEDDLE_KERNEL_USES_PRINTF	0x1
 #define HEDDLE_KERNEL_HAS_HINTS		0x2	/* those of heddle_check.h */
 #define HEDDLE_KERNEL_NON_UNIFORM	0x4	/* the last work-groups may be smaller */
+#define HEDDLE_KERNEL_FOLLOWS_POINTERS	0x8	/* it may find some in memory, or make them */
 
 /**
  * struct heddle_note_kernel - a kernel

@@ -165,6 +165,7 @@ static bool read_kernel(const struct opened_binary *binary, const char *record,
         .uses_printf = note.flags & HEDDLE_KERNEL_USES_PRINTF,
         .has_hints = note.flags & HEDDLE_KERNEL_HAS_HINTS,
         .is_non_uniform = note.flags & HEDDLE_KERNEL_NON_UNIFORM,
+        .follows_pointers = note.flags & HEDDLE_KERNEL_FOLLOWS_POINTERS,
         .argument_block_size = note.argument_block_size,
         .argument_count = note.argument_count,
     };

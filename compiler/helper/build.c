@@ -49,6 +49,7 @@ static void prepare(struct job *job, const struct options *options, LLVMModuleRe
 {
     make_entries(job, module, kernels);
     target_run_passes(job, module, "globaldce");
+    find_pointer_followers(module, kernels);
     lower_printf(module);
     if (options->hints)
         hint_subscripts(module);

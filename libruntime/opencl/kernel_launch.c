@@ -97,7 +97,8 @@ static bool shows_pointers(cl_kernel kernel)
              may_hold_pointer(kernel->block + parameter->offset, parameter->size)))
             return true;
     }
-    return kernel->indirect_count || kernel->system_use == SYSTEM_USED;
+    return kernel->signature->follows_pointers || kernel->indirect_count ||
+           kernel->system_use == SYSTEM_USED;
 }
 
 static struct command *build_launch(struct client *client, cl_kernel kernel,

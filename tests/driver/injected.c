@@ -4,10 +4,12 @@
 #include "tests/driver/fixture.h"
 #include "tests/driver/system.h"
 
+#include <glob.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -287,20 +289,30 @@ START_TEST(a_reset_leaves_no_stale_entry_of_a_process)
 }
 END_TEST
 
-/* The image goes to a RAM disk and is loaded again at once. */
+/*
+ * The image goes to a RAM disk and is loaded again at once. virtio-fs refuses to hibernate, so this
+ * takes the guest's files away for good, and needs a boot of its own.
+ */
 START_TEST(the_system_can_hibernate)
 {
     volatile struct gate *gate;
     struct client owner;
     uint32_t event = start_long_kernel(&owner, &gate);
+    glob_t devices;
 
+    allow_kernel_complaints();
     expect_kernel_message("Hibernation image restored successfully");
     ck_assert_int_eq(system("/sbin/mkswap -q /dev/ram0 2>/dev/null && /sbin/swapon /dev/ram0"), 0);
+    /* Check makes a temporary file after each test, here if it cannot in /tmp. */
+    ck_assert(chdir("/dev/shm") == 0 && mlockall(MCL_CURRENT) == 0);
+    ck_assert_int_eq(glob("/sys/bus/virtio/drivers/virtiofs/virtio*", 0, NULL, &devices), 0);
+    for (size_t i = 0; i < devices.gl_pathc; i++)
+        set("/sys/bus/virtio/drivers/virtiofs/unbind", strrchr(devices.gl_pathv[i], '/') + 1);
+    globfree(&devices);
+
     set("/sys/power/resume", "1:0");
-    set("/sys/power/pm_test", "none");
     set("/sys/power/disk", "test_resume");
     set("/sys/power/state", "disk");
-    ck_assert_int_eq(system("/sbin/swapoff /dev/ram0"), 0);
 
     ck_assert_int_eq(event_error(&owner, event), EIO);
     ck_assert_int_eq(exec_and_wait(fill_job(&owner, (uintptr_t)gate, PAGE, 2)), 0);
@@ -360,5 +372,9 @@ void add_injected_tests(Suite *suite)
     tcase_set_tags(group, "debug");
     tcase_add_checked_fixture(group, open_clients, restore_timeouts);
     tcase_add_test(group, the_system_can_be_suspended);
+
+    group = add_group(suite, "hibernation");
+    tcase_set_tags(group, "debug alone");
+    tcase_add_checked_fixture(group, open_clients, NULL);
     tcase_add_test(group, the_system_can_hibernate);
 }

@@ -39,7 +39,7 @@ check_coverage() {
 }
 
 output=$("$HEDDLE_STAGE/bin/heddle" kunit --raw --coverage -- \
-    "$HEDDLE_SOURCE/tests/driver/without-leaks.sh" "$1" </dev/null)
+    "$HEDDLE_SOURCE/tests/driver/without-leaks.sh" env CK_EXCLUDE_TAGS=alone "$1" </dev/null)
 report $? "the KUnit suites and the ioctl tests pass, and the kernel reports no bug or leak"
 report_each < <(awk "$flatten" <<<"$output")
 grep -E 'EXPECT|ASSERT' -A 3 <<<"$output" | sed 's/^/# /'

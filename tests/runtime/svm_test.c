@@ -331,6 +331,29 @@ START_TEST(commands_on_system_memory_keep_their_order)
 }
 END_TEST
 
+/* Nothing but its code shows that the kernel uses what the transfers on each side of it do. */
+START_TEST(a_pointer_inside_a_buffer_keeps_its_order_too)
+{
+    cl_int value = 0, *pointer = &value;
+
+    open_context();
+    cl_command_queue queue = queues[0];
+    cl_mem holder =
+        clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof(pointer), (void *)&pointer, NULL);
+    cl_mem total = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof(value), &value, NULL);
+    cl_kernel follow = clCreateKernel(program, "follow", NULL);
+
+    SUCCEEDS(clSetKernelArg(follow, 0, sizeof(cl_mem), (const void *)&holder));
+    for (int i = 0; i < 20; i++) {
+        SUCCEEDS(clEnqueueReadBuffer(queue, total, CL_FALSE, 0, 4, &value, 0, NULL, NULL));
+        SUCCEEDS(clEnqueueTask(queue, follow, 0, NULL, NULL));
+        SUCCEEDS(clEnqueueWriteBuffer(queue, total, CL_FALSE, 0, 4, &value, 0, NULL, NULL));
+    }
+    SUCCEEDS(clFinish(queue));
+    ck_assert_int_eq(value, 20);
+}
+END_TEST
+
 /* The second time, a kernel of the same context runs all the while. */
 START_TEST(memory_that_the_process_has_lost_faults)
 {

@@ -9,6 +9,9 @@
 /* entries.c: turns each kernel into a function of its argument block, and hides all else. */
 void make_entries(struct job *job, LLVMModuleRef module, struct kernel_list *kernels);
 
+/* pointers.c: before the builtins come in, which follow pointers of their own. */
+void find_pointer_followers(LLVMModuleRef module, struct kernel_list *kernels);
+
 /* printf.c: each call gets a function whose name starts so. */
 #define PRINTF_WRITER "printf.entry"
 void lower_printf(LLVMModuleRef module);
