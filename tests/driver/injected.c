@@ -303,8 +303,7 @@ START_TEST(the_system_can_hibernate)
     allow_kernel_complaints();
     expect_kernel_message("Hibernation image restored successfully");
     ck_assert_int_eq(system("/sbin/mkswap -q /dev/ram0 2>/dev/null && /sbin/swapon /dev/ram0"), 0);
-    /* Check makes a temporary file after each test, here if it cannot in /tmp. */
-    ck_assert(chdir("/dev/shm") == 0 && mlockall(MCL_CURRENT) == 0);
+    ck_assert_int_eq(mlockall(MCL_CURRENT), 0);
     ck_assert_int_eq(glob("/sys/bus/virtio/drivers/virtiofs/virtio*", 0, NULL, &devices), 0);
     for (size_t i = 0; i < devices.gl_pathc; i++)
         set("/sys/bus/virtio/drivers/virtiofs/unbind", strrchr(devices.gl_pathv[i], '/') + 1);

@@ -426,6 +426,7 @@ Suite *test_suite(void)
     add_test(suite, freed_memory_is_reused, 1);
     add_test(suite, kernels_reach_any_memory_of_the_process, 1);
     add_test(suite, commands_on_system_memory_keep_their_order, 1);
+    add_test(suite, a_pointer_inside_a_buffer_keeps_its_order_too, 1);
     add_test(suite, memory_that_the_process_has_lost_faults, 2);
     add_test(suite, a_kernel_writes_only_its_own_process_after_a_fork, 1);
     return suite;
