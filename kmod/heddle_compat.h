@@ -15,6 +15,7 @@
 #include <drm/ttm/ttm_device.h>
 #include <linux/dma-buf.h>
 #include <linux/dma-fence.h>
+#include <linux/fs_struct.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/workqueue.h>
@@ -109,6 +110,11 @@ static inline int heddle_compat_sm_map(struct drm_gpuvm *gpuvm, void *priv,
 
 #ifndef HEDDLE_HAVE_VMA_IS_COW
 #define vma_is_cow_mapping(vma) is_cow_mapping((vma)->vm_flags)
+#endif
+
+/* Kernel threads used to share init's root anyway. */
+#ifndef scoped_with_init_fs
+#define scoped_with_init_fs()
 #endif
 
 #ifndef HEDDLE_HAVE_WQ_PERCPU

@@ -8,6 +8,17 @@
 
 #define USER_SIZE	SZ_16K
 
+/* A test is a kernel thread, which sees no files by itself. */
+static struct file *open_as_init(const char *path, int flags)
+{
+	struct file *file;
+
+	scoped_with_init_fs()
+		file = filp_open(path, flags, 0);
+
+	return file;
+}
+
 /* Copies bytes to user memory, and gives their address there. */
 static u64 live_to_user(struct kunit *test, const void *bytes, size_t size)
 {
@@ -42,7 +53,7 @@ const char *live_read_file(struct kunit *test, const char *path)
 
 	KUNIT_ASSERT_NOT_NULL(test, text);
 	user = u64_to_user_ptr(live_to_user(test, text, PAGE_SIZE));
-	file = filp_open(path, O_RDONLY, 0);
+	file = open_as_init(path, O_RDONLY);
 	KUNIT_ASSERT_NOT_ERR_OR_NULL_MSG(test, file, "%s", path);
 	size = file->f_op->read(file, user, PAGE_SIZE - 1, &file->f_pos);
 	fput(file);
@@ -55,7 +66,7 @@ const char *live_read_file(struct kunit *test, const char *path)
 void live_write_file(struct kunit *test, const char *path, const char *text)
 {
 	char __user *user = u64_to_user_ptr(live_to_user(test, text, strlen(text)));
-	struct file *file = filp_open(path, O_WRONLY, 0);
+	struct file *file = open_as_init(path, O_WRONLY);
 
 	KUNIT_ASSERT_NOT_ERR_OR_NULL_MSG(test, file, "%s", path);
 	KUNIT_EXPECT_GT(test, file->f_op->write(file, user, strlen(text), &file->f_pos), 0);
@@ -250,7 +261,7 @@ int live_init(struct kunit *test)
 	struct drm_file *drm_file;
 
 	KUNIT_ASSERT_NOT_NULL(test, client);
-	file = filp_open("/dev/accel/accel0", O_RDWR, 0);
+	file = open_as_init("/dev/accel/accel0", O_RDWR);
 	if (IS_ERR(file))
 		kunit_skip(test, "there is no card");
 
