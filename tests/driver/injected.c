@@ -28,9 +28,8 @@ static void open_clients(void)
     write_sequence(heirloom.words, MIB, 5);
 }
 
-static void assert_all_is_well(void)
+static void assert_clients_are_well(void)
 {
-    restore_timeouts();
     struct buffer copy = buffer_create(&bystander, MIB, IN_HOST);
 
     ck_assert_int_eq(run(copy_job(&bystander, copy.address, heirloom.address, MIB)), 0);
@@ -38,6 +37,12 @@ static void assert_all_is_well(void)
     ck_assert(holds_sequence(heirloom.words, MIB, 5));
     assert_works(&victim);
     assert_works(client);
+}
+
+static void assert_all_is_well(void)
+{
+    restore_timeouts();
+    assert_clients_are_well();
 }
 
 static uint32_t start_kernel(volatile struct gate **gate)
@@ -315,7 +320,7 @@ START_TEST(the_system_can_hibernate)
 
     ck_assert_int_eq(event_error(&owner, event), EIO);
     ck_assert_int_eq(exec_and_wait(fill_job(&owner, (uintptr_t)gate, PAGE, 2)), 0);
-    assert_all_is_well();
+    assert_clients_are_well();
 }
 END_TEST
 

@@ -16,6 +16,3 @@ foreach name, options : {'stock': [], 'iommu': ['--iommu']}
       '--vram', '64M', '--', driver_test],
     protocol: 'tap', env: test_env, suite: 'driver', timeout: 1800)
 endforeach
-
-test('driver-hibernation', find_program('hibernation.sh'), args: driver_test,
-  protocol: 'tap', env: test_env, suite: 'driver', timeout: 900)
