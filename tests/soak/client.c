@@ -16,6 +16,8 @@
 #define STATES     2
 /* Sixteen clients have four times the VRAM. */
 #define STATE_SIZE (2 << 20)
+/* Less than this would be pinned. */
+#define MANAGED_SIZE (4 << 20)
 
 static const char *source = "kernel void stir(global uint *state, global const uint *input) {\n"
                             "    local uint shared[64];\n"
@@ -66,7 +68,7 @@ static void start(struct client *client)
                                    client->count * sizeof(cl_uint), client->expected[i], 0, NULL,
                                    NULL));
     }
-    client->managed = clSVMAlloc(client->context, CL_MEM_SVM_FINE_GRAIN_BUFFER, STATE_SIZE, 0);
+    client->managed = clSVMAlloc(client->context, CL_MEM_SVM_FINE_GRAIN_BUFFER, MANAGED_SIZE, 0);
     check(client->managed ? CL_SUCCESS : CL_OUT_OF_RESOURCES);
 }
 
@@ -104,6 +106,10 @@ static void do_round(struct client *client, unsigned salt)
         client->input[i] = i * 2654435761U + salt;
         expected[i ^ 63] = expected[i ^ 63] * 31 + client->input[i];
     }
+    /* The driver's own rules avoid moves, and kills and faults are to meet some. */
+    if (salt / 8 % 2)
+        check(clEnqueueMigrateMemObjects(client->queue, 1, &state, CL_MIGRATE_MEM_OBJECT_HOST, 0,
+                                         NULL, NULL));
     cl_mem input = pass_input(client, salt % 4, &events[0]);
     check(clSetKernelArg(client->kernel, 0, sizeof(cl_mem), &state));
     check(clEnqueueNDRangeKernel(client->queue, client->kernel, 1, NULL, &client->count,

@@ -177,6 +177,13 @@ static void check_that_the_card_works(void)
         fail("VRAM has leaked");
 }
 
+/* Since the card was last plugged in. */
+static long evictions(void)
+{
+    return number_from(
+        "awk '/^heddle-evictions/ { print $2; exit }' /sys/kernel/debug/accel/*:*/usage");
+}
+
 static long memory_in_use_kib(void)
 {
     return number_from("echo 3 >/proc/sys/vm/drop_caches; awk '/^MemTotal/ { n = $2 } "
@@ -187,7 +194,7 @@ int main(int argc, char **argv)
 {
     if (argc != 3)
         fail("usage: soak SECONDS SEED");
-    long seconds = strtol(argv[1], NULL, 10), first_kib = 0;
+    long seconds = strtol(argv[1], NULL, 10), first_kib = 0, evictions_seen = 0;
     seed = strtoul(argv[2], NULL, 10);
     workers = mmap(NULL, CLIENTS * sizeof(*workers), PROT_READ | PROT_WRITE,
                    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -205,16 +212,20 @@ int main(int argc, char **argv)
 
         storm(time(NULL) + seconds / LAPS);
         check_that_the_card_works();
-        long kib = memory_in_use_kib();
+        long kib = memory_in_use_kib(), evicted = evictions();
         for (int i = 0; i < CLIENTS; i++)
             rounds += workers[i].rounds;
-        printf("%lu checked rounds, %lu kills, %lu faults, %lu clients told of an error; the guest "
+        printf("%lu checked rounds, %lu kills, %lu faults, %lu clients told of an error, %ld "
+               "evictions on this card; the guest "
                "uses %ld MiB\n",
-               rounds, kills, faults, refusals, kib >> 10);
+               rounds, kills, faults, refusals, evicted, kib >> 10);
         fflush(stdout);
+        evictions_seen += evicted;
         first_kib = first_kib ?: kib;
         if (kib - first_kib > ALLOWED_GROWTH_KIB)
             fail("the guest's memory use grows");
     }
+    if (!evictions_seen)
+        fail("VRAM was never short");
     return EXIT_SUCCESS;
 }
