@@ -92,7 +92,7 @@ static bool create_buffer(int fd)
                                      DRM_HEDDLE_BO_PRIVATE | DRM_HEDDLE_BO_HOST,
                                      DRM_HEDDLE_BO_PRIVATE | DRM_HEDDLE_BO_MANAGED};
     /* A few of the large ones are more than VRAM holds. */
-    struct drm_heddle_bo_create create = {.size = below(3) ? some_size() : 5 << 20,
+    struct drm_heddle_bo_create create = {.size = below(2) ? some_size() : 7 << 20,
                                           .flags = kinds[below(6)]};
 
     damage(&create, sizeof(create));
