@@ -40,7 +40,7 @@ test-newest: ## Run the driver's tests on the newest kernel, and on a debug buil
 	@$(SETUP)/packages.sh install debug
 	@$(MAKE) $(TOGETHER) qemu guest-newest user-tests
 	CK_EXCLUDE_TAGS=debug $(IN_STAGE) run --kernel newest --root --devices 2 --vram 64M -- $(DRIVER_TEST)
-	$(IN_STAGE) kunit --kernel newest -- tests/driver/without-leaks.sh $(DRIVER_TEST)
+	CK_EXCLUDE_TAGS=alone $(IN_STAGE) kunit --kernel newest -- tests/driver/without-leaks.sh $(DRIVER_TEST)
 
 conformance: ## Run other people's OpenCL tests, resuming; CTS=FOLDER adds a build of the Khronos CTS
 	@$(SETUP)/packages.sh install test
