@@ -226,9 +226,12 @@ static int prepare(struct heddle_bind *bind, struct drm_file *file)
 	struct drm_gem_object *gem;
 
 	for (; bind->spare_count < SPARE_MAPPINGS; bind->spare_count++) {
-		bind->spares[bind->spare_count] = kzalloc(sizeof(**bind->spares), GFP_KERNEL_ACCOUNT);
-		if (!bind->spares[bind->spare_count])
+		struct heddle_mapping *spare = kzalloc(sizeof(*spare), GFP_KERNEL_ACCOUNT);
+
+		if (!spare)
 			return -ENOMEM;
+
+		bind->spares[bind->spare_count] = spare;
 	}
 	if (op->op == DRM_HEDDLE_BIND_UNMAP)
 		return 0;

@@ -35,9 +35,9 @@ static void note_fault(struct heddle_queue *queue)
 void heddle_queues_reap(struct heddle_device *hdev)
 {
 	struct heddle_queue *queue;
+	unsigned long flags;
 
-	guard(spinlock_irqsave)(&hdev->job_lock);
-
+	spin_lock_irqsave(&hdev->job_lock, flags);
 	list_for_each_entry(queue, &hdev->queues, link) {
 		if (heddle_jobs_reap(queue)) {
 			hdev->ring_corrupt = true;
@@ -46,6 +46,7 @@ void heddle_queues_reap(struct heddle_device *hdev)
 		note_fault(queue);
 	}
 	heddle_jobs_feed(hdev);
+	spin_unlock_irqrestore(&hdev->job_lock, flags);
 }
 
 /* Tells the firmware of a queue, whose ring must be new. */
@@ -91,9 +92,10 @@ void heddle_queue_reset(struct heddle_queue *queue, int error)
 	if (err)
 		heddle_recover(hdev, "the firmware did not reset a queue");
 
-	guard(spinlock_irq)(&hdev->job_lock);
+	spin_lock_irq(&hdev->job_lock);
 	queue->is_resetting = false;
 	heddle_jobs_feed(hdev);
+	spin_unlock_irq(&hdev->job_lock);
 }
 
 /* For when there is no memory to make the file's address space valid again. */
@@ -103,7 +105,7 @@ void heddle_queues_fail_long_running(struct heddle_file *file, int error)
 	struct heddle_queue *queue;
 
 	heddle_lock_firmware(hdev);
-	heddle_for_each_long_running(queue, file) {
+	list_for_each_entry(queue, &file->long_running, file_link) {
 		scoped_guard(spinlock_irq, &hdev->job_lock)
 			heddle_jobs_fail_waiting(queue, error);
 		heddle_queue_reset(queue, error);
@@ -114,10 +116,13 @@ void heddle_queues_fail_long_running(struct heddle_file *file, int error)
 /* An empty ring needs no request: nothing is put on it while its queue may not run. */
 static bool should_be_suspended(struct heddle_queue *queue)
 {
-	guard(spinlock_irq)(&queue->hdev->job_lock);
+	bool result;
 
-	return heddle_queue_is_long_running(queue) && heddle_ring_pending(&queue->ring) &&
-	       (!queue->file->may_run || queue->hdev->is_sleepy);
+	spin_lock_irq(&queue->hdev->job_lock);
+	result = heddle_queue_is_long_running(queue) && heddle_ring_pending(&queue->ring) &&
+		 (!queue->file->may_run || queue->hdev->is_sleepy);
+	spin_unlock_irq(&queue->hdev->job_lock);
+	return result;
 }
 
 /* Suspends the queues that may not run, and resumes those that may. */
@@ -151,13 +156,15 @@ void heddle_queues_update(struct heddle_device *hdev)
 /* Says whether the queue's job was still parked at that fault. */
 static bool clear_fault(struct heddle_queue *queue, const struct heddle_queue_fault *fault)
 {
-	guard(spinlock_irq)(&queue->hdev->job_lock);
+	bool is_parked;
 
-	if (queue->fault.state != HEDDLE_FAULT_TAKEN || queue->fault.serial != fault->serial)
-		return false;
-
-	queue->fault.state = HEDDLE_FAULT_NONE;
-	return true;
+	spin_lock_irq(&queue->hdev->job_lock);
+	is_parked = queue->fault.state == HEDDLE_FAULT_TAKEN &&
+		    queue->fault.serial == fault->serial;
+	if (is_parked)
+		queue->fault.state = HEDDLE_FAULT_NONE;
+	spin_unlock_irq(&queue->hdev->job_lock);
+	return is_parked;
 }
 
 /* The queue may have been destroyed or reset while the fault was being repaired. */
@@ -169,7 +176,8 @@ void heddle_queue_resolve_fault(struct heddle_device *hdev, const struct heddle_
 	heddle_lock_firmware(hdev);
 	list_for_each_entry(queue, &hdev->queues, link) {
 		if (clear_fault(queue, fault) &&
-		    heddle_hw_fault_resolve(&hdev->hw, queue->index, fault->report.number, repaired))
+		    heddle_hw_fault_resolve(&hdev->hw, queue->index, fault->report.number,
+					    repaired))
 			heddle_recover(hdev, "the firmware did not take the answer to a fault");
 	}
 	mutex_unlock(&hdev->fw_lock);

@@ -64,8 +64,13 @@ static bool has_retired(const struct heddle_exec_job *job)
 
 bool heddle_exec_is_using(struct heddle_bo *bo)
 {
-	guard(spinlock_irq)(&to_heddle_device(bo->gem.dev)->job_lock);
-	return bo->last_job && !has_retired(bo->last_job);
+	struct heddle_device *hdev = to_heddle_device(bo->gem.dev);
+	bool is_using;
+
+	spin_lock_irq(&hdev->job_lock);
+	is_using = bo->last_job && !has_retired(bo->last_job);
+	spin_unlock_irq(&hdev->job_lock);
+	return is_using;
 }
 
 static void mark_in_use(struct heddle_exec_job *job, const struct heddle_uses *uses)
@@ -102,7 +107,7 @@ static int check(struct heddle_queue *queue, struct heddle_job *base, u64 *depen
 	if (err || (queue->file->may_run && !job->is_unplaced))
 		return err;
 
-	/* While the pager has the job's buffers, or the ring still has work, it need not be told. */
+	/* While the pager has the job's buffers, or the ring has work, it need not be told. */
 	if (!job->is_unplaced || (job->uses && !heddle_ring_pending(&queue->ring)))
 		heddle_pager_kick(queue->file);
 
@@ -153,7 +158,8 @@ const struct heddle_job_ops heddle_exec_job_ops = {
 	.retire = retire,
 };
 
-static int add_use(struct heddle_uses *uses, struct drm_file *file, const struct drm_heddle_use *use)
+static int add_use(struct heddle_uses *uses, struct drm_file *file,
+		   const struct drm_heddle_use *use)
 {
 	struct drm_gem_object *gem;
 
@@ -175,7 +181,8 @@ static int add_use(struct heddle_uses *uses, struct drm_file *file, const struct
 /* NULL if there are none. */
 static struct heddle_uses *find_uses(struct drm_file *file, const struct drm_heddle_array *array)
 {
-	struct drm_heddle_use *named = heddle_copy_array(array, sizeof(*named), DRM_HEDDLE_MAX_USES);
+	struct drm_heddle_use *named = heddle_copy_array(array, sizeof(*named),
+							 DRM_HEDDLE_MAX_USES);
 	struct heddle_uses *uses;
 	int err;
 
@@ -255,8 +262,7 @@ static int push(struct heddle_file *file, const struct drm_heddle_exec *args,
 	heddle_exec_job_put(previous);
 	get_job(job);
 
-	guard(spinlock_irq)(&file->hdev->job_lock);
-
+	spin_lock_irq(&file->hdev->job_lock);
 	/* Once one job waits for room, later ones must not claim theirs ahead of it. */
 	if (*uses && (must_move || file->unplaced)) {
 		swap(job->uses, *uses);
@@ -267,6 +273,7 @@ static int push(struct heddle_file *file, const struct drm_heddle_exec *args,
 	}
 	heddle_job_add(queue, &get_job(job)->job);
 	heddle_jobs_feed(file->hdev);
+	spin_unlock_irq(&file->hdev->job_lock);
 	return 0;
 }
 

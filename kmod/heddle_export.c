@@ -166,7 +166,8 @@ static struct sg_table *map(struct dma_buf_attachment *attachment,
 	if (err)
 		return ERR_PTR(err);
 
-	sgt = bo->in_vram ? map_bar(attachment, bo, direction) : map_pages(attachment, bo, direction);
+	sgt = bo->in_vram ? map_bar(attachment, bo, direction) :
+			    map_pages(attachment, bo, direction);
 	if (IS_ERR(sgt))
 		unpin(attachment);
 

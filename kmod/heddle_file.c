@@ -41,6 +41,7 @@ int heddle_file_open(struct drm_device *drm, struct drm_file *file)
 	mutex_init(&hfile->lock);
 	xa_init_flags(&hfile->queues, XA_FLAGS_ALLOC1);
 	xa_init_flags(&hfile->events, XA_FLAGS_ACCOUNT);
+	INIT_LIST_HEAD(&hfile->long_running);
 	heddle_preempt_init(hfile);
 	heddle_pager_init(hfile);
 	file->driver_priv = hfile;

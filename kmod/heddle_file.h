@@ -30,6 +30,8 @@ struct heddle_file {
 	/** @events: a reference to the struct heddle_exec_job that each stands for */
 	struct xarray events;
 
+	/** @long_running: those of its queues, changed under both fw_lock and job_lock */
+	struct list_head long_running;
 	/** @preempt_fence: under job_lock: the latest, or NULL; see heddle_preempt.c */
 	struct dma_fence *preempt_fence;
 	/** @may_run: under job_lock: that fence stands guard, so long-running jobs may run */

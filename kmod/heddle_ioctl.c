@@ -156,7 +156,8 @@ static int queue_create_ioctl(struct drm_device *drm, void *data, struct drm_fil
 		return -EACCES;
 
 	if (args->flags & DRM_HEDDLE_QUEUE_SYSTEM_SVM)
-		err = heddle_can_preempt(hfile->hdev) ? heddle_mirror_attach(hfile->vm) : -EOPNOTSUPP;
+		err = heddle_can_preempt(hfile->hdev) ? heddle_mirror_attach(hfile->vm) :
+							-EOPNOTSUPP;
 	if (err)
 		return err;
 

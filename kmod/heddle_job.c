@@ -132,7 +132,7 @@ void heddle_jobs_feed(struct heddle_device *hdev)
 	}
 }
 
-/* Ends the jobs that the firmware has finished. Returns 0, or -EPROTO if the ring makes no sense. */
+/* Ends the jobs that the firmware has finished. Gives -EPROTO if the ring makes no sense. */
 int heddle_jobs_reap(struct heddle_queue *queue)
 {
 	int job_error, err;

@@ -67,7 +67,7 @@ struct heddle_range {
 
 static unsigned int page_index(const struct heddle_range *range, u64 address)
 {
-	return (clamp(address, range->start, range->start + RANGE_SIZE) - range->start) >> PAGE_SHIFT;
+	return PFN_DOWN(clamp(address, range->start, range->start + RANGE_SIZE) - range->start);
 }
 
 static enum dma_data_direction direction(const struct heddle_range *range, unsigned int page)

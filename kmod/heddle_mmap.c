@@ -148,7 +148,8 @@ bool heddle_bo_is_mapped_at(u64 address, u64 size)
 
 	mmap_read_lock(current->mm);
 	for_each_vma_range(iterator, vma, address + size)
-		found |= vma->vm_ops == &heddle_host_vm_ops || vma->vm_ops == &heddle_movable_vm_ops;
+		found |= vma->vm_ops == &heddle_host_vm_ops ||
+			 vma->vm_ops == &heddle_movable_vm_ops;
 	mmap_read_unlock(current->mm);
 	return found;
 }

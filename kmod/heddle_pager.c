@@ -61,7 +61,7 @@ static int repair(struct heddle_vm *vm, const struct heddle_queue_fault *fault)
 	if (!va)
 		return fault->may_mirror ? heddle_mirror_repair(vm, address, write) : -EFAULT;
 
-	/* Other buffers are mapped whenever a job runs, so it lacked the right, or came too soon. */
+	/* Other buffers are mapped whenever a job runs, so it lacked a right or came too soon. */
 	bo = to_heddle_bo(va->gem.obj);
 	if (bo->kind != HEDDLE_BO_MANAGED ||
 	    (write && !(to_heddle_mapping(va)->flags & DRM_HEDDLE_BIND_WRITE)))
@@ -70,21 +70,23 @@ static int repair(struct heddle_vm *vm, const struct heddle_queue_fault *fault)
 	return migrate(vm, bo, true, false);
 }
 
-/* From queue @index on: each has one turn in a round, so that none can keep the pager. */
+/* Of the queues from @index on, the lowest: each has one turn, so that none can keep the pager. */
 static bool take_fault(struct heddle_file *file, u32 index, struct heddle_queue_fault *fault)
 {
-	struct heddle_queue *queue;
+	struct heddle_queue *queue, *lowest = NULL;
 
-	guard(spinlock_irq)(&file->hdev->job_lock);
-
-	heddle_for_each_long_running(queue, file) {
-		if (queue->index >= index && queue->fault.state == HEDDLE_FAULT_REPORTED) {
-			queue->fault.state = HEDDLE_FAULT_TAKEN;
-			*fault = queue->fault;
-			return true;
-		}
+	spin_lock_irq(&file->hdev->job_lock);
+	list_for_each_entry(queue, &file->long_running, file_link) {
+		if (queue->index >= index && queue->fault.state == HEDDLE_FAULT_REPORTED &&
+		    (!lowest || queue->index < lowest->index))
+			lowest = queue;
 	}
-	return false;
+	if (lowest) {
+		lowest->fault.state = HEDDLE_FAULT_TAKEN;
+		*fault = lowest->fault;
+	}
+	spin_unlock_irq(&file->hdev->job_lock);
+	return lowest;
 }
 
 static void serve_faults(struct heddle_file *file)
@@ -121,17 +123,14 @@ static void place(struct heddle_vm *vm, const struct heddle_use *use)
 
 static struct heddle_exec_job *take_unplaced(struct heddle_file *file, struct heddle_uses **uses)
 {
-	struct heddle_exec_job *job;
+	struct heddle_exec_job *job = NULL;
 	struct heddle_queue *queue;
 
-	guard(spinlock_irq)(&file->hdev->job_lock);
-
-	heddle_for_each_long_running(queue, file) {
-		job = heddle_exec_take_unplaced(queue, uses);
-		if (job)
-			return job;
-	}
-	return NULL;
+	spin_lock_irq(&file->hdev->job_lock);
+	list_for_each_entry(queue, &file->long_running, file_link)
+		job = job ?: heddle_exec_take_unplaced(queue, uses);
+	spin_unlock_irq(&file->hdev->job_lock);
+	return job;
 }
 
 /* This ends, since a queue has no more to place until the job has run. */
@@ -179,9 +178,10 @@ static void pager_work(struct work_struct *work)
 	if (err)
 		heddle_queues_fail_long_running(file, err);
 
-	guard(spinlock_irq)(&file->hdev->job_lock);
+	spin_lock_irq(&file->hdev->job_lock);
 	if (file->may_run)
 		heddle_jobs_feed(file->hdev);
+	spin_unlock_irq(&file->hdev->job_lock);
 }
 
 void heddle_pager_kick(struct heddle_file *file)

@@ -128,7 +128,8 @@ bool heddle_eviction_valuable(struct ttm_buffer_object *ttm, const struct ttm_pl
 		return false;
 
 	placement = container_of(place, struct heddle_placement, places[0]);
-	if (READ_ONCE(hdev->error) || placement->claim.size > heddle_buffer_room(hdev->info.vram_size))
+	if (READ_ONCE(hdev->error) ||
+	    placement->claim.size > heddle_buffer_room(hdev->info.vram_size))
 		return false;
 
 	occupant = (struct heddle_occupant){

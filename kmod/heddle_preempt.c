@@ -92,7 +92,7 @@ static bool has_jobs(struct heddle_file *file)
 
 	lockdep_assert_held(&file->hdev->job_lock);
 
-	heddle_for_each_long_running(queue, file) {
+	list_for_each_entry(queue, &file->long_running, file_link) {
 		if (!list_empty(&queue->jobs))
 			return true;
 	}
@@ -121,18 +121,22 @@ static void preempt_work(struct work_struct *work)
 	dma_fence_put(fence);
 	dma_fence_end_signalling(cookie);
 
-	guard(spinlock_irq)(&hdev->job_lock);
+	spin_lock_irq(&hdev->job_lock);
 	if (has_jobs(file))
 		heddle_pager_kick(file);
+	spin_unlock_irq(&hdev->job_lock);
 }
 
 /* Not while the old fence is still to signal: preempt_work() calls for the pager afterwards. */
 static bool should_resume(struct heddle_file *file)
 {
-	guard(spinlock_irq)(&file->hdev->job_lock);
+	bool result;
 
-	return has_jobs(file) &&
-	       (!file->preempt_fence || dma_fence_is_signaled(file->preempt_fence));
+	spin_lock_irq(&file->hdev->job_lock);
+	result = has_jobs(file) &&
+		 (!file->preempt_fence || dma_fence_is_signaled(file->preempt_fence));
+	spin_unlock_irq(&file->hdev->job_lock);
+	return result;
 }
 
 int heddle_preempt_resume(struct heddle_file *file)
@@ -157,7 +161,8 @@ int heddle_preempt_resume(struct heddle_file *file)
 	__module_get(THIS_MODULE);
 	spin_lock_init(&fence->lock);
 	fence->file = file;
-	dma_fence_init(&fence->base, &preempt_fence_ops, &fence->lock, dma_fence_context_alloc(1), 1);
+	dma_fence_init(&fence->base, &preempt_fence_ops, &fence->lock,
+		       dma_fence_context_alloc(1), 1);
 
 	/* Before anyone can find the fence, so that a preemption always has the last word. */
 	scoped_guard(spinlock_irq, &file->hdev->job_lock) {

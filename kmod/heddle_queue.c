@@ -30,6 +30,8 @@ static int link_queue(struct heddle_queue *queue)
 	}
 	if (queue->index < HEDDLE_MAX_QUEUES)
 		list_add(&queue->link, previous);
+	if (queue->index < HEDDLE_MAX_QUEUES && heddle_queue_is_long_running(queue))
+		list_add_tail(&queue->file_link, &queue->file->long_running);
 	spin_unlock_irq(&hdev->job_lock);
 
 	return queue->index < HEDDLE_MAX_QUEUES ? 0 : -ENOSPC;
@@ -39,6 +41,7 @@ static void unlink_queue(struct heddle_queue *queue)
 {
 	guard(spinlock_irq)(&queue->hdev->job_lock);
 	list_del_init(&queue->link);
+	list_del_init(&queue->file_link);
 }
 
 static int attach_to_firmware(struct heddle_queue *queue)
@@ -80,10 +83,11 @@ static void detach_from_firmware(struct heddle_queue *queue)
 	mutex_unlock(&hdev->fw_lock);
 	heddle_wait_online(hdev);
 
-	guard(spinlock_irq)(&hdev->job_lock);
+	spin_lock_irq(&hdev->job_lock);
 	heddle_jobs_reap(queue);
 	heddle_jobs_fail_all(queue, -ECANCELED);
 	heddle_jobs_feed(hdev);
+	spin_unlock_irq(&hdev->job_lock);
 }
 
 static void free_ring(struct heddle_dma *dma)
@@ -170,6 +174,7 @@ struct heddle_queue *heddle_queue_create(struct heddle_file *file, u32 priority,
 	queue->timeline = dma_fence_context_alloc(1);
 	kref_init(&queue->ref);
 	INIT_WORK(&queue->free_work, free_work);
+	INIT_LIST_HEAD(&queue->file_link);
 	INIT_LIST_HEAD(&queue->jobs);
 	INIT_LIST_HEAD(&queue->waiting);
 

@@ -2,8 +2,6 @@
 #ifndef HEDDLE_QUEUE_H
 #define HEDDLE_QUEUE_H
 
-#include <drm/drm_util.h>
-
 #include "core/heddle_ring.h"
 #include "heddle_dma.h"
 #include "heddle_job.h"
@@ -50,6 +48,8 @@ struct heddle_queue {
 	struct work_struct free_work;
 	/** @link: in heddle_device.queues, or else empty */
 	struct list_head link;
+	/** @file_link: in heddle_file.long_running, likewise */
+	struct list_head file_link;
 	/** @index: the firmware's name for it */
 	u32 index;
 	/** @priority: a DRM_HEDDLE_PRIORITY_* value */
@@ -101,11 +101,6 @@ static inline bool heddle_queue_is_long_running(const struct heddle_queue *queue
 {
 	return queue->flags & DRM_HEDDLE_QUEUE_LONG_RUNNING;
 }
-
-/* This needs fw_lock or job_lock. */
-#define heddle_for_each_long_running(queue, owner)					\
-	list_for_each_entry(queue, &(owner)->hdev->queues, link)			\
-		for_each_if((queue)->file == (owner) && heddle_queue_is_long_running(queue))
 
 /* Whether the oldest job on the ring has hung. This needs fw_lock and job_lock. */
 static inline bool heddle_queue_is_guilty(const struct heddle_queue *queue)

@@ -27,8 +27,9 @@
 
 static void stop_feeding(struct heddle_device *hdev)
 {
-	guard(spinlock_irq)(&hdev->job_lock);
+	spin_lock_irq(&hdev->job_lock);
 	hdev->is_stopped = true;
+	spin_unlock_irq(&hdev->job_lock);
 }
 
 static void resume_work(struct heddle_device *hdev)
@@ -38,9 +39,10 @@ static void resume_work(struct heddle_device *hdev)
 	if (!hdev->error)
 		heddle_watchdog_arm(hdev);
 
-	guard(spinlock_irq)(&hdev->job_lock);
+	spin_lock_irq(&hdev->job_lock);
 	hdev->is_stopped = false;
 	heddle_jobs_feed(hdev);
+	spin_unlock_irq(&hdev->job_lock);
 }
 
 /* A card that will not stop is at least kept from host memory. */

@@ -242,7 +242,8 @@ static int add_dependencies(struct heddle_sched_job *job, struct heddle_queue *q
 
 	for (u32 i = 0; i < job->wait_count && !err; i++) {
 		if (!sibling_job(queue, job->waits[i]))
-			err = drm_sched_job_add_dependency(&job->base, dma_fence_get(job->waits[i]));
+			err = drm_sched_job_add_dependency(&job->base,
+							   dma_fence_get(job->waits[i]));
 	}
 	return err;
 }
@@ -267,7 +268,8 @@ static void commit(struct heddle_sched_job *job, struct heddle_queue *queue,
 		heddle_job_add(queue, &job->job);
 
 	drm_sched_job_arm(&job->base);
-	drm_gpuvm_exec_resv_add_fence(exec, fence, DMA_RESV_USAGE_BOOKKEEP, DMA_RESV_USAGE_BOOKKEEP);
+	drm_gpuvm_exec_resv_add_fence(exec, fence, DMA_RESV_USAGE_BOOKKEEP,
+				      DMA_RESV_USAGE_BOOKKEEP);
 	drm_sched_entity_push_job(&job->base);
 }
 

@@ -105,22 +105,26 @@ int heddle_restore_vram(struct heddle_device *hdev)
 
 static bool holds_ordinary_job(struct heddle_queue *queue)
 {
-	guard(spinlock_irq)(&queue->hdev->job_lock);
-	return !heddle_queue_is_long_running(queue) && heddle_ring_pending(&queue->ring);
+	bool result;
+
+	spin_lock_irq(&queue->hdev->job_lock);
+	result = !heddle_queue_is_long_running(queue) && heddle_ring_pending(&queue->ring);
+	spin_unlock_irq(&queue->hdev->job_lock);
+	return result;
 }
 
 static bool ordinary_jobs_have_ended(struct heddle_device *hdev)
 {
 	struct heddle_queue *queue;
+	bool have_ended = true;
 
 	heddle_queues_reap(hdev);
 
-	guard(spinlock_irq)(&hdev->job_lock);
-	list_for_each_entry(queue, &hdev->queues, link) {
-		if (!heddle_queue_is_long_running(queue) && !list_empty(&queue->jobs))
-			return false;
-	}
-	return true;
+	spin_lock_irq(&hdev->job_lock);
+	list_for_each_entry(queue, &hdev->queues, link)
+		have_ended &= heddle_queue_is_long_running(queue) || list_empty(&queue->jobs);
+	spin_unlock_irq(&hdev->job_lock);
+	return have_ended;
 }
 
 static void set_sleepy(struct heddle_device *hdev, bool is_sleepy)

@@ -117,7 +117,7 @@ static void write_entry(struct heddle_pt *pt, u64 vram_offset, u64 entry)
 	heddle_access_end(hdev);
 }
 
-static void flush(struct heddle_pt *pt)
+static void flush_tables(struct heddle_pt *pt)
 {
 	struct heddle_device *hdev = to_tables(pt)->file->hdev;
 	int err;
@@ -135,7 +135,7 @@ static const struct heddle_pt_ops heddle_pt_ops = {
 	.alloc_table = alloc_table,
 	.free_table = free_table,
 	.write_entry = write_entry,
-	.flush = flush,
+	.flush = flush_tables,
 };
 
 /* Ends a change. @err is that of core/heddle_pt.c, which knows only -ENOMEM. */

@@ -5,18 +5,12 @@
 #include <linux/atomic.h>
 #include <linux/kref.h>
 
-/* X(NAME, key in fdinfo and debugfs) */
-#define HEDDLE_COUNTER_LIST(X)					\
-	X(MOVED_IN,	"heddle-moved-in-bytes")		\
-	X(MOVED_OUT,	"heddle-moved-out-bytes")		\
-	X(EVICTIONS,	"heddle-evictions")			\
-	X(FAULTS,	"heddle-faults")			\
-	X(PREEMPTIONS,	"heddle-preemptions")
-
-#define HEDDLE_COUNTER_ENUMERATOR(name, key)	HEDDLE_COUNT_##name,
-
 enum heddle_counter {
-	HEDDLE_COUNTER_LIST(HEDDLE_COUNTER_ENUMERATOR)
+	HEDDLE_COUNT_MOVED_IN,
+	HEDDLE_COUNT_MOVED_OUT,
+	HEDDLE_COUNT_EVICTIONS,
+	HEDDLE_COUNT_FAULTS,
+	HEDDLE_COUNT_PREEMPTIONS,
 	HEDDLE_COUNTERS
 };
 

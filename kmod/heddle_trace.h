@@ -143,7 +143,8 @@ DEFINE_EVENT(heddle_file, heddle_resume,
 );
 
 TRACE_EVENT(heddle_fault,
-	TP_PROTO(struct heddle_file *file, const struct heddle_queue_fault *fault, u64 ns, int error),
+	TP_PROTO(struct heddle_file *file, const struct heddle_queue_fault *fault, u64 ns,
+		 int error),
 	TP_ARGS(file, fault, ns, error),
 	TP_STRUCT__entry(
 		__string(dev, file->hdev->drm.unique)

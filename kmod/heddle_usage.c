@@ -62,11 +62,15 @@ static void show_engines(struct drm_printer *p, struct heddle_device *hdev, cons
 		drm_printf(p, "drm-engine-%s:\t%llu ns\n", engine_names[i], busy_ns[i]);
 }
 
-#define COUNTER_KEY(name, key)	(key),
-
 static void show_counters(struct drm_printer *p, const atomic64_t *counters)
 {
-	static const char *const keys[] = { HEDDLE_COUNTER_LIST(COUNTER_KEY) };
+	static const char *const keys[HEDDLE_COUNTERS] = {
+		[HEDDLE_COUNT_MOVED_IN] = "heddle-moved-in-bytes",
+		[HEDDLE_COUNT_MOVED_OUT] = "heddle-moved-out-bytes",
+		[HEDDLE_COUNT_EVICTIONS] = "heddle-evictions",
+		[HEDDLE_COUNT_FAULTS] = "heddle-faults",
+		[HEDDLE_COUNT_PREEMPTIONS] = "heddle-preemptions",
+	};
 
 	for (unsigned int i = 0; i < HEDDLE_COUNTERS; i++)
 		drm_printf(p, "%s:\t%lld\n", keys[i], atomic64_read(&counters[i]));

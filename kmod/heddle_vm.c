@@ -193,8 +193,8 @@ struct heddle_vm *heddle_vm_create(struct heddle_file *file)
 
 	mutex_init(&vm->lock);
 	heddle_mirror_init(&vm->mirror);
-	drm_gpuvm_init(&vm->base, DRM_HEDDLE_NAME, 0, drm, resv_owner, 0, HEDDLE_VA_DEVICE_END, 0, 0,
-		       &heddle_gpuvm_ops);
+	drm_gpuvm_init(&vm->base, DRM_HEDDLE_NAME, 0, drm, resv_owner, 0, HEDDLE_VA_DEVICE_END,
+		       0, 0, &heddle_gpuvm_ops);
 	drm_gem_object_put(resv_owner);
 
 	err = heddle_tables_init(&vm->tables, file);

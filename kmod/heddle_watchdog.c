@@ -84,8 +84,12 @@ void heddle_abort_job(struct heddle_queue *queue, u64 job, const char *offence)
 /* Whether it is the driver that holds the job up. */
 static bool is_parked(struct heddle_queue *queue)
 {
-	guard(spinlock_irq)(&queue->hdev->job_lock);
-	return queue->is_suspended || queue->fault.state != HEDDLE_FAULT_NONE;
+	bool result;
+
+	spin_lock_irq(&queue->hdev->job_lock);
+	result = queue->is_suspended || queue->fault.state != HEDDLE_FAULT_NONE;
+	spin_unlock_irq(&queue->hdev->job_lock);
+	return result;
 }
 
 static void check_queue(struct heddle_queue *queue, u64 elapsed_us)

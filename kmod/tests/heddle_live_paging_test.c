@@ -108,7 +108,8 @@ static void crowd_vram(struct kunit *test, u64 left)
 	u64 size = hdev->info.vram_size;
 	u64 spare = heddle_vram_available(&hdev->vram) - (size - heddle_buffer_room(size));
 
-	KUNIT_ASSERT_EQ(test, heddle_vram_take(&hdev->vram, spare - left, 0, &live(test)->ballast), 0);
+	KUNIT_ASSERT_EQ(test, heddle_vram_take(&hdev->vram, spare - left, 0,
+					       &live(test)->ballast), 0);
 }
 
 static void the_buffer_used_longest_ago_is_evicted(struct kunit *test)
@@ -221,7 +222,8 @@ static void sleep_and_wake(struct kunit *test, bool loses_power)
 	KUNIT_EXPECT_EQ(test, pm->suspend(dev), 0);
 	if (loses_power) {
 		for (unsigned int i = 0; i < used->count; i++)
-			memset_io(hdev->vram_io + used->items[i].address, 0xa5, used->items[i].size);
+			memset_io(hdev->vram_io + used->items[i].address, 0xa5,
+				  used->items[i].size);
 		pci_save_state(to_pci_dev(dev));
 		KUNIT_EXPECT_EQ(test, pcie_flr(to_pci_dev(dev)), 0);
 		pci_restore_state(to_pci_dev(dev));
@@ -355,7 +357,8 @@ static void each_allocation_before_a_sleep_may_fail(struct kunit *test)
 			dev->driver->pm->complete(dev);
 
 		refusals += err != 0;
-		KUNIT_EXPECT_TRUE_MSG(test, !err || (had_failure && err == -ENOMEM), "error %d", err);
+		KUNIT_EXPECT_TRUE_MSG(test, !err || (had_failure && err == -ENOMEM),
+				      "error %d", err);
 	}
 	KUNIT_EXPECT_GT(test, refusals, 2);
 	KUNIT_EXPECT_EQ(test, fill(test, (uintptr_t)map_pages(test, PAGE_SIZE), 1), 0);

@@ -46,8 +46,8 @@ static void two_busy_clients_settle_at_equal_shares(struct kunit *test)
 	unsigned int moves = 0;
 
 	for (int turn = 0; turn < 1000; turn++) {
-		const struct heddle_claim claim = { .size = 1, .held = held[turn % 2], .now_ns = NOW };
-		const struct heddle_occupant occupant = { .held = held[!(turn % 2)], .in_use = true };
+		struct heddle_claim claim = { .size = 1, .held = held[turn % 2], .now_ns = NOW };
+		struct heddle_occupant occupant = { .held = held[!(turn % 2)], .in_use = true };
 
 		if (heddle_may_evict(&claim, &occupant)) {
 			held[turn % 2]++;

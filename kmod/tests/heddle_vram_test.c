@@ -132,7 +132,8 @@ static void a_reserve_is_left_free(struct kunit *test)
 {
 	struct fixture *f = test->priv;
 
-	KUNIT_EXPECT_EQ(test, heddle_vram_take(&f->vram, SZ_8K, VRAM_SIZE - SZ_4K, f->blocks), -ENOSPC);
+	KUNIT_EXPECT_EQ(test, heddle_vram_take(&f->vram, SZ_8K, VRAM_SIZE - SZ_4K, f->blocks),
+			-ENOSPC);
 	KUNIT_EXPECT_EQ(test, heddle_vram_take(&f->vram, SZ_4K, VRAM_SIZE - SZ_4K, f->blocks), 0);
 }
 

@@ -123,6 +123,7 @@ START_TEST(a_creation_is_refused_cleanly)
     /* The count of earlier allocations varies, so a sweep may step over the scheduler's. */
     if (creations[_i] == create_a_queue)
         allow_kernel_message("Failed to setup GPU scheduler");
+    allow_kernel_message("[TTM] Failed allocating page table");
     /* Its own pages are then present, so the failures all fall within the kernel's call. */
     ck_assert_int_eq(creations[_i](), 0);
     fail_each(creations[_i], assert_clean_refusal);
@@ -244,6 +245,7 @@ static void check_the_import(int error)
 /* The larger is too large to pin in VRAM, so its import moves it. */
 START_TEST(an_import_is_refused_cleanly)
 {
+    allow_kernel_message("[TTM] Failed allocating page table");
     peer = client_open(1);
     go_long_running(client);
     target = buffer_create(client, _i ? VRAM_SIZE / 2 + PAGE : 3 * PAGE, IN_VRAM);

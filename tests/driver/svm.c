@@ -93,7 +93,7 @@ START_TEST(a_write_after_a_read_gets_a_page_of_its_own)
     ck_assert_int_eq(copy(&word, pages, sizeof(word)), 0);
     ck_assert_int_eq(fill(pages, PAGE, 4), 0);
     ck_assert(word == 0 && holds_only(pages, PAGE, 4));
-    ck_assert(holds_only(pages + PAGE / sizeof(word), PAGE, 0));
+    ck_assert(holds_only(&pages[PAGE / sizeof(word)], PAGE, 0));
 }
 END_TEST
 
@@ -163,7 +163,7 @@ END_TEST
 START_TEST(a_bound_buffer_hides_the_process_and_no_more)
 {
     uint32_t *pages = map_pages(NULL, 3 * PAGE, PROT_READ | PROT_WRITE);
-    uint32_t *middle = pages + PAGE / sizeof(*pages);
+    uint32_t *middle = &pages[PAGE / sizeof(*pages)];
     struct buffer buffer = buffer_create(client, PAGE, IN_VRAM);
     struct drm_heddle_bind_op op = {
         .flags = READ_WRITE, .handle = buffer.handle, .address = (uintptr_t)middle, .size = PAGE};
@@ -195,7 +195,7 @@ START_TEST(a_managed_buffer_goes_to_whoever_touches_it)
     ck_assert_int_eq(exec_and_wait(copy_job(client, other.address, buffer.address, MIB)), 0);
     ck_assert_uint_eq(resident(), 4 * MIB);
     ck_assert(holds_sequence(other.words, MIB, 2));
-    ck_assert(holds_only(other.words + MIB / sizeof(uint32_t), MIB, 0));
+    ck_assert(holds_only(&other.words[MIB / sizeof(uint32_t)], MIB, 0));
     ck_assert_uint_eq(resident(), 2 * MIB);
     ck_assert_uint_eq(usage(client, "heddle-preemptions:"), 0);
 }

@@ -14,7 +14,7 @@ CMD runs afterwards, as root in the same guest, which has two cards of 64 MiB.
 
 Options:
   --coverage       also print how many of each file's lines ran
-  --kernel NAME    'debug' (the default), 'newest' for its build from source, or the path of a Linux tree
+  --kernel PATH    use this Linux tree; or 'newest' for Debian's newest, built like 'debug'
   --raw            print the results in KTAP, as the kernel gave them
 END
 }
