@@ -242,18 +242,25 @@ static void check_the_import(int error)
     move_to_vram(client, &target);
 }
 
-/* The larger is too large to pin in VRAM, so its import moves it. */
+/* The second time, all that may be pinned in VRAM is, so the import moves its buffer. */
 START_TEST(an_import_is_refused_cleanly)
 {
     allow_kernel_message("[TTM] Failed allocating page table");
     peer = client_open(1);
     go_long_running(client);
-    target = buffer_create(client, _i ? VRAM_SIZE / 2 + PAGE : 3 * PAGE, IN_VRAM);
+    if (_i) {
+        uint32_t half = handle_create(client, VRAM_SIZE / 2, IN_VRAM);
+
+        ck_assert_int_eq(drmPrimeHandleToFD(client->fd, half, DRM_RDWR, &prime.fd), 0);
+        ck_assert_int_eq(drmPrimeFDToHandle(peer.fd, prime.fd, &half), 0);
+    }
+    target = buffer_create(client, 3 * PAGE, IN_VRAM);
     write_sequence(target.words, PAGE, 4);
     ck_assert_int_eq(drmPrimeHandleToFD(client->fd, target.handle, DRM_RDWR, &prime.fd), 0);
 
     check_the_import(import_from_the_first_card());
     fail_each(import_from_the_first_card, check_the_import);
+    ck_assert_int_eq(usage(client, "heddle-moved-out-bytes:") != 0, _i);
 }
 END_TEST
 

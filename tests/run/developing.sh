@@ -49,11 +49,11 @@ is "--iommu puts the card behind one" \
 "$heddle" run --gdb "$example" >/dev/null 2>invitation &
 await grep -q 'gdb -x' invitation
 script=$(sed -n 's/.*gdb -x //p' invitation)
-session=$(gdb --batch -nx -x "$script" -ex 'break heddle_probe' -ex 'break heddle_submit_ioctl' -ex continue \
+session=$(gdb --batch -nx -x "$script" -ex 'break heddle_probe' -ex 'break heddle_exec_ioctl' -ex continue \
     -ex 'print/x pdev->device' -ex 'backtrace 2' -ex continue -ex delete -ex detach 2>&1)
 wait $!
 matches "--gdb stops in the driver's probe and ioctls, with its variables and lines" "$? $session" \
-    "0 *heddle_pci.c:*= 0x10f7*local_pci_probe*Breakpoint 2, heddle_submit_ioctl*heddle_submit.c:*"
+    "0 *heddle_pci.c:*= 0x10f7*local_pci_probe*Breakpoint 2, heddle_exec_ioctl*heddle_exec.c:*"
 is "and leaves no file" "$([[ -e ${script%/*} ]] && echo left)" ""
 
 tree=$("$HEDDLE_SOURCE/tools/setup/kernel.sh" debug)/build
