@@ -4,6 +4,7 @@
 #include "tests/driver/fixture.h"
 #include "tests/driver/system.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -308,15 +309,18 @@ START_TEST(the_system_can_hibernate)
     allow_kernel_complaints();
     expect_kernel_message("Hibernation image restored successfully");
     ck_assert_int_eq(system("/sbin/mkswap -q /dev/ram0 2>/dev/null && /sbin/swapon /dev/ram0"), 0);
+    set("/sys/power/resume", "1:0");
+    set("/sys/power/disk", "test_resume");
+
+    /* Even the way to /sys leads through virtio-fs. */
+    int unbind_file = open("/sys/bus/virtio/drivers/virtiofs/unbind", O_WRONLY);
+    int state_file = open("/sys/power/state", O_WRONLY);
     ck_assert_int_eq(mlockall(MCL_CURRENT), 0);
     ck_assert_int_eq(glob("/sys/bus/virtio/drivers/virtiofs/virtio*", 0, NULL, &devices), 0);
     for (size_t i = 0; i < devices.gl_pathc; i++)
-        set("/sys/bus/virtio/drivers/virtiofs/unbind", strrchr(devices.gl_pathv[i], '/') + 1);
+        ck_assert_int_gt(dprintf(unbind_file, "%s", strrchr(devices.gl_pathv[i], '/') + 1), 0);
     globfree(&devices);
-
-    set("/sys/power/resume", "1:0");
-    set("/sys/power/disk", "test_resume");
-    set("/sys/power/state", "disk");
+    ck_assert_msg(dprintf(state_file, "disk") > 0, "%s", strerror(errno));
 
     ck_assert_int_eq(event_error(&owner, event), EIO);
     ck_assert_int_eq(exec_and_wait(fill_job(&owner, (uintptr_t)gate, PAGE, 2)), 0);
