@@ -307,7 +307,7 @@ START_TEST(the_system_can_hibernate)
     glob_t devices;
 
     allow_kernel_complaints();
-    expect_kernel_message("Hibernation image restored successfully");
+    expect_kernel_message("Image loading done");
     ck_assert_int_eq(system("/sbin/mkswap -q /dev/ram0 2>/dev/null && /sbin/swapon /dev/ram0"), 0);
     set("/sys/power/resume", "1:0");
     set("/sys/power/disk", "test_resume");
