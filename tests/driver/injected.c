@@ -307,7 +307,7 @@ START_TEST(the_system_can_hibernate)
     glob_t devices;
 
     allow_kernel_complaints();
-    expect_kernel_message("Image loading done");
+    expect_kernel_message("hibernation exit");
     ck_assert_int_eq(system("/sbin/mkswap -q /dev/ram0 2>/dev/null && /sbin/swapon /dev/ram0"), 0);
     set("/sys/power/resume", "1:0");
     set("/sys/power/disk", "test_resume");
@@ -322,6 +322,7 @@ START_TEST(the_system_can_hibernate)
     globfree(&devices);
     ck_assert_msg(dprintf(state_file, "disk") > 0, "%s", strerror(errno));
 
+    /* Had the image only been made, and not loaded, the kernel would still be running. */
     ck_assert_int_eq(event_error(&owner, event), EIO);
     ck_assert_int_eq(exec_and_wait(fill_job(&owner, (uintptr_t)gate, PAGE, 2)), 0);
     assert_clients_are_well();
