@@ -114,9 +114,20 @@ static int create_a_queue(void)
     return try_ioctl(client->fd, DRM_IOCTL_HEDDLE_QUEUE_CREATE, &args);
 }
 
+static int export_a_buffer(void)
+{
+    struct drm_heddle_bo_create create = {.size = PAGE};
+    int error = try_ioctl(client->fd, DRM_IOCTL_HEDDLE_BO_CREATE, &create);
+    struct drm_prime_handle prime = {.handle = create.handle};
+
+    if (!error)
+        error = try_ioctl(client->fd, DRM_IOCTL_PRIME_HANDLE_TO_FD, &prime);
+    return error ? error : close(prime.fd);
+}
+
 static int (*const creations[])(void) = {
-    open_a_file,           create_vram_buffer, create_host_buffer, create_private_buffer,
-    create_managed_buffer, pin_pages,          create_a_queue};
+    export_a_buffer,       open_a_file,           create_vram_buffer, create_host_buffer,
+    create_private_buffer, create_managed_buffer, pin_pages,          create_a_queue};
 
 START_TEST(a_creation_is_refused_cleanly)
 {
