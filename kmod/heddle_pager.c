@@ -5,7 +5,6 @@
  * them after a preemption. It allocates and waits as it likes, so no dma-fence may
  * ever depend on it. Being one worker, it never has to race with itself.
  */
-#include "heddle_access.h"
 #include "heddle_bo.h"
 #include "heddle_device.h"
 #include "heddle_exec.h"

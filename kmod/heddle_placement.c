@@ -102,12 +102,17 @@ static bool await_ordinary_jobs(struct heddle_bo *bo, long *patience)
 	return true;
 }
 
-static bool await_occupant(struct heddle_placement *placement, struct heddle_bo *bo)
+static bool has_ordinary_jobs(struct heddle_bo *bo)
 {
 	long no_time = 0;
 
+	return !await_ordinary_jobs(bo, &no_time);
+}
+
+static bool await_occupant(struct heddle_placement *placement, struct heddle_bo *bo)
+{
 	if (is_recent(READ_ONCE(bo->owner->stubborn_ns), placement->claim.now_ns, STUBBORN_NS))
-		return await_ordinary_jobs(bo, &no_time);
+		return !has_ordinary_jobs(bo);
 	if (await_ordinary_jobs(bo, &placement->patience))
 		return true;
 
@@ -121,7 +126,6 @@ bool heddle_eviction_valuable(struct ttm_buffer_object *ttm, const struct ttm_pl
 	struct heddle_device *hdev = to_heddle_device(bo->gem.dev);
 	struct heddle_placement *placement;
 	struct heddle_occupant occupant;
-	long no_time = 0;
 
 	/* TTM also asks before it swaps, which these pages are not for, and for a cgroup. */
 	if (!place || place->mem_type != TTM_PL_VRAM)
@@ -136,7 +140,7 @@ bool heddle_eviction_valuable(struct ttm_buffer_object *ttm, const struct ttm_pl
 		.held = atomic64_read(&bo->owner->held),
 		.used_ns = max(READ_ONCE(bo->used_ns), READ_ONCE(bo->owner->submitted_ns)),
 		.is_own = bo->owner == placement->claimant,
-		.in_use = heddle_exec_is_using(bo) || !await_ordinary_jobs(bo, &no_time),
+		.in_use = heddle_exec_is_using(bo) || has_ordinary_jobs(bo),
 	};
 	return heddle_may_evict(&placement->claim, &occupant) &&
 	       heddle_pages_are_available(bo->gem.size) &&
@@ -167,12 +171,10 @@ bool heddle_wants_vram(const struct heddle_bo *bo, u64 now_ns)
 
 void heddle_try_vram(struct heddle_bo *bo, enum heddle_goal goal)
 {
-	long no_time = 0;
-
 	if (!heddle_wants_vram(bo, ktime_get_ns()))
 		return;
 
-	if (bo->ttm.pin_count || !await_ordinary_jobs(bo, &no_time) || heddle_place(bo, goal))
+	if (bo->ttm.pin_count || has_ordinary_jobs(bo) || heddle_place(bo, goal))
 		WRITE_ONCE(bo->refused_ns, ktime_get_ns());
 }
 

@@ -18,7 +18,6 @@
 #include <linux/pm_runtime.h>
 #include <linux/suspend.h>
 
-#include "heddle_access.h"
 #include "heddle_device.h"
 #include "heddle_queue.h"
 #include "heddle_recovery.h"
