@@ -119,10 +119,10 @@ int backing_fill(const struct buffer *buffer, const struct backing *backing)
     _Alignas(32) struct heddle_move move = {.flags = backing->in_vram ? 0 : HEDDLE_MOVE_TO_HOST};
     struct vram_block rest = {0};
     size_t index = 0;
-    int error = 0;
 
     if (buffer->kind == BUFFER_MANAGED)
         return 0;
+    int error = heddle_hw_move_begin(&buffer->file->card->hw);
     for (uint64_t done = 0; done < buffer->size && !error; done += move.size) {
         if (!rest.size)
             rest = backing_block(buffer, vram, index++);
