@@ -200,6 +200,8 @@ static const char *read_kernels(struct opened_binary *binary, const struct heddl
         if (!read_kernel(binary, records + i * sizeof(struct heddle_note_kernel), kernel) ||
             !fits(next, kernel->argument_count, note->argument_count))
             return bad_kernel;
+        /* Version 2 does not say which kernels do. */
+        kernel->follows_pointers |= note->version == 2;
         kernel->arguments = &binary->arguments[next];
         for (size_t end = next + kernel->argument_count; next < end; next++) {
             const char *record =
